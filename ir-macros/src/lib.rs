@@ -1,0 +1,61 @@
+//! The derives of `irloom`. Depend on that crate, which re-exports them.
+//!
+//! They emit tables and thin typed entry points. The logic lives in the library.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod common;
+mod field;
+mod operation;
+mod parametric;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Makes a struct the typed view of an op: construction, verifier, syntax, clone and import.
+///
+/// The fields have the types of the module `irloom::fields`. A struct with no other field needs one
+/// of type `Op`.
+///
+/// | In `#[op(...)]` | Means |
+/// |---|---|
+/// | `name = "dialect.op"` | The full name. Required. |
+/// | `is(Pure, ...)` | Its `Trait`s. |
+/// | `implements(Fold, ...)` | Rust traits that `Ir::interface` finds. |
+/// | `same_type(a, b, ...)` | These operands and results have one type. May be repeated. |
+/// | `inside(Parent, ...)` | It must be directly inside one of these ops. |
+/// | `verify = path` | A `fn(Self, &Ir) -> Result<(), Diagnostic>`, run once the rest holds. |
+/// | `infer = path` | A `fn(Self, &Ir) -> Option<Type>` that gives the only result's type. |
+///
+/// `#[syntax("...")]` is its format, and `#[syntax(custom)]` defers to `CustomSyntax`. On a field,
+/// `#[default(value)]` lets an attribute be left out, and `#[args(field)]` names a successor's arguments.
+///
+/// `Op::build(&mut builder, ...)` takes the required fields in order, with the types of results that are
+/// not inferred. `Op::builder` takes the same, and has a method for each other field.
+#[proc_macro_derive(Operation, attributes(op, syntax, default, args))]
+pub fn derive_operation(input: TokenStream) -> TokenStream {
+    operation::derive(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct a dialect's type, and the constraint that accepts it.
+///
+/// `#[ty(name = "dialect.type")]` is required, and may add `verify = path`, a
+/// `fn(&Self, &Context) -> Result<(), String>`. `#[syntax("...")]` is the format between `<` and `>`.
+/// The fields are `AttrValue`s, and may have a `#[default(value)]`.
+#[proc_macro_derive(Type, attributes(ty, syntax, default))]
+pub fn derive_type(input: TokenStream) -> TokenStream {
+    parametric::derive_type(&parse_macro_input!(input as DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes a struct, or an enum without data, a dialect's attribute.
+///
+/// It is declared like a type, with `#[attribute(name = "...")]`. An enum's cases are written in snake case.
+#[proc_macro_derive(Attribute, attributes(attribute, syntax, default))]
+pub fn derive_attribute(input: TokenStream) -> TokenStream {
+    parametric::derive_attribute(&parse_macro_input!(input as DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

@@ -1,0 +1,296 @@
+//! `#[derive(Operation)]`.
+
+use irloom_format::{self as format, Piece};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parse;
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result, Token};
+
+use crate::builder::constructors;
+use crate::common::{
+    compile_format, doc, find, full_name, library, plain, split_type, start_of, unknown, unknown_option,
+};
+use crate::field::{Arity, Field, Role};
+
+const TRAITS: [&str; 8] =
+    ["Pure", "Removable", "Commutative", "Terminator", "Return", "Isolated", "TopLevel", "Metadata"];
+/// The library's constraints that accept one type.
+const EXACT: [&str; 7] = ["I1", "I8", "I16", "I32", "I64", "F32", "F64"];
+
+/// What `#[op(...)]` says.
+#[derive(Default)]
+struct Options {
+    name: Option<LitStr>,
+    traits: Vec<Ident>,
+    interfaces: Vec<Path>,
+    same_types: Vec<Vec<Ident>>,
+    parents: Vec<Path>,
+    verify: Option<Expr>,
+    infer: Option<Expr>,
+}
+
+fn list<T: Parse>(meta: &ParseNestedMeta<'_>) -> Result<Vec<T>> {
+    let content;
+    syn::parenthesized!(content in meta.input);
+    Ok(content.parse_terminated(T::parse, Token![,])?.into_iter().collect())
+}
+
+impl Options {
+    fn parse(input: &DeriveInput) -> Result<Self> {
+        let mut options = Self::default();
+        for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("op")) {
+            attribute.parse_nested_meta(|meta| {
+                match meta.path.get_ident().map(Ident::to_string).as_deref() {
+                    Some("name") => options.name = Some(meta.value()?.parse()?),
+                    Some("is") => options.traits.extend(list(&meta)?),
+                    Some("implements") => options.interfaces.extend(list(&meta)?),
+                    Some("same_type") => options.same_types.push(list(&meta)?),
+                    Some("inside") => options.parents.extend(list(&meta)?),
+                    Some("verify") => options.verify = Some(meta.value()?.parse()?),
+                    Some("infer") => options.infer = Some(meta.value()?.parse()?),
+                    _ => {
+                        return Err(unknown_option(
+                            &meta,
+                            &["name", "is", "implements", "same_type", "inside", "verify", "infer"],
+                        ));
+                    }
+                }
+                Ok(())
+            })?;
+        }
+        match options.traits.iter().find(|name| !TRAITS.iter().any(|known| name == known)) {
+            Some(name) => Err(unknown(name.span(), "trait", &name.to_string(), TRAITS)),
+            None => Ok(options),
+        }
+    }
+}
+
+struct Op<'a> {
+    input: &'a DeriveInput,
+    library: TokenStream,
+    options: Options,
+    fields: Vec<Field<'a>>,
+    /// Fields of type `Op`.
+    handles: Vec<&'a Ident>,
+    /// Each `same_type`, as indices into `fields`.
+    same_types: Vec<Vec<usize>>,
+}
+
+pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
+    let mut op = Op {
+        input,
+        library: library(),
+        options: Options::parse(input)?,
+        fields: Vec::new(),
+        handles: Vec::new(),
+        same_types: Vec::new(),
+    };
+    let name = full_name(op.options.name.take(), input, "op")?;
+    op.read_fields()?;
+    op.emit(&name)
+}
+
+impl<'a> Op<'a> {
+    fn read_fields(&mut self) -> Result<()> {
+        let input: &'a DeriveInput = self.input;
+        let named = match &input.data {
+            Data::Struct(data) if matches!(&data.fields, Fields::Named(_)) && !data.fields.is_empty() => &data.fields,
+            _ => {
+                return Err(Error::new(
+                    input.ident.span(),
+                    "an op is a struct with named fields; if it holds nothing, write `{ op: Op }`",
+                ));
+            }
+        };
+        for (field, ident) in named.iter().filter_map(|field| Some((field, field.ident.as_ref()?))) {
+            if split_type(&field.ty).is_some_and(|(name, _)| name == "Op") {
+                self.handles.push(ident);
+            } else {
+                self.fields.push(Field::parse(field, ident, &self.fields)?);
+            }
+        }
+        let is_typed = |field: &Field<'_>| {
+            matches!(field.role, Role::Operand | Role::Result) && field.argument.and_then(start_of).is_none()
+        };
+        for set in &self.options.same_types {
+            self.same_types.push(
+                set.iter()
+                    .map(|name| self.position(name, "typed operand or result", is_typed))
+                    .collect::<Result<_>>()?,
+            );
+        }
+        let results: Vec<_> =
+            self.fields.iter().filter(|field| field.role == Role::Result).map(|field| field.arity).collect();
+        if let Some(infer) = self.options.infer.as_ref().filter(|_| results != [Arity::One]) {
+            return Err(Error::new_spanned(infer, "`infer` needs the op to have exactly one result, an `Output`"));
+        }
+        let has = |wanted: &str| self.options.traits.iter().any(|name| name == wanted);
+        match self.fields.iter().find(|field| field.role == Role::Successor) {
+            Some(field) if !has("Terminator") => {
+                Err(Error::new(field.ident.span(), "an op with successors ends its block; add `is(Terminator)`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn position(&self, name: &Ident, sort: &str, is_candidate: impl Fn(&Field<'_>) -> bool) -> Result<usize> {
+        self.fields.iter().position(|field| field.ident == name && is_candidate(field)).ok_or_else(|| {
+            let candidates: Vec<_> =
+                self.fields.iter().filter(|field| is_candidate(field)).map(|field| plain(field.ident)).collect();
+            unknown(name.span(), sort, &plain(name), candidates.iter().map(String::as_str))
+        })
+    }
+
+    /// The fields that share a type with this one, and always have an item.
+    fn partners(&self, index: usize) -> impl Iterator<Item = usize> {
+        let members = self.same_types.iter().filter(move |set| set.contains(&index)).flatten().copied();
+        members
+            .filter(move |&other| other != index && matches!(self.fields[other].arity, Arity::One | Arity::OneOrMore))
+    }
+
+    /// Whether a builder can work out this result's type from the other fields.
+    fn follows_from_others(&self, index: usize) -> bool {
+        let field = &self.fields[index];
+        let is_exact = field.argument.and_then(split_type).is_some_and(|(name, _)| EXACT.contains(&name.as_str()));
+        let is_settled = |other: usize| self.fields[other].role == Role::Operand || other < index;
+        field.arity == Arity::One && (self.options.infer.is_some() || is_exact || self.partners(index).any(is_settled))
+    }
+
+    /// The format's text and pieces; `None` if the syntax is written by hand.
+    fn format(&self) -> Result<Option<(String, Vec<Piece>)>> {
+        let described: Vec<_> = self.fields.iter().map(Field::describe).collect();
+        let text = match find(&self.input.attrs, "syntax") {
+            Some(syntax) if syntax.parse_args::<Ident>().is_ok_and(|word| word == "custom") => return Ok(None),
+            Some(syntax) => syntax.parse_args()?,
+            None => LitStr::new(
+                &format::keyword_form(&described, |index| self.follows_from_others(index)),
+                self.input.ident.span(),
+            ),
+        };
+        Ok(Some((text.value(), compile_format(&text, &described, |index| self.fields[index].ident.span())?)))
+    }
+
+    /// The results that no caller supplies, and assertions for those whose constraint must give their type.
+    fn inferred_results(&self, pieces: Option<&[Piece]>) -> Result<(Vec<usize>, TokenStream)> {
+        let (mut inferred, mut assertions, library) = (Vec::new(), TokenStream::new(), &self.library);
+        let is_spelled = |index: usize| pieces.is_none_or(|pieces| format::contains(pieces, &Piece::TypeOf(index)));
+        for (index, field) in self.fields.iter().enumerate().filter(|(_, field)| field.role == Role::Result) {
+            if self.follows_from_others(index) {
+                inferred.push(index);
+            } else if !is_spelled(index) && (field.arity != Arity::One || !self.partners(index).any(is_spelled)) {
+                let (name, constraint) = (plain(field.ident), field.argument);
+                let message = format!(
+                    "the type of `{name}` cannot be inferred; add `type(${name})` to the syntax, or tie it to an operand with `same_type`"
+                );
+                if field.arity != Arity::One {
+                    return Err(Error::new(field.ident.span(), message));
+                }
+                assertions.extend(quote_spanned!(field.ident.span()=> const _: () = assert!(<#constraint as #library::TypeConstraint>::ONLY.is_some(), #message);));
+                inferred.push(index);
+            }
+        }
+        Ok((inferred, assertions))
+    }
+
+    fn table(&self, name: &LitStr, syntax: Option<&str>) -> Result<TokenStream> {
+        let Self { library, options, .. } = self;
+        let (op, module) = (&self.input.ident, quote!(#library::definition));
+        let view = quote!(<#op as #library::Operation>::from_op(op));
+        let mut lists: [Vec<TokenStream>; 5] = Default::default();
+        for field in &self.fields {
+            let group = field
+                .block_arguments
+                .as_ref()
+                .map(|name| self.position(name, "operand", |field| field.role == Role::Operand))
+                .transpose()?;
+            lists[field.role as usize].push(field.definition(library, group.map(|index| self.fields[index].slot)));
+        }
+        let lists = lists.iter().map(|list| quote!(const { &[#(#list),*] }));
+        let (doc, text, traits) = (doc(&self.input.attrs), syntax.unwrap_or_default(), &options.traits);
+        let mut table =
+            quote!(#module::OpDef::new(#name, #doc, [#(#lists),*], #text) #(.with_trait(#library::Trait::#traits))*);
+        for Field { kind, slot, .. } in &self.fields {
+            table.extend((*kind == "Incoming").then(|| quote!(.with_incoming())));
+            table.extend((*kind == "SymbolName").then(|| quote!(.with_symbol(#slot))));
+        }
+        let sets = self.same_types.iter().map(|set| {
+            let (roles, slots): (Vec<_>, Vec<_>) = set
+                .iter()
+                .map(|&index| (format_ident!("{}", format!("{:?}", self.fields[index].role)), self.fields[index].slot))
+                .unzip();
+            quote!(&[#((#module::Role::#roles, #slots)),*])
+        });
+        let parents = &options.parents;
+        let casters = options.interfaces.iter().map(|interface| quote_spanned!(interface.span()=> &#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
+        table.extend(quote! {
+            .with_same_types(&[#(#sets),*])
+            .with_parents(&[#(<#parents as #library::Operation>::definition),*])
+            .with_interfaces(const { &[#(#casters),*] })
+        });
+        table.extend(
+            options
+                .verify
+                .as_ref()
+                .map(|verify| quote!(.with_check(|ir, op| #library::__private::call(#verify, #view, ir)))),
+        );
+        table.extend(
+            options
+                .infer
+                .as_ref()
+                .map(|infer| quote!(.with_infer(|ir, op| #library::__private::call(#infer, #view, ir)))),
+        );
+        let custom = quote!(<#op as #library::syntax::CustomSyntax>);
+        table.extend(syntax.is_none().then(|| quote!(.with_custom_syntax(|parser| #custom::parse(parser).map(|op| *op), |op, printer| #custom::print(#view, printer)))));
+        Ok(table)
+    }
+
+    fn emit(&self, name: &LitStr) -> Result<TokenStream> {
+        let Self { library, handles, .. } = self;
+        let format = self.format()?;
+        let (inferred, assertions) = self.inferred_results(format.as_ref().map(|(_, pieces)| pieces.as_slice()))?;
+        let table = self.table(name, format.as_ref().map(|(text, _)| text.as_str()))?;
+        let given = self
+            .fields
+            .iter()
+            .enumerate()
+            .filter(|(index, field)| field.role != Role::Region && !inferred.contains(index));
+        let constructors = constructors(library, self.input, &given.map(|(_, field)| field).collect::<Vec<_>>());
+        let bindings =
+            self.fields.iter().map(|Field { ident, ty, slot, .. }| quote!(#ident: <#ty>::bind(op, #slot as u8)));
+        // Reading every field keeps `dead_code` quiet about those that only the tables use.
+        let (op, idents) = (&self.input.ident, self.fields.iter().map(|field| field.ident));
+        let owner = match (handles.first(), self.fields.first()) {
+            (Some(handle), _) => quote!(&self.#handle),
+            (None, first) => first.map(|Field { ident, .. }| quote!(self.#ident.owner())).unwrap_or_default(),
+        };
+        Ok(quote! {
+            #assertions
+            #constructors
+
+            impl #library::Operation for #op {
+                #[inline]
+                fn definition() -> &'static #library::definition::OpDef {
+                    static DEFINITION: #library::definition::OpDef = #table;
+                    &DEFINITION
+                }
+
+                #[inline]
+                fn from_op(op: #library::Op) -> Self {
+                    Self { #(#handles: op,)* #(#bindings),* }
+                }
+            }
+
+            impl ::core::ops::Deref for #op {
+                type Target = #library::Op;
+
+                #[inline]
+                fn deref(&self) -> &#library::Op {
+                    #(let _ = &self.#idents;)*
+                    #owner
+                }
+            }
+        })
+    }
+}

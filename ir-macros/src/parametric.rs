@@ -1,0 +1,172 @@
+//! `#[derive(Type)]` and `#[derive(Attribute)]`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Data, DataEnum, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
+
+use crate::common::{
+    compile_format, constant_definition, describe_constant, doc, find, full_name, library, plain, snake_case,
+    unknown_option,
+};
+
+fn options(input: &DeriveInput, attribute: &str) -> Result<(LitStr, Option<Expr>)> {
+    let (mut name, mut verify) = (None, None);
+    for found in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
+        found.parse_nested_meta(|meta| {
+            match meta.path.get_ident().map(Ident::to_string).as_deref() {
+                Some("name") => name = Some(meta.value()?.parse()?),
+                Some("verify") => verify = Some(meta.value()?.parse()?),
+                _ => return Err(unknown_option(&meta, &["name", "verify"])),
+            }
+            Ok(())
+        })?;
+    }
+    Ok((full_name(name, input, attribute)?, verify))
+}
+
+fn parametric_impl(
+    library: &TokenStream,
+    ty: &Ident,
+    table: &TokenStream,
+    to: &TokenStream,
+    from: &TokenStream,
+) -> TokenStream {
+    quote! {
+        #[allow(unused_variables)]
+        impl #library::definition::Parametric for #ty {
+            #[inline]
+            fn definition() -> &'static #library::definition::ParamDef {
+                static DEFINITION: #library::definition::ParamDef = #table;
+                &DEFINITION
+            }
+
+            fn to_parameters(&self, context: &#library::Context) -> ::std::vec::Vec<#library::Attribute> {
+                ::std::vec![#to]
+            }
+
+            fn from_parameters(context: &#library::Context, parameters: &[#library::Attribute]) -> ::core::option::Option<Self> {
+                #from
+            }
+        }
+    }
+}
+
+fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: Option<&Expr>) -> Result<TokenStream> {
+    let fields = match &input.data {
+        Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
+        _ => {
+            return Err(Error::new(
+                input.ident.span(),
+                "this must be a struct whose fields have names, since the syntax refers to them",
+            ));
+        }
+    };
+    let idents: Vec<&Ident> = fields.iter().filter_map(|field| field.ident.as_ref()).collect();
+    let (mut described, mut definitions) = (Vec::new(), Vec::new());
+    for (field, ident) in fields.iter().zip(&idents) {
+        let default: Option<Expr> = find(&field.attrs, "default").map(syn::Attribute::parse_args).transpose()?;
+        let description = describe_constant(plain(ident), &field.ty, default.is_some());
+        definitions.push(constant_definition(library, &description, &doc(&field.attrs), &field.ty, default.as_ref()));
+        described.push(description);
+    }
+    let syntax: LitStr = match (find(&input.attrs, "syntax"), &described[..]) {
+        (Some(syntax), _) => syntax.parse_args()?,
+        (None, [only]) => LitStr::new(&format!("${}", only.name), input.ident.span()),
+        (None, _) => LitStr::new(&irloom_format::keyword_form(&described, |_| false), input.ident.span()),
+    };
+    compile_format(&syntax, &described, |index| idents[index].span())?;
+    let (ty, doc, positions) = (&input.ident, doc(&input.attrs), 0..idents.len());
+    let check = verify.map(|verify| quote!(.with_check(|context, parameters| #library::__private::check::<#ty>(#verify, context, parameters))));
+    Ok(parametric_impl(
+        library,
+        ty,
+        &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check),
+        &quote!(#(#library::AttrValue::to_attribute(&self.#idents, context)),*),
+        &quote!(::core::option::Option::Some(Self { #(#idents: parameters.get(#positions)?.get(context)?),* })),
+    ))
+}
+
+pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
+    let (library, ty, (name, verify)) = (library(), &input.ident, options(input, "ty")?);
+    let parametric = structure(&library, input, &name, verify.as_ref())?;
+    let is_unit = matches!(&input.data, Data::Struct(data) if data.fields.is_empty());
+    let only = is_unit.then(|| {
+        quote! {
+            const ONLY: ::core::option::Option<fn(&#library::Context) -> #library::Type> =
+                ::core::option::Option::Some(|context| #library::DialectType::intern(&#ty {}, context));
+        }
+    });
+    let description = format!("a `!{}`", name.value());
+    Ok(quote! {
+        #parametric
+
+        impl #library::DialectType for #ty {}
+
+        impl #library::TypeConstraint for #ty {
+            const DESCRIPTION: &'static str = #description;
+            #only
+
+            #[inline]
+            fn accepts(context: &#library::Context, ty: #library::Type) -> bool {
+                ty.is::<Self>(context)
+            }
+        }
+    })
+}
+
+/// An enum's table, its way to an attribute, and its way back.
+fn enumeration(library: &TokenStream, input: &DeriveInput, data: &DataEnum, name: &LitStr) -> Result<[TokenStream; 3]> {
+    if let Some(variant) = data.variants.iter().find(|variant| !variant.fields.is_empty()) {
+        return Err(Error::new_spanned(
+            &variant.fields,
+            "a case cannot hold data; make it a struct with `#[derive(Attribute)]`",
+        ));
+    }
+    let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+    let (doc, keywords, indices) =
+        (doc(&input.attrs), variants.iter().map(|variant| snake_case(variant)), Vec::from_iter(0..variants.len()));
+    let table = quote!(#library::definition::ParamDef::new(#name, #doc, &[], "").with_cases(&[#(#keywords),*]));
+    Ok([
+        parametric_impl(library, &input.ident, &table, &quote!(), &quote!(::core::option::Option::None)),
+        quote!(#library::AttributeKind::Case(own, match self { #(Self::#variants => #indices),* })),
+        quote!(#(#library::AttributeKind::Case(found, #indices) if found == own => ::core::option::Option::Some(Self::#variants),)*),
+    ])
+}
+
+pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
+    let (library, ty, (name, verify)) = (library(), &input.ident, options(input, "attribute")?);
+    let parametric = quote!(<Self as #library::definition::Parametric>);
+    let [definition, to, from] = match &input.data {
+        Data::Enum(data) => enumeration(&library, input, data, &name)?,
+        _ => [
+            structure(&library, input, &name, verify.as_ref())?,
+            quote!(#library::AttributeKind::Dialect(own, &#parametric::to_parameters(self, context))),
+            quote!(#library::AttributeKind::Dialect(found, parameters) if found == own => #parametric::from_parameters(context, parameters),),
+        ],
+    };
+    Ok(quote! {
+        #definition
+
+        impl #library::DialectAttribute for #ty {}
+
+        impl #library::AttrValue for #ty {
+            const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Dialect(#parametric::definition);
+
+            fn to_attribute(&self, context: &#library::Context) -> #library::Attribute {
+                let own = #parametric::definition();
+                #library::Attribute::untyped(context, #to)
+            }
+
+            #[inline]
+            fn from_attribute(context: &#library::Context, attribute: #library::Attribute) -> ::core::option::Option<Self> {
+                let own = #parametric::definition();
+                match attribute.kind(context) {
+                    #from
+                    _ => ::core::option::Option::None,
+                }
+            }
+        }
+
+        #library::__constant_operand!([] #ty);
+    })
+}

@@ -1,0 +1,71 @@
+//! The ops that every dialect may use. In text they go without their `builtin.` prefix.
+
+use crate::prelude::*;
+
+/// A container for ops of any dialect.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "builtin.module", is(TopLevel))]
+#[syntax("[name $sym_name] [visibility $sym_visibility] $body")]
+#[non_exhaustive]
+pub struct Module {
+    /// The name by which a module around it can refer to it.
+    pub sym_name: Attr<Option<Name>>,
+    /// MLIR's `public`, `private` or `nested`.
+    pub sym_visibility: Attr<Option<Name>>,
+    /// Its ops.
+    pub body: SymbolTable,
+}
+
+/// The item that came from the predecessor through which its block was entered.
+///
+/// A block's phis come first and take their items all at once. Each predecessor is listed once.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "builtin.phi", is(Removable), same_type(incoming, result))]
+#[syntax("$incoming : type($result)")]
+#[non_exhaustive]
+pub struct Phi {
+    /// Each item counts as used at the end of its predecessor.
+    pub incoming: Incoming<Any>,
+    /// The chosen item.
+    pub result: Output<Any>,
+}
+
+/// A remark that may stand anywhere, and travels through every transform.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "builtin.comment", is(Metadata))]
+#[syntax("$text")]
+#[non_exhaustive]
+pub struct Comment {
+    /// The remark.
+    pub text: Attr<String>,
+}
+
+/// A fault in the input that did not stop the work. It may stand anywhere, and travels through every transform.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "builtin.error", is(Metadata))]
+#[syntax("$code[: $message]")]
+#[non_exhaustive]
+pub struct Error {
+    /// What kind of fault it is, for programs.
+    pub code: Attr<String>,
+    /// What happened, for people.
+    #[default("")]
+    pub message: Attr<String>,
+}
+
+/// Joins converted and unconverted code during a dialect conversion. It has no meaning of its own.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "builtin.unrealized_conversion_cast", is(Pure))]
+#[syntax("($inputs) : (type($inputs)) -> (type($outputs))")]
+#[non_exhaustive]
+pub struct UnrealizedCast {
+    /// The items, with the types that they have.
+    pub inputs: Variadic<Any>,
+    /// The same, with the types that their users want.
+    pub outputs: Outputs<Any>,
+}
+
+pub(crate) fn dialect() -> Dialect {
+    let dialect = crate::dialect!("builtin", "The ops that every dialect may use.", ops: [Module, Phi, Comment, Error, UnrealizedCast]);
+    crate::pipeline::builtin_steps().into_iter().fold(dialect, Dialect::with_step)
+}

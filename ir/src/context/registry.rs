@@ -1,0 +1,221 @@
+use std::any::Any;
+use std::fmt;
+
+use hashbrown::HashMap;
+
+use crate::definition::{Caster, OpDef, ParamDef, Parametric};
+use crate::pipeline::Step;
+use crate::{DialectAttribute, DialectType, Op, OpSet, Operation};
+
+/// A named family of ops, types and attributes, with the pipeline steps that go with them.
+///
+/// [`dialect!`](crate::dialect) lists them in one place.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    name: &'static str,
+    doc: &'static str,
+    pub(crate) ops: Vec<&'static OpDef>,
+    pub(crate) types: Vec<&'static ParamDef>,
+    pub(crate) attributes: Vec<&'static ParamDef>,
+    steps: Vec<Step>,
+}
+
+impl Dialect {
+    /// An empty dialect. The names of its ops, types and attributes begin with `name` and a dot.
+    pub fn new(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc, ops: Vec::new(), types: Vec::new(), attributes: Vec::new(), steps: Vec::new() }
+    }
+
+    /// Adds an op, or each op of an [`OpSet`].
+    #[must_use]
+    pub fn with_ops<T: OpSet>(mut self) -> Self {
+        T::definitions(&mut self.ops);
+        self
+    }
+
+    /// Adds a type.
+    #[must_use]
+    pub fn with_type<T: DialectType>(mut self) -> Self {
+        self.types.push(<T as Parametric>::definition());
+        self
+    }
+
+    /// Adds an attribute.
+    #[must_use]
+    pub fn with_attribute<T: DialectAttribute>(mut self) -> Self {
+        self.attributes.push(<T as Parametric>::definition());
+        self
+    }
+
+    /// Adds a frontend, pass or backend.
+    #[must_use]
+    pub fn with_step(mut self, step: Step) -> Self {
+        self.steps.push(step);
+        self
+    }
+
+    /// The part of its ops' names before the dot.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the dialect is for.
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// Its ops.
+    pub fn ops(&self) -> &[&'static OpDef] {
+        &self.ops
+    }
+
+    /// Its types.
+    pub fn types(&self) -> &[&'static ParamDef] {
+        &self.types
+    }
+
+    /// Its attributes.
+    pub fn attributes(&self) -> &[&'static ParamDef] {
+        &self.attributes
+    }
+
+    /// Its steps.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+}
+
+/// The dialects and steps that a tool knows. A new one holds `builtin` and the steps for any dialect.
+#[derive(Clone)]
+pub struct Registry {
+    dialects: Vec<Dialect>,
+    steps: Vec<Step>,
+    ops: HashMap<&'static str, &'static OpDef>,
+    types: HashMap<&'static str, &'static ParamDef>,
+    attributes: HashMap<&'static str, &'static ParamDef>,
+    attached: Vec<(&'static OpDef, std::sync::Arc<dyn Any + Send + Sync>)>,
+}
+
+impl Registry {
+    /// A registry with `builtin` alone.
+    pub fn new() -> Self {
+        let empty = Self {
+            dialects: Vec::new(),
+            steps: Vec::new(),
+            ops: HashMap::new(),
+            types: HashMap::new(),
+            attributes: HashMap::new(),
+            attached: Vec::new(),
+        };
+        empty.with_dialect(crate::builtin::dialect())
+    }
+
+    /// Adds a dialect and its steps. Adding the same one again changes nothing.
+    ///
+    /// # Panics
+    /// If a name is taken, or lacks the dialect's prefix.
+    #[must_use]
+    #[track_caller]
+    pub fn with_dialect(mut self, dialect: Dialect) -> Self {
+        if let Some(known) = self.dialect(dialect.name) {
+            assert!(known.ops == dialect.ops, "two different dialects are called `{}`", dialect.name);
+            return self;
+        }
+        for op in &dialect.ops {
+            claim(&mut self.ops, dialect.name, op.name(), op);
+        }
+        for ty in &dialect.types {
+            claim(&mut self.types, dialect.name, ty.name(), ty);
+        }
+        for attribute in &dialect.attributes {
+            claim(&mut self.attributes, dialect.name, attribute.name(), attribute);
+        }
+        for step in &dialect.steps {
+            self = self.with_step(step.clone());
+        }
+        self.dialects.push(dialect);
+        self
+    }
+
+    /// Adds a frontend, pass or backend.
+    ///
+    /// # Panics
+    /// If its flag is taken.
+    #[must_use]
+    #[track_caller]
+    pub fn with_step(mut self, step: Step) -> Self {
+        assert!(self.step(step.name()).is_none(), "two steps are called `--{}`", step.name());
+        self.steps.push(step);
+        self
+    }
+
+    /// Lets the op `T`, which may be another crate's, answer for the interface `I`.
+    ///
+    /// `cast` is written `|op| Box::new(T::from_op(op))`.
+    #[must_use]
+    pub fn with_interface<T: Operation, I: ?Sized + 'static>(mut self, cast: fn(Op) -> Box<I>) -> Self {
+        self.attached.push((T::definition(), std::sync::Arc::new(Caster(cast))));
+        self
+    }
+
+    /// The dialects, in the order in which they were added.
+    pub fn dialects(&self) -> &[Dialect] {
+        &self.dialects
+    }
+
+    /// The dialect with this name.
+    pub fn dialect(&self, name: &str) -> Option<&Dialect> {
+        self.dialects.iter().find(|dialect| dialect.name == name)
+    }
+
+    /// The steps, in the order in which they were added.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The step whose flag is `--name`.
+    pub fn step(&self, name: &str) -> Option<&Step> {
+        self.steps.iter().find(|step| step.name() == name)
+    }
+
+    /// The op with this full name.
+    pub fn op(&self, name: &str) -> Option<&'static OpDef> {
+        self.ops.get(name).copied()
+    }
+
+    /// The type with this full name.
+    pub fn ty(&self, name: &str) -> Option<&'static ParamDef> {
+        self.types.get(name).copied()
+    }
+
+    /// The attribute with this full name.
+    pub fn attribute(&self, name: &str) -> Option<&'static ParamDef> {
+        self.attributes.get(name).copied()
+    }
+
+    pub(crate) fn attached_interface<I: ?Sized + 'static>(&self, op: &'static OpDef) -> Option<&Caster<I>> {
+        self.attached.iter().filter(|(known, _)| *known == op).find_map(|(_, caster)| caster.downcast_ref())
+    }
+}
+
+#[track_caller]
+fn claim<T>(table: &mut HashMap<&'static str, T>, dialect: &str, name: &'static str, definition: T) {
+    let prefix = name.split_once('.').map(|(prefix, _)| prefix);
+    assert!(
+        prefix == Some(dialect),
+        "`{name}` is in the dialect `{dialect}`, so its name must begin with `{dialect}.`"
+    );
+    assert!(table.insert(name, definition).is_none(), "`{name}` is defined twice");
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Registry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.dialects.iter().map(Dialect::name)).finish()
+    }
+}

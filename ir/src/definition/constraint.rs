@@ -1,0 +1,214 @@
+//! What an operand or result may be, and what a builder accepts for it.
+
+use std::fmt;
+
+use rust_decimal::Decimal;
+
+use super::{AttrValue, Content, SymbolRef};
+use crate::fields::Output;
+use crate::{Asset, Attribute, AttributeKind, Context, Ir, Item, Name, Operation, Text, Type, TypeKind, Value};
+
+/// A set of types, named in a field such as `Operand<AnyInt>`.
+///
+/// `#[derive(Type)]` makes each dialect type a constraint; [`constraint!`](crate::constraint) declares others.
+pub trait TypeConstraint: 'static {
+    /// Completes "must be …" in messages.
+    const DESCRIPTION: &'static str;
+
+    /// The one type in the set, if there is just one. Such a type need not be written or passed.
+    const ONLY: Option<fn(&Context) -> Type> = None;
+
+    /// Whether `ty` is in the set.
+    fn accepts(context: &Context, ty: Type) -> bool;
+}
+
+/// A [`TypeConstraint`] as data.
+#[derive(Clone, Copy)]
+pub struct TypeRule {
+    description: &'static str,
+    accepts: &'static (dyn Fn(&Context, Type) -> bool + Sync),
+    only: Option<&'static (dyn Fn(&Context) -> Option<Type> + Sync)>,
+}
+
+fn only_type<C: TypeConstraint>(context: &Context) -> Option<Type> {
+    C::ONLY.map(|only| only(context))
+}
+
+impl TypeRule {
+    /// The rule of a constraint.
+    pub const fn of<C: TypeConstraint>() -> Self {
+        Self {
+            description: C::DESCRIPTION,
+            accepts: &C::accepts,
+            only: if C::ONLY.is_some() { Some(&only_type::<C>) } else { None },
+        }
+    }
+
+    /// Completes "must be …".
+    pub fn description(&self) -> &'static str {
+        self.description
+    }
+
+    /// Whether `ty` obeys the rule.
+    #[inline]
+    pub fn accepts(&self, context: &Context, ty: Type) -> bool {
+        (self.accepts)(context, ty)
+    }
+
+    /// Whether just one type obeys it.
+    pub const fn is_fixed(&self) -> bool {
+        self.only.is_some()
+    }
+
+    /// That one type.
+    pub fn only(&self, context: &Context) -> Option<Type> {
+        self.only?(context)
+    }
+}
+
+impl fmt::Debug for TypeRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.description)
+    }
+}
+
+/// Declares a [`TypeConstraint`] from a description and a test.
+///
+/// ```
+/// irloom::constraint!(pub Narrow, "an integer of at most 16 bits", |_, ty| ty.int_width().is_some_and(|width| width <= 16));
+/// ```
+#[macro_export]
+macro_rules! constraint {
+    ($visibility:vis $name:ident, $description:literal, $accepts:expr) => {
+        #[doc = concat!("The constraint that a type is ", $description, ".")]
+        #[derive(Clone, Copy, Debug)]
+        $visibility enum $name {}
+
+        impl $crate::TypeConstraint for $name {
+            const DESCRIPTION: &'static str = $description;
+
+            #[inline]
+            fn accepts(context: &$crate::Context, ty: $crate::Type) -> bool {
+                let accepts: fn(&$crate::Context, $crate::Type) -> bool = $accepts;
+                accepts(context, ty)
+            }
+        }
+    };
+}
+
+constraint!(pub Any, "any type", |_, _| true);
+constraint!(pub AnyInt, "an integer", |context, ty| matches!(ty.kind(context), TypeKind::Int(..) | TypeKind::Index));
+constraint!(pub AnyFloat, "`f32` or `f64`", |_, ty| ty.is_float());
+
+macro_rules! exact_constraints {
+    ($($name:ident $description:literal),*) => {$(
+        #[doc = concat!("The constraint that a type is ", $description, ".")]
+        #[derive(Clone, Copy, Debug)]
+        pub enum $name {}
+
+        impl TypeConstraint for $name {
+            const DESCRIPTION: &'static str = $description;
+            const ONLY: Option<fn(&Context) -> Type> = Some(|_| Type::$name);
+
+            fn accepts(_: &Context, ty: Type) -> bool {
+                ty == Type::$name
+            }
+        }
+    )*};
+}
+
+exact_constraints!(I1 "`i1`", I8 "`i8`", I16 "`i16`", I32 "`i32`", I64 "`i64`", F32 "`f32`", F64 "`f64`");
+
+/// What may stand in `Operand<...>`: a [`TypeConstraint`], or a kind of constant such as [`Text`].
+pub trait OperandKind: 'static {
+    /// What reading the operand gives: an [`Item`], or the constant as a Rust value.
+    type Read;
+
+    /// The kind, as data.
+    const CONTENT: Content;
+
+    /// Reads an item, unless it is of another kind.
+    fn read(context: &Context, item: Item) -> Option<Self::Read>;
+}
+
+impl<C: TypeConstraint> OperandKind for C {
+    type Read = Item;
+    const CONTENT: Content = Content::Typed(TypeRule::of::<C>());
+
+    #[inline]
+    fn read(_: &Context, item: Item) -> Option<Item> {
+        Some(item)
+    }
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __constant_operand {
+    ([$($generics:tt)*] $ty:ty) => {
+        impl<$($generics)*> $crate::definition::OperandKind for $ty {
+            type Read = Self;
+            const CONTENT: $crate::definition::Content = $crate::definition::Content::Constant(<Self as $crate::AttrValue>::KIND);
+
+            fn read(context: &$crate::Context, item: $crate::Item) -> ::core::option::Option<Self> {
+                item.as_constant()?.get(context)
+            }
+        }
+    };
+}
+
+__constant_operand!([] Text);
+__constant_operand!([] String);
+__constant_operand!([] Name);
+__constant_operand!([] Decimal);
+__constant_operand!([] Asset);
+__constant_operand!([] i64);
+__constant_operand!([T: Operation] SymbolRef<T>);
+__constant_operand!([] SymbolRef);
+
+/// What a builder or setter accepts for a field of kind `K`.
+///
+/// For a typed operand: a value, an item, a constant, another op's result field, or a Rust number, which
+/// takes its type from the op. For a constant: its Rust value, or `&str` where that makes sense.
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be given for a field of `{K}`")]
+pub trait IntoItem<K> {
+    /// Converts it.
+    fn into_item(self, ir: &Ir) -> Item;
+}
+
+impl<T: AttrValue> IntoItem<T> for T {
+    #[inline]
+    fn into_item(self, ir: &Ir) -> Item {
+        self.to_attribute(ir).into()
+    }
+}
+
+macro_rules! into_item {
+    ($([$($generics:tt)*] $from:ty => $kind:ty, |$value:ident, $ir:pat_param| $item:expr;)*) => {$(
+        impl<$($generics)*> IntoItem<$kind> for $from {
+            #[inline]
+            fn into_item(self, $ir: &Ir) -> Item {
+                let $value = self;
+                $item.into()
+            }
+        }
+    )*};
+}
+
+into_item! {
+    [C: TypeConstraint] Item => C, |item, _| item;
+    [C: TypeConstraint] Value => C, |value, _| value;
+    [C: TypeConstraint] Attribute => C, |constant, _| constant;
+    [C: TypeConstraint, D] Output<D> => C, |output, ir| output.value(ir);
+    [C: TypeConstraint] bool => C, |truth, _| Attribute::bool(truth);
+    [C: TypeConstraint] i64 => C, |number, ir| Attribute::int(ir, number, Type::NONE);
+    [C: TypeConstraint] f64 => C, |number, ir| Attribute::untyped(ir, AttributeKind::Float(number.into()));
+    [C: TypeConstraint, T] SymbolRef<T> => C, |symbol, ir| Attribute::symbol(ir, symbol.name(), Type::NONE);
+    [] &str => String, |text, ir| ir.name(text).to_attribute(ir);
+    [] &str => Name, |text, ir| ir.name(text).to_attribute(ir);
+    [] &str => Text, |text, ir| Text::from(text).to_attribute(ir);
+    [] &Text => Text, |text, ir| text.to_attribute(ir);
+    [] i64 => Decimal, |number, ir| Decimal::from(number).to_attribute(ir);
+    [T] &str => SymbolRef<T>, |name, ir| Attribute::symbol(ir, ir.name(name), Type::NONE);
+    [T] Name => SymbolRef<T>, |name, ir| Attribute::symbol(ir, name, Type::NONE);
+    [T: Operation] T => SymbolRef<T>, |op, ir| Attribute::symbol(ir, op.symbol_name(ir).expect("this op is no symbol"), Type::NONE);
+}

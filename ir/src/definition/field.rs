@@ -1,0 +1,148 @@
+use std::fmt;
+
+use super::{TypeRule, ValueKind};
+use crate::{Attribute, Context};
+
+/// One named field of an op, or one parameter of a type or attribute.
+#[derive(Clone, Copy)]
+pub struct FieldDef {
+    name: &'static str,
+    doc: &'static str,
+    arity: Arity,
+    content: Content,
+    default: Option<&'static (dyn Fn(&Context) -> Attribute + Sync)>,
+}
+
+/// How many items a field holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    /// Exactly one.
+    One,
+    /// None or one.
+    Optional,
+    /// Any number.
+    Variadic,
+    /// At least one.
+    OneOrMore,
+}
+
+/// What the items of a field are.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Content {
+    /// Values or constants, whose types obey a rule.
+    Typed(TypeRule),
+    /// Constants of one kind.
+    Constant(&'static ValueKind),
+    /// A region.
+    Region(RegionKind),
+    /// Blocks. If the op passes them arguments, this is the index of that operand group.
+    Block(Option<usize>),
+}
+
+/// The rules for what a region holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RegionKind {
+    /// Blocks that end in terminators; a definition dominates its uses. Empty for a declaration.
+    ControlFlow,
+    /// One block without a terminator, in which order does not limit uses.
+    Sequence,
+    /// A [`RegionKind::Sequence`] whose symbols can be looked up by name.
+    SymbolTable,
+    /// An unregistered op's. With several blocks it has control flow, as in MLIR.
+    Unknown,
+}
+
+impl Arity {
+    /// Whether a field may hold `count` items.
+    pub fn allows(self, count: usize) -> bool {
+        match self {
+            Self::One => count == 1,
+            Self::Optional => count <= 1,
+            Self::Variadic => true,
+            Self::OneOrMore => count >= 1,
+        }
+    }
+
+    /// Whether a field may hold several.
+    pub fn is_list(self) -> bool {
+        self.allows(2)
+    }
+
+    pub(crate) fn in_words(self) -> &'static str {
+        match self {
+            Self::One => "exactly one",
+            Self::Optional => "at most one",
+            Self::Variadic => "any number",
+            Self::OneOrMore => "at least one",
+        }
+    }
+}
+
+impl FieldDef {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, doc: &'static str, arity: Arity, content: Content) -> Self {
+        Self { name, doc, arity, content, default: None }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_default(self, default: &'static (dyn Fn(&Context) -> Attribute + Sync)) -> Self {
+        Self { default: Some(default), ..self }
+    }
+
+    /// The field's name.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub const fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// How many items it holds. An attribute that may be left out is [`Arity::Optional`].
+    pub const fn arity(&self) -> Arity {
+        self.arity
+    }
+
+    /// What its items are.
+    pub const fn content(&self) -> Content {
+        self.content
+    }
+
+    /// What an attribute is when it is left out; [`Attribute::UNIT`] for an `Option`, and empty for a `Vec`.
+    pub fn default(&self, context: &Context) -> Option<Attribute> {
+        match self.default {
+            Some(make) => Some(make(context)),
+            None => match self.value_kind()? {
+                ValueKind::Optional(_) => Some(Attribute::UNIT),
+                ValueKind::Flag => Some(Attribute::FALSE),
+                ValueKind::List(_) => Some(Attribute::untyped(context, crate::AttributeKind::List(&[]))),
+                _ => None,
+            },
+        }
+    }
+
+    /// The rule for its types, if it holds values.
+    pub fn type_rule(&self) -> Option<&TypeRule> {
+        match &self.content {
+            Content::Typed(rule) => Some(rule),
+            _ => None,
+        }
+    }
+
+    /// The kind of its constants, if it holds only constants.
+    pub fn value_kind(&self) -> Option<&'static ValueKind> {
+        match self.content {
+            Content::Constant(kind) => Some(kind),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Debug for FieldDef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {:?} {:?}", self.name, self.arity, self.content)
+    }
+}

@@ -1,0 +1,27 @@
+//! The tables that the derives emit, and from which ops are verified, read, printed and documented.
+//!
+//! A dialect author rarely needs this module. It is for tools that work on any dialect.
+
+mod constraint;
+mod field;
+mod format;
+mod op;
+mod op_set;
+mod param;
+mod shape;
+mod value_kind;
+
+pub use constraint::{
+    Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64, IntoItem, OperandKind, TypeConstraint, TypeRule,
+};
+pub use field::{Arity, Content, FieldDef, RegionKind};
+pub(crate) use format::Format;
+pub(crate) use op::{MALFORMED, UNREGISTERED};
+pub use op::{OpDef, Operation, Role, Trait};
+pub use op_set::OpSet;
+pub use param::{DialectAttribute, DialectType, ParamDef, Parametric};
+pub(crate) use shape::{Ends, group_range};
+pub use value_kind::{AttrValue, SymbolRef, ValueKind};
+
+#[doc(hidden)]
+pub use {op::Caster, op_set::Dispatch};

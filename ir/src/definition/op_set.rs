@@ -1,0 +1,132 @@
+use std::sync::OnceLock;
+
+use super::{OpDef, Operation};
+use crate::Op;
+
+/// What an [`Op`] can be cast to: one op's struct, or an enum of several made by [`op_set!`](crate::op_set).
+pub trait OpSet: Sized {
+    /// Appends the definitions of the members.
+    fn definitions(list: &mut Vec<&'static OpDef>);
+
+    /// Views `op`, whose definition is given, if it is a member.
+    fn select(definition: &'static OpDef, op: Op) -> Option<Self>;
+}
+
+impl<T: Operation> OpSet for T {
+    fn definitions(list: &mut Vec<&'static OpDef>) {
+        list.push(T::definition());
+    }
+
+    #[inline]
+    fn select(definition: &'static OpDef, op: Op) -> Option<Self> {
+        (definition == T::definition()).then(|| T::from_op(op))
+    }
+}
+
+/// Finds an op's place in an [`OpSet`] in constant time.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Dispatch(OnceLock<Vec<Option<u16>>>);
+
+impl Dispatch {
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub fn position<T: OpSet>(&self, definition: &'static OpDef) -> Option<usize> {
+        let table = self.0.get_or_init(|| {
+            let mut members = Vec::new();
+            T::definitions(&mut members);
+            let mut table = vec![None; members.iter().map(|member| member.serial() + 1).max().unwrap_or(0)];
+            for (position, member) in members.iter().enumerate() {
+                table[member.serial()] = Some(position as u16);
+            }
+            table
+        });
+        table.get(definition.serial()).copied().flatten().map(usize::from)
+    }
+}
+
+/// Declares an enum with one variant for each listed op: a typed visitor that is just a `match`.
+///
+/// ```
+/// use irloom::builtin::{Comment, Module};
+/// use irloom::{Context, Ir, Registry};
+///
+/// irloom::op_set! {
+///     /// The ops that the outline shows.
+///     enum Shown { Module, Comment }
+/// }
+///
+/// let ir = Ir::parse(&Context::new(Registry::new()), "comment \"hi\"")?;
+/// let outline: Vec<String> = (ir.root().walk_as::<Shown>(&ir))
+///     .map(|op| match op {
+///         Shown::Module(_) => "module".to_owned(),
+///         Shown::Comment(comment) => comment.text.get(&ir),
+///     })
+///     .collect();
+/// assert_eq!(outline, ["module", "hi"]);
+/// # Ok::<(), irloom::Diagnostics>(())
+/// ```
+#[macro_export]
+macro_rules! op_set {
+    ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($op:ident),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy)]
+        $visibility enum $name {
+            $(#[doc = concat!("A `", stringify!($op), "`.")] $op($op),)+
+        }
+
+        impl $crate::OpSet for $name {
+            fn definitions(list: &mut ::std::vec::Vec<&'static $crate::definition::OpDef>) {
+                list.extend([$(<$op as $crate::Operation>::definition()),+]);
+            }
+
+            #[inline]
+            fn select(definition: &'static $crate::definition::OpDef, op: $crate::Op) -> ::core::option::Option<Self> {
+                static DISPATCH: $crate::definition::Dispatch = $crate::definition::Dispatch::new();
+                const VIEWS: &[fn($crate::Op) -> $name] = &[$(|op| $name::$op(<$op as $crate::Operation>::from_op(op))),+];
+                DISPATCH.position::<Self>(definition).map(|position| VIEWS[position](op))
+            }
+        }
+
+        impl ::core::ops::Deref for $name {
+            type Target = $crate::Op;
+
+            fn deref(&self) -> &$crate::Op {
+                match self {
+                    $(Self::$op(op) => op,)+
+                }
+            }
+        }
+    };
+}
+
+/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its members.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// # #[derive(Operation, Clone, Copy)]
+/// # #[op(name = "toy.halt")]
+/// # struct Halt { op: Op }
+/// let toy = irloom::dialect!("toy", "A small language.", ops: [Halt]);
+/// assert!(Registry::new().with_dialect(toy).op("toy.halt").is_some());
+/// ```
+#[macro_export]
+macro_rules! dialect {
+    (
+        $name:expr, $doc:expr
+        $(, ops: [$($op:ty),* $(,)?])?
+        $(, types: [$($ty:ty),* $(,)?])?
+        $(, attributes: [$($attribute:ty),* $(,)?])?
+        $(, steps: [$($step:expr),* $(,)?])?
+        $(,)?
+    ) => {
+        $crate::Dialect::new($name, $doc)
+            $($(.with_ops::<$op>())*)?
+            $($(.with_type::<$ty>())*)?
+            $($(.with_attribute::<$attribute>())*)?
+            $($(.with_step($step))*)?
+    };
+}

@@ -1,0 +1,145 @@
+use std::ops::{Deref, DerefMut};
+
+use super::{Block, Ir, Op, OpState};
+use crate::Location;
+
+/// A place for an op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InsertPoint {
+    /// Just before this op.
+    Before(Op),
+    /// At the end of this block.
+    End(Block),
+    /// In no block.
+    Detached,
+}
+
+impl InsertPoint {
+    /// Just after `op`. Ops inserted here one by one keep their order.
+    #[track_caller]
+    pub fn after(ir: &Ir, op: Op) -> Self {
+        match op.next(ir) {
+            Some(next) => Self::Before(next),
+            None => Self::End(op.block(ir).expect("nothing can be put after a detached op")),
+        }
+    }
+
+    /// At the start of `block`.
+    #[track_caller]
+    pub fn start_of(ir: &Ir, block: Block) -> Self {
+        block.first_op(ir).map_or(Self::End(block), Self::Before)
+    }
+
+    /// The block that it lies in.
+    #[track_caller]
+    pub fn block(self, ir: &Ir) -> Option<Block> {
+        match self {
+            Self::Before(op) => op.block(ir),
+            Self::End(block) => Some(block),
+            Self::Detached => None,
+        }
+    }
+}
+
+/// An [`Ir`] with a place and a location for new ops. Each op's `build` function takes one.
+///
+/// It dereferences to the `Ir`, so it serves wherever that is wanted.
+#[derive(Debug)]
+pub struct Builder<'a> {
+    ir: &'a mut Ir,
+    point: InsertPoint,
+    location: Location,
+}
+
+impl<'a> Builder<'a> {
+    /// A builder that inserts at `point`.
+    pub fn new(ir: &'a mut Ir, point: InsertPoint) -> Self {
+        Self { ir, point, location: Location::UNKNOWN }
+    }
+
+    /// A builder whose ops are in no block.
+    pub fn detached(ir: &'a mut Ir) -> Self {
+        Self::new(ir, InsertPoint::Detached)
+    }
+
+    /// A builder that appends to `block`.
+    pub fn at_end(ir: &'a mut Ir, block: Block) -> Self {
+        Self::new(ir, InsertPoint::End(block))
+    }
+
+    /// A builder that inserts before `op`, with that op's location.
+    #[track_caller]
+    pub fn before(ir: &'a mut Ir, op: Op) -> Self {
+        Self { location: op.location(ir), ir, point: InsertPoint::Before(op) }
+    }
+
+    /// Where the next op goes.
+    pub fn point(&self) -> InsertPoint {
+        self.point
+    }
+
+    /// Sends the next ops elsewhere.
+    pub fn set_point(&mut self, point: InsertPoint) -> &mut Self {
+        self.point = point;
+        self
+    }
+
+    /// The location that new ops get.
+    pub fn location(&self) -> Location {
+        self.location
+    }
+
+    /// Sets the location that new ops get.
+    pub fn set_location(&mut self, location: Location) -> &mut Self {
+        self.location = location;
+        self
+    }
+
+    /// A builder that appends to `block` with this one's location. This one keeps its place.
+    pub fn inside(&mut self, block: Block) -> Builder<'_> {
+        Builder { ir: self.ir, point: InsertPoint::End(block), location: self.location }
+    }
+
+    /// Moves `op` to the insertion point.
+    #[track_caller]
+    pub fn insert(&mut self, op: Op) -> Op {
+        op.move_to(self.ir, self.point);
+        op
+    }
+
+    /// Makes and inserts a registered op, inferring the types that `state` leaves open.
+    ///
+    /// # Panics
+    /// If a group has the wrong size, or a required attribute is missing or of the wrong kind.
+    #[track_caller]
+    pub fn create(&mut self, state: OpState) -> Op {
+        let name = state.definition().name();
+        match self.try_create(state) {
+            Ok(op) => op,
+            Err(fault) => panic!("cannot build `{name}`: {fault}"),
+        }
+    }
+
+    /// [`Builder::create`], returning the fault.
+    #[track_caller]
+    pub fn try_create(&mut self, mut state: OpState) -> Result<Op, String> {
+        let op = self.ir.create_registered(&mut state, self.location)?;
+        Ok(self.insert(op))
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Ir {
+        self.ir
+    }
+}

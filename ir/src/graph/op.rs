@@ -1,0 +1,217 @@
+use std::borrow::Cow;
+use std::fmt;
+
+use super::storage::{ERASED_OP, OpData};
+use super::{Block, Ir, Item, Region, Value};
+use crate::definition::{Caster, MALFORMED, OpDef};
+use crate::{Location, OpSet, Trait};
+
+/// An operation of any kind. [`Op::cast`] gives a typed view.
+///
+/// Every method panics, saying what happened, if the op was erased or belongs to another [`Ir`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Op {
+    pub(super) index: u32,
+    pub(super) ir: u32,
+}
+
+impl Ir {
+    pub(super) fn op_name(&self, data: &OpData) -> Cow<'_, str> {
+        self.opaque_name(data).map_or(data.definition.name().into(), |name| name.text(self))
+    }
+
+    /// `op` as the interface `I`, such as `dyn Fold`, if it implements it or has had it attached.
+    #[track_caller]
+    pub fn interface<I: ?Sized + 'static>(&self, op: Op) -> Option<Box<I>> {
+        let definition = self.op_data(op).definition;
+        let own =
+            definition.interfaces.iter().find_map(|&caster| (caster as &dyn std::any::Any).downcast_ref::<Caster<I>>());
+        own.or_else(|| self.registry().attached_interface(definition)).map(|caster| caster.0(op))
+    }
+}
+
+impl Op {
+    /// Its full name, as in `calico.add`.
+    #[track_caller]
+    pub fn name(self, ir: &Ir) -> Cow<'_, str> {
+        ir.op_name(ir.op_data(self))
+    }
+
+    /// Its definition, unless it is unregistered, or was read with a shape that the definition forbids.
+    #[inline]
+    #[track_caller]
+    pub fn definition(self, ir: &Ir) -> Option<&'static OpDef> {
+        Some(ir.op_data(self).definition).filter(|definition| !definition.is_opaque())
+    }
+
+    pub(crate) fn is_malformed(self, ir: &Ir) -> bool {
+        ir.op_data(self).definition == &MALFORMED
+    }
+
+    /// A typed view, if the op is a `T`.
+    #[inline]
+    #[track_caller]
+    pub fn cast<T: OpSet>(self, ir: &Ir) -> Option<T> {
+        T::select(ir.op_data(self).definition, self)
+    }
+
+    /// Whether the op is a `T`.
+    #[inline]
+    #[track_caller]
+    pub fn is<T: OpSet>(self, ir: &Ir) -> bool {
+        self.cast::<T>(ir).is_some()
+    }
+
+    /// Whether it has the trait. An unregistered op has none.
+    #[inline]
+    #[track_caller]
+    pub fn has(self, ir: &Ir, wanted: Trait) -> bool {
+        ir.op_data(self).definition.has(wanted)
+    }
+
+    /// Whether its operands are paired with predecessor blocks.
+    #[inline]
+    #[track_caller]
+    pub fn is_phi(self, ir: &Ir) -> bool {
+        ir.op_data(self).definition.is_phi()
+    }
+
+    /// Whether it has been erased. This is the one question that an erased op answers.
+    #[inline]
+    #[track_caller]
+    pub fn is_erased(self, ir: &Ir) -> bool {
+        ir.check_owner(self.ir, "an op");
+        ir.ops[self.index as usize].order == ERASED_OP
+    }
+
+    /// Where it came from.
+    #[inline]
+    #[track_caller]
+    pub fn location(self, ir: &Ir) -> Location {
+        ir.op_data(self).location
+    }
+
+    /// Says where it came from.
+    #[track_caller]
+    pub fn set_location(self, ir: &mut Ir, location: Location) {
+        ir.op_data(self);
+        ir.ops[self.index as usize].location = location;
+    }
+
+    /// The block that holds it, unless it is detached.
+    #[inline]
+    #[track_caller]
+    pub fn block(self, ir: &Ir) -> Option<Block> {
+        ir.block(ir.op_data(self).block)
+    }
+
+    /// The region that holds it.
+    #[inline]
+    #[track_caller]
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
+        self.block(ir)?.region(ir)
+    }
+
+    /// The op whose region holds it.
+    #[inline]
+    #[track_caller]
+    pub fn parent(self, ir: &Ir) -> Option<Op> {
+        self.parent_region(ir)?.owner(ir)
+    }
+
+    /// The ops around it, from its parent outwards.
+    #[track_caller]
+    pub fn ancestors(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone + '_ {
+        std::iter::successors(self.parent(ir), |op| op.parent(ir))
+    }
+
+    /// The nearest `T` around it.
+    #[track_caller]
+    pub fn enclosing<T: OpSet>(self, ir: &Ir) -> Option<T> {
+        self.ancestors(ir).find_map(|op| op.cast(ir))
+    }
+
+    /// The op after it in its block.
+    #[inline]
+    #[track_caller]
+    pub fn next(self, ir: &Ir) -> Option<Op> {
+        ir.op(ir.op_data(self).next)
+    }
+
+    /// The op before it in its block.
+    #[inline]
+    #[track_caller]
+    pub fn previous(self, ir: &Ir) -> Option<Op> {
+        ir.op(ir.op_data(self).previous)
+    }
+
+    /// Its results. The iterator does not borrow the IR.
+    #[inline]
+    #[track_caller]
+    pub fn results(self, ir: &Ir) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator + Clone + use<> {
+        ir.op_data(self).results.indices().map(move |index| Value { index, ir: self.ir })
+    }
+
+    /// The result with this index.
+    #[inline]
+    #[track_caller]
+    pub fn result(self, ir: &Ir, index: usize) -> Value {
+        match self.results(ir).nth(index) {
+            Some(result) => result,
+            None => self.lacks(ir, "result", index),
+        }
+    }
+
+    /// Whether any of its results is used.
+    #[inline]
+    #[track_caller]
+    pub fn is_used(self, ir: &Ir) -> bool {
+        self.results(ir).any(|result| result.is_used(ir))
+    }
+
+    /// Its regions.
+    #[inline]
+    #[track_caller]
+    pub fn regions(self, ir: &Ir) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone + '_ {
+        let regions: &[u32] = ir.extra(self).map_or(&[], |extra| &extra.regions);
+        regions.iter().map(move |&index| Region { index, ir: self.ir })
+    }
+
+    /// The region with this index.
+    #[inline]
+    #[track_caller]
+    pub fn region(self, ir: &Ir, index: usize) -> Region {
+        match ir.extra(self).and_then(|extra| extra.regions.get(index)) {
+            Some(&index) => Region { index, ir: self.ir },
+            None => self.lacks(ir, "region", index),
+        }
+    }
+
+    /// Replaces the uses of each result by one of `items`, and erases the op.
+    #[track_caller]
+    pub fn replace(self, ir: &mut Ir, items: &[Item]) {
+        let results = self.results(ir);
+        assert!(results.len() == items.len(), "`{}` has {} results, not {}", self.name(ir), results.len(), items.len());
+        for (result, &item) in results.zip(items) {
+            result.replace_all_uses(ir, item);
+        }
+        self.erase(ir);
+    }
+
+    /// Prints it to standard error, for use in a debugger.
+    pub fn dump(self, ir: &Ir) {
+        eprint!("{}", self.to_text(ir, &crate::syntax::PrintOptions::new()));
+    }
+
+    #[cold]
+    #[track_caller]
+    pub(super) fn lacks(self, ir: &Ir, what: &str, index: usize) -> ! {
+        panic!("`{}` has no {what} {index}", self.name(ir));
+    }
+}
+
+impl fmt::Debug for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Op({})", self.index)
+    }
+}

@@ -1,0 +1,100 @@
+//! An MLIR-style dialect framework. Write a struct, derive [`Operation`], and get construction, cloning,
+//! import, verification, text syntax and docs.
+//!
+//! ```
+//! use irloom::prelude::*;
+//!
+//! /// Wrapping integer addition.
+//! #[derive(Operation, Clone, Copy)]
+//! #[op(name = "toy.add", is(Pure, Commutative), same_type(lhs, rhs, sum))]
+//! #[syntax("$lhs, $rhs : type($sum)")]
+//! struct Add {
+//!     lhs: Operand<AnyInt>,
+//!     rhs: Operand<AnyInt>,
+//!     sum: Output<AnyInt>,
+//! }
+//!
+//! let context = Context::new(Registry::new().with_dialect(irloom::dialect!("toy", "A toy.", ops: [Add])));
+//! let mut ir = Ir::parse(&context, "%x = toy.add 1, 2 : i32")?;
+//! let first: Add = ir.root().walk_as(&ir).next().unwrap();
+//! let point = InsertPoint::after(&ir, *first);
+//! Add::build(&mut Builder::new(&mut ir, point), first.sum, 40);
+//! assert_eq!(ir.to_string(), "module {\n  %x = toy.add 1, 2 : i32\n  %0 = toy.add %x, 40 : i32\n}\n");
+//! # Ok::<(), Diagnostics>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+// Lets the derives name this crate from inside it, as they do from outside.
+extern crate self as irloom;
+
+pub mod analysis;
+pub mod builtin;
+mod constant;
+mod context;
+pub mod definition;
+mod diagnostic;
+pub mod fields;
+mod graph;
+pub mod io;
+pub mod limits;
+mod location;
+pub mod pipeline;
+pub mod syntax;
+mod verify;
+
+pub use constant::{Asset, Attribute, AttributeKind, Color, Float, Signedness, Span, Style, Text, Type, TypeKind};
+pub use context::{AuditError, Context, Dialect, FileAuditor, FoundFile, Name, Registry, Source};
+pub use definition::{
+    AttrValue, DialectAttribute, DialectType, IntoItem, OpSet, Operation, SymbolRef, Trait, TypeConstraint,
+};
+pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean};
+pub use graph::{
+    Block, Builder, Cursor, Edit, Handle, InsertPoint, Ir, Item, Mapping, Op, OpParts, OpState, Region, SideTable, Use,
+    Value,
+};
+pub use irloom_macros::{Attribute, Operation, Type};
+pub use location::{Location, LocationKind};
+pub use rust_decimal::Decimal;
+
+/// What a dialect's author needs, for `use irloom::prelude::*`.
+pub mod prelude {
+    pub use crate::definition::{Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64};
+    pub use crate::fields::*;
+    pub use crate::pipeline::{Step, StepContext};
+    pub use crate::{
+        Asset, AttrValue, Attribute, AttributeKind, Block, Builder, Context, Decimal, Diagnostic, Diagnostics, Dialect,
+        DialectAttribute, DialectType, InsertPoint, Ir, Item, Location, Name, Op, Operation, Region, Registry,
+        SideTable, SymbolRef, Text, Trait, Type, Value, ensure,
+    };
+}
+
+/// What the derives' output calls. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    use crate::definition::Parametric;
+    use crate::{AttrValue, Attribute, Context, IntoItem, Ir, Item};
+
+    #[inline]
+    pub fn constant(item: Item) -> Attribute {
+        item.as_constant().expect("an attribute's input converts to a constant")
+    }
+
+    pub fn default<T: AttrValue>(context: &Context, value: impl IntoItem<T>) -> Attribute {
+        constant(value.into_item(&Ir::new(context)))
+    }
+
+    /// Gives a closure in `verify = ...` its argument types.
+    #[inline]
+    pub fn call<T, R>(function: impl FnOnce(T, &Ir) -> R, op: T, ir: &Ir) -> R {
+        function(op, ir)
+    }
+
+    pub fn check<T: Parametric>(
+        verify: fn(&T, &Context) -> Result<(), String>,
+        context: &Context,
+        parameters: &[Attribute],
+    ) -> Result<(), String> {
+        T::from_parameters(context, parameters).map_or(Ok(()), |value| verify(&value, context))
+    }
+}

@@ -1,0 +1,252 @@
+//! Running the steps.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::plan::{Invocation, check_from};
+use super::settings::Reports;
+use super::step::Action;
+use super::{Pipeline, StepContext, StepKind, local, merge};
+use crate::io::Input;
+use crate::{Diagnostics, Ir, Location};
+
+/// What came of a run.
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use = "the run may have failed"]
+pub struct Outcome {
+    /// The verified IR, or the errors that stopped the run.
+    pub result: Result<Ir, Diagnostics>,
+    /// What steps reported without stopping.
+    pub reported: Diagnostics,
+    /// The exit status that a step asked for.
+    pub exit_code: Option<i32>,
+    /// The time of each step and each verification, in order. A local pass's is summed over threads.
+    pub timings: Vec<(String, Duration)>,
+    /// What steps counted, by step and subject.
+    pub statistics: BTreeMap<(String, &'static str), u64>,
+    /// If a pass panicked, or left invalid IR, or failed an observer's check: the positions in
+    /// [`Pipeline::steps`] of the passes that are under suspicion.
+    pub broken_passes: Option<std::ops::Range<usize>>,
+}
+
+struct Run<'p, 'o> {
+    pipeline: &'p mut Pipeline<'o>,
+    reports: Mutex<Reports>,
+    timings: Vec<(String, Duration)>,
+    ir: Option<Ir>,
+    /// The first step that has changed the IR since it was verified.
+    unverified_since: Option<usize>,
+    broken_passes: Option<std::ops::Range<usize>>,
+}
+
+impl Pipeline<'_> {
+    /// Runs the steps, the first of which must be a frontend.
+    pub fn run(&mut self) -> Outcome {
+        self.start(None)
+    }
+
+    /// Runs the steps on `ir`, which must be valid.
+    pub fn run_on(&mut self, ir: Ir) -> Outcome {
+        self.start(Some(ir))
+    }
+
+    /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass.
+    pub fn replay(&self, count: usize) -> Result<Ir, Diagnostics> {
+        let invocations = self
+            .invocations
+            .iter()
+            .take(count)
+            .filter(|invocation| invocation.step.kind() != StepKind::Backend)
+            .cloned()
+            .collect();
+        Pipeline { invocations, settings: self.settings.clone(), ..Pipeline::new(&self.context) }.run().result
+    }
+
+    fn start(&mut self, ir: Option<Ir>) -> Outcome {
+        let mut run = Run {
+            pipeline: self,
+            reports: Mutex::default(),
+            timings: Vec::new(),
+            ir,
+            unverified_since: None,
+            broken_passes: None,
+        };
+        let result = run.all().and_then(|()| run.ir.take().ok_or_else(|| "the pipeline has no input".into()));
+        let Reports { diagnostics, statistics, exit_code } =
+            run.reports.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Outcome {
+            result,
+            reported: diagnostics.into_iter().collect(),
+            exit_code,
+            timings: run.timings,
+            statistics,
+            broken_passes: run.broken_passes,
+        }
+    }
+}
+
+/// Runs `work`, and turns a panic into its message.
+pub(super) fn catching<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload.downcast_ref::<&str>().map(|&text| text.to_owned());
+        text.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
+    })
+}
+
+/// Why a pass stopped.
+pub(super) enum Failure {
+    Refused(Diagnostics),
+    Panicked(String),
+}
+
+impl Run<'_, '_> {
+    fn all(&mut self) -> Result<(), Diagnostics> {
+        let invocations = self.pipeline.invocations.clone();
+        let root = self.ir.as_ref().map(|ir| ir.root().name(ir).into_owned());
+        check_from(&invocations, root.as_deref())?;
+        let is_stepwise = self.pipeline.settings.verify_each || !self.pipeline.observers.is_empty();
+        let mut position = 0;
+        if self.ir.is_some() {
+            self.observe(None)?;
+        }
+        while let Some(first) = invocations.get(position) {
+            let is_alike = |next: &&Invocation| match (&first.step.action, &next.step.action) {
+                (Action::Frontend(_), Action::Frontend(_)) => true,
+                (Action::LocalPass(_), Action::LocalPass(_)) => !is_stepwise,
+                _ => false,
+            };
+            let span = position..position + 1 + invocations[position + 1..].iter().take_while(is_alike).count();
+            match first.step.kind() {
+                StepKind::Frontend => {
+                    self.verify(position)?;
+                    self.frontends(&invocations[span.clone()], &invocations[span.end..])?;
+                }
+                StepKind::Pass => {
+                    self.passes(&invocations[span.clone()], span.start)?;
+                    if is_stepwise {
+                        self.verify(span.end)?;
+                        self.observe(Some(first.step.name()))
+                            .inspect_err(|_| self.broken_passes = Some(span.clone()))?;
+                    }
+                }
+                StepKind::Backend => {
+                    self.verify(position)?;
+                    self.backend(first)?;
+                }
+            }
+            position = span.end;
+        }
+        self.verify(position)
+    }
+
+    fn timed<T>(&mut self, invocation: &Invocation, work: impl FnOnce(&mut Option<Ir>, &StepContext<'_>) -> T) -> T {
+        let (Pipeline { context, settings, .. }, name, start) =
+            (&*self.pipeline, invocation.step.name(), Instant::now());
+        let result = work(
+            &mut self.ir,
+            &StepContext { context, settings, name, argument: &invocation.argument, reports: &self.reports },
+        );
+        self.timings.push((format!("--{name}"), start.elapsed()));
+        result
+    }
+
+    /// Reads every input before giving up, so that one run reports the faults of all.
+    fn frontends(&mut self, frontends: &[Invocation], rest: &[Invocation]) -> Result<(), Diagnostics> {
+        let mut faults = Diagnostics::new();
+        for invocation in frontends {
+            let Action::Frontend(read) = &invocation.step.action else { continue };
+            let result = self.timed(invocation, |ir, step| {
+                let new = read(invocation.input.clone().map_or_else(|| Input::read(&invocation.argument), Ok)?, step)?;
+                check_from(rest, Some(&new.root().name(&new)))
+                    .map_err(|fault| fault.or_at(new.root().location(&new)))?;
+                match ir {
+                    Some(ir) => merge::merge(ir, &new)?,
+                    None => *ir = Some(new),
+                }
+                Ok(())
+            });
+            faults.extend(result.err().into_iter().flat_map(Diagnostics::into_iter));
+        }
+        faults.into_result()?;
+        self.verify_now()?;
+        self.observe(None)
+    }
+
+    fn passes(&mut self, passes: &[Invocation], position: usize) -> Result<(), Diagnostics> {
+        self.unverified_since.get_or_insert(position);
+        let no_input =
+            || Failure::Refused(format!("`--{}` has no input; name a file first", passes[0].step.name()).into());
+        let result = match &passes[0].step.action {
+            Action::Pass(run) => self.timed(&passes[0], |ir, step| {
+                let ir = ir.as_mut().ok_or_else(no_input)?;
+                catching(|| run(ir, step)).map_err(Failure::Panicked)?.map_err(Failure::Refused)
+            }),
+            _ => self.ir.take().ok_or_else(no_input).and_then(|ir| {
+                let (ir, times) = local::run(ir, passes, &self.pipeline.settings, &self.reports)?;
+                self.timings.extend(
+                    passes
+                        .iter()
+                        .map(|pass| format!("--{}", pass.step.name()))
+                        .chain(["copy functions".into()])
+                        .zip(times),
+                );
+                self.ir = Some(ir);
+                Ok(())
+            }),
+        };
+        result.map_err(|failure| match failure {
+            Failure::Refused(faults) => faults,
+            Failure::Panicked(message) => {
+                self.broken_passes = Some(position..position + passes.len());
+                format!("{} crashed: {message}", self.suspects()).into()
+            }
+        })
+    }
+
+    fn suspects(&self) -> String {
+        let suspects = &self.pipeline.invocations[self.broken_passes.clone().unwrap_or_default()];
+        let flags: Vec<_> = suspects.iter().map(|pass| format!("--{}", pass.step.name())).collect();
+        format!("{}`{}`", if flags.len() > 1 { "one of " } else { "" }, flags.join(" "))
+    }
+
+    fn backend(&mut self, backend: &Invocation) -> Result<(), Diagnostics> {
+        let Action::Backend(run) = &backend.step.action else { return Ok(()) };
+        self.timed(backend, |ir, step| {
+            run(ir.as_ref().ok_or_else(|| format!("`--{}` has no input; name a file first", step.name))?, step)
+        })
+    }
+
+    /// Verifies the work of the passes before `position`.
+    fn verify(&mut self, position: usize) -> Result<(), Diagnostics> {
+        let Some(first) = self.unverified_since.take() else { return Ok(()) };
+        self.verify_now().map_err(|faults| {
+            self.broken_passes = Some(first..position);
+            let hint = if position - first > 1 { "; --verify-each finds which" } else { "" };
+            let blame = format!("{} left the IR invalid{hint}", self.suspects());
+            faults.into_iter().map(|fault| fault.with_note(Location::UNKNOWN, blame.clone())).collect()
+        })
+    }
+
+    fn verify_now(&mut self) -> Result<(), Diagnostics> {
+        let start = Instant::now();
+        let result = self.ir.as_ref().map_or(Ok(()), Ir::verify);
+        self.timings.push(("verify".into(), start.elapsed()));
+        result
+    }
+
+    fn observe(&mut self, pass: Option<&str>) -> Result<(), Diagnostics> {
+        let (Pipeline { context, settings, observers, .. }, Some(ir)) = (&mut *self.pipeline, &self.ir) else {
+            return Ok(());
+        };
+        let step = StepContext {
+            context,
+            settings,
+            name: pass.unwrap_or_default(),
+            argument: "".as_ref(),
+            reports: &self.reports,
+        };
+        observers.iter_mut().try_for_each(|observer| observer.observe(pass, ir, &step))
+    }
+}

@@ -1,0 +1,268 @@
+//! Reads the custom form of an op, type or attribute by running its format over the tokens.
+
+use std::ops::Range;
+
+use irloom_format::Piece;
+use smallvec::SmallVec;
+
+use super::custom::{Arguments, UnresolvedItem};
+use super::lexer::{Rule, Token};
+use super::reader::{Parsed, Reader};
+use crate::definition::{Arity, FieldDef, Format, OpDef, ParamDef, Role, ValueKind};
+use crate::diagnostic::count;
+use crate::{AttrValue, Attribute, Diagnostic, Location, Op, OpState, Region, Type};
+
+/// What has been read, each with the number of its field in the format. Names stay unresolved, so that
+/// a try at an optional group can be undone.
+#[derive(Default)]
+struct Found {
+    items: SmallVec<[(usize, UnresolvedItem, Option<Type>); 4]>,
+    types: SmallVec<[(usize, Type); 2]>,
+    attributes: SmallVec<[(usize, Attribute); 4]>,
+    blocks: SmallVec<[(usize, Token); 2]>,
+    regions: SmallVec<[(usize, Region); 1]>,
+    arguments: Vec<(usize, Arguments)>,
+}
+
+#[derive(Clone, Copy)]
+struct Run<'f> {
+    format: &'f Format,
+    is_phi: bool,
+}
+
+impl Reader<'_> {
+    pub(super) fn by_format(&mut self, definition: &'static OpDef, location: Location) -> Parsed<Op> {
+        let (format, mut found) = (definition.format(), Found::default());
+        self.pieces(Run { format, is_phi: definition.is_phi() }, &format.pieces, &mut found)?;
+
+        let mut state = OpState::new(definition);
+        for &(field, ty) in found.types.iter().filter(|(field, _)| format.fields[*field].role == Role::Result) {
+            state.add_result(format.fields[field].index, ty);
+        }
+        self.resolve_items(format, &found, &mut state, location)?;
+        for &(field, value) in &found.attributes {
+            state.set_attribute(format.fields[field].index, value);
+        }
+        for &(field, label) in &found.blocks {
+            let block = self.use_block(label);
+            if definition.is_phi() {
+                state.add_predecessor(block)
+            } else {
+                state.add_successor(format.fields[field].index, block)
+            }
+        }
+        if let Some((field, _)) = found.arguments.iter().find(|(_, arguments)| !arguments.is_empty()) {
+            return Err(Diagnostic::error(
+                location,
+                format!("the region `{}` has arguments, but is missing", format.fields[*field].definition.name()),
+            ));
+        }
+        for (field, region) in found.regions {
+            let index = format.fields[field].index;
+            state.regions.resize(state.regions.len().max(index + 1), None);
+            state.regions[index] = Some(region);
+        }
+        self.ir
+            .create_registered(&mut state, location)
+            .map_err(|fault| Diagnostic::error(location, format!("invalid `{}`: {fault}", definition.name())))
+    }
+
+    /// Values come first, so that constants can take their types from them.
+    fn resolve_items(&mut self, format: &Format, found: &Found, state: &mut OpState, location: Location) -> Parsed<()> {
+        let mut untyped: SmallVec<[(usize, usize, UnresolvedItem); 4]> = SmallVec::new();
+        for (number, field) in format.fields.iter().enumerate().take_while(|(_, field)| field.role == Role::Operand) {
+            let items = found.items.iter().filter(|item| item.0 == number);
+            let mut types = found.types.iter().filter(|ty| ty.0 == number).map(|ty| ty.1);
+            let (item_count, type_count) = (items.clone().count(), types.clone().count());
+            if field.has_type_piece && item_count != type_count {
+                let message = format!(
+                    "`{}` has {}, but {}",
+                    field.definition.name(),
+                    count(item_count, "operand"),
+                    count(type_count, "type")
+                );
+                return Err(Diagnostic::error(location, message));
+            }
+            for (position, &(_, item, own_type)) in items.enumerate() {
+                let ty = types.next().or(own_type);
+                if ty.is_none() && item.token.rule != Rule::value && field.is_type_spelled {
+                    untyped.push((field.index, position, item));
+                    state.add_operand(field.index, Attribute::UNIT.into());
+                } else {
+                    state.add_operand(field.index, self.resolve(item, ty)?);
+                }
+            }
+        }
+        for (group, position, item) in untyped {
+            let ty = state.implied_type(&self.ir, Role::Operand, group);
+            state.operands_mut(group)[position] = self.resolve(item, ty)?;
+        }
+        Ok(())
+    }
+
+    /// The parameters of a type or attribute, from the text between its `<` and `>`.
+    pub(super) fn parameters(
+        &mut self,
+        definition: &'static ParamDef,
+        name: Token,
+        inside: Option<Range<usize>>,
+    ) -> Parsed<Vec<Attribute>> {
+        let (format, mut found) = (definition.format(), Found::default());
+        if inside.is_some() || !format.pieces.is_empty() {
+            let inside = inside.unwrap_or(name.end as usize..name.end as usize);
+            let outer = std::mem::replace(&mut self.dialect, definition.name().split('.').next().unwrap_or_default());
+            let result = self.nested(|reader| {
+                reader.within(inside, |reader| reader.pieces(Run { format, is_phi: false }, &format.pieces, &mut found))
+            });
+            self.dialect = outer;
+            result?;
+        }
+        let value = |(number, field): (usize, &FieldDef)| {
+            let given = found.attributes.iter().find(|found| found.0 == number).map(|found| found.1);
+            given.or_else(|| field.default(&self.ir)).unwrap_or(Attribute::UNIT)
+        };
+        let mut parameters: Vec<_> = definition.parameters().iter().enumerate().map(value).collect();
+        definition.admit(&self.ir, &mut parameters).map_err(|fault| self.error(name.range(), fault))?;
+        Ok(parameters)
+    }
+
+    fn pieces(&mut self, run: Run<'_>, pieces: &[Piece], found: &mut Found) -> Parsed<()> {
+        for piece in pieces {
+            match piece {
+                Piece::Literal(literal) => self.expect(literal)?,
+                Piece::Optional(inner) if self.enters(run, inner) => self.pieces(run, inner, found)?,
+                Piece::Space | Piece::Optional(_) => {}
+                &Piece::Field(number) => self.field(run, number, found)?,
+                &Piece::TypeOf(number) => {
+                    let arity = run.format.fields[number].definition.arity();
+                    self.repeated(arity, Self::starts_type, |reader| {
+                        reader.ty().map(|ty| found.types.push((number, ty)))
+                    })?;
+                }
+                &Piece::ArgumentsOf(number) => found.arguments.push((number, self.arguments()?)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether an optional group is there: its first token fits, and so does a literal after a leading field.
+    fn enters(&mut self, run: Run<'_>, group: &[Piece]) -> bool {
+        let mut pieces = group.iter().filter(|piece| **piece != Piece::Space).peekable();
+        // A leading field may be absent when another field is what makes the group present.
+        let may_skip = group
+            .iter()
+            .filter(|piece| piece.field().is_some() || matches!(piece, Piece::Optional(_)))
+            .nth(1)
+            .is_some();
+        while let Some(piece) = pieces.next() {
+            let starts = match piece {
+                Piece::Literal(literal) => return self.is_next(literal),
+                Piece::ArgumentsOf(_) => return self.is_next("("),
+                Piece::Optional(inner) => self.enters(run, inner),
+                &Piece::Field(number) => self.starts_field(run, number),
+                _ => self.starts_type(),
+            };
+            match (piece, pieces.peek()) {
+                (&Piece::Field(number), Some(Piece::Literal(literal)))
+                    if starts && run.format.fields[number].role != Role::Region =>
+                {
+                    let position = self.lexer.position;
+                    let fits = self.field(run, number, &mut Found::default()).is_err() || self.is_next(literal);
+                    self.lexer.position = position;
+                    return fits;
+                }
+                _ if starts || !may_skip => return starts,
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn starts_field(&self, run: Run<'_>, number: usize) -> bool {
+        let (field, rule) = (run.format.fields[number], self.lexer.peek().rule);
+        match (field.role, field.definition.value_kind()) {
+            (Role::Operand, _) if run.is_phi => rule == Rule::open_square,
+            (Role::Attribute, Some(ValueKind::Flag)) => self.is_next(field.definition.name()),
+            (Role::Attribute, Some(ValueKind::List(element))) => self.starts_value_of(element),
+            (_, Some(kind)) => self.starts_value_of(kind.without_option()),
+            (Role::Operand, None) => rule == Rule::value || self.starts_constant(),
+            (Role::Region, _) => matches!(rule, Rule::region_start | Rule::open_curly),
+            _ => rule == Rule::block,
+        }
+    }
+
+    /// Reads as many comma-separated items as `arity` allows. A comma before something else is left.
+    #[inline]
+    fn repeated(
+        &mut self,
+        arity: Arity,
+        starts: impl Fn(&Self) -> bool,
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
+        if arity.allows(0) && !starts(self) {
+            return Ok(());
+        }
+        item(self)?;
+        while arity.is_list() && self.eat(",") {
+            if !starts(self) {
+                self.lexer.position -= 1;
+                break;
+            }
+            item(self)?;
+        }
+        Ok(())
+    }
+
+    fn field(&mut self, run: Run<'_>, number: usize, found: &mut Found) -> Parsed<()> {
+        let field = run.format.fields[number];
+        let (arity, starts) = (field.definition.arity(), |reader: &Self| reader.starts_field(run, number));
+        match (field.role, field.definition.value_kind()) {
+            (Role::Operand, kind) => self.repeated(arity, starts, |reader| {
+                if run.is_phi {
+                    reader.expect("[")?;
+                }
+                let token = reader.lexer.peek();
+                let (item, ty) = match kind {
+                    Some(kind) => (UnresolvedItem { token, constant: Some(reader.value_of(kind)?) }, None),
+                    None if field.is_type_spelled => (reader.item()?, None),
+                    None => reader.self_typed_item()?,
+                };
+                found.items.push((number, item, ty));
+                if run.is_phi {
+                    reader.expect(",")?;
+                    found.blocks.push((number, reader.label()?));
+                    reader.expect("]")?;
+                }
+                Ok(())
+            }),
+            (_, Some(ValueKind::Flag)) => {
+                found.attributes.extend(self.eat(field.definition.name()).then_some((number, Attribute::TRUE)));
+                Ok(())
+            }
+            (_, Some(ValueKind::List(element))) => {
+                let mut items = Vec::new();
+                self.repeated(Arity::Variadic, starts, |reader| reader.value_of(element).map(|item| items.push(item)))?;
+                found.attributes.push((number, items.to_attribute(&self.ir)));
+                Ok(())
+            }
+            (_, Some(kind)) => self.repeated(arity, starts, |reader| {
+                reader.value_of(kind).map(|value| found.attributes.push((number, value)))
+            }),
+            (Role::Region, _) => {
+                let region = self.ir.detached_region();
+                let arguments = found
+                    .arguments
+                    .iter()
+                    .position(|found| found.0 == number)
+                    .map(|position| found.arguments.remove(position).1);
+                found.regions.push((number, region));
+                self.region(region, arguments)
+            }
+            _ => self.repeated(arity, starts, |reader| reader.label().map(|label| found.blocks.push((number, label)))),
+        }
+    }
+
+    pub(super) fn label(&mut self) -> Parsed<Token> {
+        self.lexer.take(Rule::block).ok_or_else(|| self.expected("a block such as `^next`"))
+    }
+}

@@ -1,0 +1,20 @@
+//! The `.ir` text: reading, printing, and hand-written syntax.
+
+mod constant_printer;
+mod constant_reader;
+mod custom;
+mod format_printer;
+mod format_reader;
+mod lexer;
+mod names;
+mod op_reader;
+mod printer;
+mod reader;
+mod scopes;
+mod strings;
+mod type_reader;
+
+pub(crate) use constant_printer::{attribute_text, type_text};
+pub use custom::{Arguments, CustomSyntax, OpParser, OpPrinter, UnresolvedItem};
+pub use printer::PrintOptions;
+pub use reader::{FORMAT_VERSION, ParseOptions};

@@ -1,0 +1,95 @@
+//! Terminators, branches and phis.
+
+use smallvec::SmallVec;
+
+use super::Verifier;
+use crate::definition::RegionKind;
+use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type};
+
+/// A block as a message calls it.
+fn label(ir: &Ir, block: Block) -> String {
+    let number = || std::iter::successors(block.previous(ir), |block| block.previous(ir)).count();
+    block.name(ir).map_or_else(|| format!("`^bb{}`", number()), |name| format!("`^{}`", name.text(ir)))
+}
+
+impl Verifier<'_> {
+    pub(super) fn block(&mut self, owner: Op, region: Region, block: Block) {
+        let ir = self.ir;
+        let (mut last, mut predecessors) = (None::<Op>, None);
+        for op in block.ops(ir).filter(|op| !op.has(ir, Trait::Metadata)) {
+            if let Some(early) = last.filter(|last| last.has(ir, Trait::Terminator) || last.successors(ir).len() > 0) {
+                self.fault(early, "it ends its block, but another op follows it");
+            }
+            if op.is_phi(ir) {
+                if last.is_some_and(|last| !last.is_phi(ir)) {
+                    self.fault(op, "phis must come before the other ops of their block");
+                }
+                self.phi(op, predecessors.get_or_insert_with(|| sorted(block.predecessors(ir), true)));
+            }
+            last = Some(op);
+        }
+        if region.kind(ir) == RegionKind::ControlFlow && block.terminator(ir).is_none() {
+            let place = last.unwrap_or(owner).location(ir);
+            self.faults.push(Diagnostic::error(
+                place,
+                format!("the block {} of `{}` does not end in a terminator", label(ir, block), owner.name(ir)),
+            ));
+        }
+    }
+
+    fn phi(&mut self, phi: Op, predecessors: &[Block]) {
+        let ir = self.ir;
+        let listed = sorted(phi.incoming(ir).map(|(_, block)| block), false);
+        if *listed == *predecessors {
+            return;
+        }
+        let lacks =
+            |list: &[Block], block: &Block| list.binary_search_by_key(&block.number(), |known| known.number()).is_err();
+        if let Some(pair) = listed.windows(2).find(|pair| pair[0] == pair[1]) {
+            self.fault(phi, format_args!("it lists {} twice", label(ir, pair[0])));
+        }
+        if let Some(&stranger) = listed.iter().find(|block| lacks(predecessors, block)) {
+            self.fault(phi, format_args!("it lists {}, which is no predecessor of its block", label(ir, stranger)));
+        }
+        if let Some(&missing) = predecessors.iter().find(|block| lacks(&listed, block)) {
+            self.fault(phi, format_args!("it has no item for the predecessor {}", label(ir, missing)));
+        }
+    }
+
+    pub(super) fn successors(&mut self, op: Op) {
+        let ir = self.ir;
+        for (index, target) in op.successors(ir).enumerate() {
+            if target.region(ir).is_none() || target.region(ir) != op.parent_region(ir) {
+                self.fault(op, "it branches to a block outside its region");
+            } else if target.previous(ir).is_none() {
+                self.fault(op, "it branches to its region's entry block, which can have no predecessor");
+            } else if let Some(arguments) = op.successor_arguments(ir, index) {
+                let (given, wanted) = (
+                    arguments.map(|index| op.operand(ir, index).ty(ir)),
+                    target.arguments(ir).map(|argument| argument.ty(ir)),
+                );
+                if !given.clone().eq(wanted.clone()) {
+                    let list = |types: Vec<Type>| types.iter().map(|ty| ty.display(ir)).collect::<Vec<_>>().join(", ");
+                    self.fault(
+                        op,
+                        format_args!(
+                            "it passes ({}) to {}, which takes ({})",
+                            list(given.collect()),
+                            label(ir, target),
+                            list(wanted.collect())
+                        ),
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn sorted(blocks: impl Iterator<Item = Block>, without_repeats: bool) -> SmallVec<[Block; 8]> {
+    let mut blocks: SmallVec<[Block; 8]> = blocks.collect();
+    blocks.sort_unstable_by_key(|block| block.number());
+    if without_repeats {
+        blocks.dedup();
+    }
+    blocks
+}

@@ -1,0 +1,82 @@
+//! One op against its definition.
+
+use crate::definition::{Content, OpDef, Role};
+use crate::{Diagnostic, Ir, Item, Op, Type};
+
+/// Whether the op's custom form would say all that there is to say about it.
+pub(crate) fn is_valid_alone(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
+    let mut is_valid = true;
+    check(ir, op, definition, &mut |_| is_valid = false);
+    is_valid
+}
+
+#[inline]
+fn type_at(ir: &Ir, op: Op, role: Role, index: usize) -> Type {
+    if role == Role::Operand { op.operand(ir, index).ty(ir) } else { op.result(ir, index).ty(ir) }
+}
+
+pub(super) fn check(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) {
+    let mut is_sound = true;
+    let mut fault = |message: String| {
+        is_sound = false;
+        report(message.into());
+    };
+    for role in [Role::Operand, Role::Result] {
+        for (group, field) in definition.fields(role).iter().enumerate() {
+            for index in op.group(ir, role, group) {
+                match field.content() {
+                    Content::Typed(rule) if !rule.accepts(ir, type_at(ir, op, role, index)) => {
+                        fault(format!(
+                            "`{}` must be {}, not `{}`",
+                            field.name(),
+                            rule.description(),
+                            type_at(ir, op, role, index).display(ir)
+                        ));
+                    }
+                    Content::Constant(kind) if !matches!(op.operand(ir, index), Item::Constant(constant) if kind.admit(ir, constant) == Some(constant)) =>
+                    {
+                        fault(format!("`{}` must be {kind}", field.name()));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    for set in definition.same_types {
+        let mut first = None;
+        for &(role, group) in *set {
+            for index in op.group(ir, role, group) {
+                let (name, ty) = (definition.fields(role)[group].name(), type_at(ir, op, role, index));
+                let &mut (first_name, first_type) = first.get_or_insert((name, ty));
+                if ty != first_type {
+                    fault(format!(
+                        "`{name}` is `{}` and `{first_name}` is `{}`, but they must have one type",
+                        ty.display(ir),
+                        first_type.display(ir)
+                    ));
+                    break;
+                }
+            }
+        }
+    }
+    let parents = definition.parents.iter().map(|parent| parent());
+    if parents.len() > 0
+        && op.parent(ir).is_some_and(|parent| !parents.clone().any(|allowed| parent.definition(ir) == Some(allowed)))
+    {
+        fault(format!("it must be directly inside `{}`", parents.map(OpDef::name).collect::<Vec<_>>().join("` or `")));
+    }
+    // The author's own functions may rely on all of the above.
+    if !is_sound {
+        return;
+    }
+    if let Some(Err(fault)) = definition.check.map(|check| check(ir, op)) {
+        return report(fault);
+    }
+    match definition.infer.map(|infer| (infer(ir, op), op.result(ir, 0).ty(ir))) {
+        Some((Some(wanted), found)) if wanted != found => {
+            report(format!("its result must be `{}`, not `{}`", wanted.display(ir), found.display(ir)).into())
+        }
+        Some((None, _)) => report("no result type follows from these operands".into()),
+        _ => {}
+    }
+}

@@ -1,0 +1,134 @@
+//! The verifier. IR that passes has these properties:
+//!
+//! - Each registered op fits its definition: its types, its parent, and its own `verify` function.
+//! - In a region with control flow, each block ends in one terminator, branches stay in the region, never
+//!   lead to its entry, and pass the arguments that their targets take.
+//! - Phis come first in their block and list each predecessor exactly once.
+//! - Each use sees its definition: from the same region or one around it, not across an isolated op, and
+//!   in reachable control flow only where the definition dominates it.
+//! - Each symbol is unique in its table, and each reference in a registered op's fields finds one.
+
+mod control_flow;
+mod definition;
+mod dominance;
+
+pub(crate) use definition::is_valid_alone;
+use rayon::prelude::*;
+
+use crate::definition::RegionKind;
+use crate::{Diagnostic, Diagnostics, Ir, Op, Trait, limits};
+
+impl Ir {
+    /// Checks the root and all that it holds, and reports every fault with its place.
+    #[track_caller]
+    pub fn verify(&self) -> Result<(), Diagnostics> {
+        self.root().verify(self)
+    }
+}
+
+impl Op {
+    /// Checks this op and all that it holds, and reports every fault with its place.
+    #[track_caller]
+    pub fn verify(self, ir: &Ir) -> Result<(), Diagnostics> {
+        let mut verifier = Verifier::new(ir);
+        verifier.op(self);
+        let children: Vec<Op> = self.regions(ir).flat_map(|region| region.ops(ir)).collect();
+        let check = |children: &[Op]| {
+            let mut verifier = Verifier::new(ir);
+            children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op));
+            verifier.faults
+        };
+        // Inside control flow the pieces would each need the region's dominator tree.
+        const PIECE: usize = 64;
+        if children.len() > PIECE
+            && rayon::current_thread_index().is_some()
+            && !self.regions(ir).any(|region| region.has_control_flow(ir))
+        {
+            verifier.faults.par_extend(children.par_chunks(PIECE).flat_map_iter(check));
+        } else {
+            verifier.faults.extend(check(&children));
+        }
+        Diagnostics::from_iter(verifier.faults).into_result()
+    }
+}
+
+struct Verifier<'i> {
+    ir: &'i Ir,
+    faults: Vec<Diagnostic>,
+    trees: dominance::Trees,
+}
+
+impl<'i> Verifier<'i> {
+    fn new(ir: &'i Ir) -> Self {
+        Self { ir, faults: Vec::new(), trees: dominance::Trees::default() }
+    }
+
+    #[cold]
+    fn fault(&mut self, op: Op, message: impl std::fmt::Display) {
+        self.faults.push(invalid(self.ir, op, message.to_string().into()));
+    }
+
+    fn op(&mut self, op: Op) {
+        let ir = self.ir;
+        if let Some(definition) = op.definition(ir) {
+            definition::check(ir, op, definition, &mut |fault| self.faults.push(invalid(ir, op, fault)));
+            op.for_each_broken_reference(ir, |reference, kind| {
+                let wanted = kind.map_or("symbol".to_owned(), |kind| format!("`{}`", kind.name()));
+                self.fault(
+                    op,
+                    format_args!(
+                        "there is no {wanted} called `{}`",
+                        reference.with_type(ir, crate::Type::NONE).display(ir)
+                    ),
+                );
+            });
+        } else if let Some(definition) = op.is_malformed(ir).then(|| ir.registry().op(&op.name(ir))).flatten() {
+            let fault = op.to_parts(ir).to_state(ir, definition).err();
+            self.fault(op, fault.unwrap_or_else(|| "it was created with the wrong shape; create it anew".into()));
+        }
+        self.operands(op);
+        if op.successors(ir).len() > 0 {
+            self.successors(op);
+        }
+        self.symbol(op);
+        if op.regions(ir).len() > 0 {
+            self.regions(op);
+        }
+    }
+
+    fn symbol(&mut self, op: Op) {
+        let ir = self.ir;
+        let Some(table) = op.parent_region(ir).filter(|region| region.kind(ir) == RegionKind::SymbolTable) else {
+            return;
+        };
+        if let Some(name) = op.symbol_name(ir)
+            && let Some(first) = table.lookup(ir, name).filter(|&first| first != op)
+        {
+            let fault = Diagnostic::error(op.location(ir), format!("`@{}` is defined twice", name.text(ir)));
+            self.faults.push(fault.with_note(first.location(ir), "it is first defined here"));
+        }
+    }
+
+    fn regions(&mut self, op: Op) {
+        let ir = self.ir;
+        if op.ancestors(ir).count() == limits::NESTING + 1 {
+            self.faults.push(Diagnostic::error(op.location(ir), limits::too_deep("regions")));
+        }
+        if op.has(ir, Trait::Isolated) {
+            self.trees.forget_all_but(ir, op);
+        }
+        for region in op.regions(ir) {
+            if matches!(region.kind(ir), RegionKind::Sequence | RegionKind::SymbolTable)
+                && (region.entry(ir).is_none() || region.entry(ir) != region.last_block(ir))
+            {
+                self.fault(op, "a region without control flow must be one block");
+            }
+            region.blocks(ir).for_each(|block| self.block(op, region, block));
+        }
+    }
+}
+
+fn invalid(ir: &Ir, op: Op, mut fault: Diagnostic) -> Diagnostic {
+    fault.message = format!("invalid `{}`: {}", op.name(ir), fault.message);
+    fault.or_at(op.location(ir))
+}

@@ -1,0 +1,1 @@
+//! calico as a C library.

@@ -1,0 +1,10 @@
+//! The programs of irloom. Each takes a [`Registry`](irloom::Registry), so a crate with its own dialects gets its own:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     irloom_tools::opt::main(irloom::Registry::new())
+//! }
+//! ```
+
+pub mod opt;
+mod terminal;

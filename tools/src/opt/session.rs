@@ -1,0 +1,186 @@
+//! One run of `ir-opt`, from its request to its exit status.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use irloom::io::{Input, write_output};
+use irloom::pipeline::{Observer, Outcome, Pipeline, StepContext, StepKind};
+use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry};
+
+use super::command_line::Request;
+use super::{FAULTY_COMMAND_LINE, FAULTY_INPUT, expectations, reproducer};
+use crate::terminal::{say, show};
+
+const SPLIT_MARKER: &str = "// -----";
+
+pub(super) fn run(registry: Registry, request: &Request) -> u8 {
+    let context = Context::with_search_paths(registry, request.search_paths.iter().cloned());
+    let mut session = Session { context: context.clone(), request, status: 0, timings: Vec::new() };
+    let (status, result) = match session.check() {
+        Err(fault) => (FAULTY_COMMAND_LINE, Err(fault)),
+        Ok(()) => (FAULTY_INPUT, session.run()),
+    };
+    if request.has("timing") {
+        let total = ("total".to_owned(), session.timings.iter().map(|(_, time)| *time).sum());
+        session
+            .timings
+            .iter()
+            .chain([&total])
+            .for_each(|(name, time)| say(&format!("{:>10.4} s  {name}\n", time.as_secs_f64())));
+    }
+    result.map_or_else(
+        |fault| {
+            show(&context, &fault.into());
+            status
+        },
+        |()| session.status,
+    )
+}
+
+struct Session<'r> {
+    context: Context,
+    request: &'r Request,
+    status: u8,
+    timings: Vec<(String, Duration)>,
+}
+
+struct PrintAfterAll;
+
+impl Observer for PrintAfterAll {
+    fn observe(&mut self, pass: Option<&str>, ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
+        pass.inspect(|pass| {
+            say(&format!("// ----- after --{pass}\n{}", ir.root().to_text(ir, &step.settings().print)))
+        });
+        Ok(())
+    }
+}
+
+/// The first input, or a piece of it, when it has been read ahead of the pipeline.
+struct Piece {
+    input: Input,
+    lines_before: u32,
+}
+
+impl Session<'_> {
+    fn pipeline<'o>(&self, piece: Option<&Piece>) -> Result<Pipeline<'o>, Diagnostic> {
+        let mut pipeline = Pipeline::new(&self.context);
+        pipeline.settings = self.request.settings.clone();
+        pipeline.settings.parse.lines_before = piece.map_or(0, |piece| piece.lines_before);
+        for (position, (name, argument)) in self.request.steps.iter().enumerate() {
+            match piece.filter(|_| position == 0) {
+                Some(piece) => pipeline.add_input(name, piece.input.clone())?,
+                None => pipeline.add_with(name, argument)?,
+            };
+        }
+        Ok(pipeline)
+    }
+
+    fn check(&self) -> Result<(), Diagnostic> {
+        let pipeline = self.pipeline(None)?;
+        if self.request.has("verbose") {
+            say(&pipeline.to_string());
+        }
+        if let Some(folder) = self.request.search_paths.iter().find(|folder| !folder.is_dir()) {
+            return Err(format!("the search path `{}` is not a folder", folder.display()).into());
+        }
+        let inputs = pipeline.steps().filter(|step| step.kind() == StepKind::Frontend).count();
+        irloom::ensure!(inputs == 1 || !self.request.has("split-input-file"), "--split-input-file takes one input");
+        pipeline.check()
+    }
+
+    fn run(&mut self) -> Result<(), Diagnostic> {
+        let request = self.request;
+        let path = &request.steps[0].1;
+        let mut results = Vec::new();
+        if request.has("split-input-file") || request.has("verify-diagnostics") {
+            let input = Input::read(path)?;
+            let whole = input.clone().into_text(&self.context)?;
+            for (lines_before, text) in pieces(&whole.text, request.has("split-input-file")) {
+                let piece = Piece { input: input.with_bytes(text), lines_before };
+                let (ir, messages) = self.run_once(Some(&piece))?;
+                whole.source.set_text(&self.context, whole.text.as_str());
+                match request.has("verify-diagnostics") {
+                    true => self.conclude(
+                        &expectations::mismatches(&self.context, whole.source, text, lines_before, messages),
+                        true,
+                    ),
+                    false => self.conclude(&messages, ir.is_none()),
+                }
+                results.extend(ir);
+            }
+        } else {
+            // Standard input can be read only once, and a reproducer would need it again.
+            let piece = (path == Path::new("-"))
+                .then(|| Input::read(path))
+                .transpose()?
+                .map(|input| Piece { input, lines_before: 0 });
+            let (ir, messages) = self.run_once(piece.as_ref())?;
+            self.conclude(&messages, ir.is_none());
+            results.extend(ir);
+        }
+        self.print(results)
+    }
+
+    fn conclude(&mut self, messages: &Diagnostics, are_fatal: bool) {
+        show(&self.context, messages);
+        if are_fatal && !messages.is_empty() {
+            self.status = FAULTY_INPUT;
+        }
+    }
+
+    fn run_once(&mut self, piece: Option<&Piece>) -> Result<(Option<Ir>, Diagnostics), Diagnostic> {
+        let mut print_after_all = PrintAfterAll;
+        let mut pipeline = self.pipeline(piece)?;
+        if self.request.has("print-ir-after-all") {
+            pipeline.observe(&mut print_after_all);
+        }
+        let Outcome { result, mut reported, exit_code, timings, statistics, broken_passes, .. } = pipeline.run();
+        self.timings.extend(timings);
+        self.status = exit_code.map_or(self.status, |code| code as u8);
+        if self.request.has("statistics") {
+            statistics.iter().for_each(|((step, what), count)| say(&format!("{count:>10}  --{step}: {what}\n")));
+        }
+        let ir = result.map_err(|faults| reported.extend(faults)).ok();
+        reported.extend(broken_passes.map(|passes| reproducer::write(&pipeline, passes)));
+        Ok((ir, reported))
+    }
+
+    fn print(&mut self, results: Vec<Ir>) -> Result<(), Diagnostic> {
+        let has_backend = self.pipeline(None)?.steps().any(|step| step.kind() == StepKind::Backend);
+        let has_failed = self.status == FAULTY_INPUT && !has_backend || results.is_empty();
+        // After a failure a file stays as it was, but the sound pieces are still shown.
+        let path = self
+            .request
+            .output
+            .as_deref()
+            .or((!has_backend).then_some(Path::new("-")))
+            .filter(|&path| !has_failed || path == Path::new("-"));
+        if let Some(path) = path {
+            let (options, start) = (self.request.settings.print.clone().verified(true), Instant::now());
+            write_output(path, |out| {
+                results.iter().enumerate().try_for_each(|(position, ir)| {
+                    if position > 0 {
+                        writeln!(out, "{SPLIT_MARKER}")?;
+                    }
+                    ir.root().write_text(ir, &options, out)
+                })
+            })?;
+            self.timings.push(("print".into(), start.elapsed()));
+        }
+        Ok(())
+    }
+}
+
+/// Each piece with the number of lines before it.
+fn pieces(text: &str, splits: bool) -> Vec<(u32, &str)> {
+    let (mut pieces, mut start, mut offset) = (Vec::new(), (0, 0), 0);
+    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+        offset += line.len();
+        if splits && line.trim() == SPLIT_MARKER {
+            pieces.push((start.0, &text[start.1..offset - line.len()]));
+            start = (number, offset);
+        }
+    }
+    pieces.push((start.0, &text[start.1..]));
+    pieces
+}
