@@ -59,6 +59,7 @@ pub(crate) struct Field<'a> {
     pub(crate) doc: String,
     default: Option<Expr>,
     pub(crate) block_arguments: Option<Ident>,
+    pub(crate) is_inferred: bool,
 }
 
 impl<'a> Field<'a> {
@@ -79,6 +80,7 @@ impl<'a> Field<'a> {
         };
         let default = only_on("default", "Attr")?.map(syn::Attribute::parse_args).transpose()?;
         let block_arguments = only_on("args", "Successor")?.map(syn::Attribute::parse_args).transpose()?;
+        let is_inferred = only_on("inferred", "Output")?.is_some();
         let siblings = || earlier.iter().filter(|other| other.role == role);
         let clash = match kind {
             _ if siblings().count() > usize::from(u8::MAX) - 1 => Some("an op has at most 255 fields of one sort"),
@@ -107,6 +109,7 @@ impl<'a> Field<'a> {
                 doc: doc(&field.attrs),
                 default,
                 block_arguments,
+                is_inferred,
             }),
         }
     }

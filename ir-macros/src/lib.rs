@@ -30,10 +30,11 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// `#[syntax("...")]` is its format, and `#[syntax(custom)]` defers to `CustomSyntax`. On a field,
 /// `#[default(value)]` lets an attribute be left out, and `#[args(field)]` names a successor's arguments.
+/// With hand-written syntax, `#[inferred]` says that a result's constraint accepts one type only.
 ///
 /// `Op::build(&mut builder, ...)` takes the required fields in order, with the types of results that are
 /// not inferred. `Op::builder` takes the same, and has a method for each other field.
-#[proc_macro_derive(Operation, attributes(op, syntax, default, args))]
+#[proc_macro_derive(Operation, attributes(op, syntax, default, args, inferred))]
 pub fn derive_operation(input: TokenStream) -> TokenStream {
     operation::derive(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()
 }

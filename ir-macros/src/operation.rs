@@ -179,7 +179,9 @@ impl<'a> Op<'a> {
         for (index, field) in self.fields.iter().enumerate().filter(|(_, field)| field.role == Role::Result) {
             if self.follows_from_others(index) {
                 inferred.push(index);
-            } else if !is_spelled(index) && (field.arity != Arity::One || !self.partners(index).any(is_spelled)) {
+            } else if field.is_inferred
+                || !is_spelled(index) && (field.arity != Arity::One || !self.partners(index).any(is_spelled))
+            {
                 let (name, constraint) = (plain(field.ident), field.argument);
                 let message = format!(
                     "the type of `{name}` cannot be inferred; add `type(${name})` to the syntax, or tie it to an operand with `same_type`"
@@ -229,18 +231,8 @@ impl<'a> Op<'a> {
             .with_parents(&[#(<#parents as #library::Operation>::definition),*])
             .with_interfaces(const { &[#(#casters),*] })
         });
-        table.extend(
-            options
-                .verify
-                .as_ref()
-                .map(|verify| quote!(.with_check(|ir, op| #library::__private::call(#verify, #view, ir)))),
-        );
-        table.extend(
-            options
-                .infer
-                .as_ref()
-                .map(|infer| quote!(.with_infer(|ir, op| #library::__private::call(#infer, #view, ir)))),
-        );
+        table.extend(options.verify.as_ref().map(|_| quote!(.with_check(|ir, op| #op::__VERIFY(#view, ir)))));
+        table.extend(options.infer.as_ref().map(|_| quote!(.with_infer(|ir, op| #op::__INFER(#view, ir)))));
         let custom = quote!(<#op as #library::syntax::CustomSyntax>);
         table.extend(syntax.is_none().then(|| quote!(.with_custom_syntax(|parser| #custom::parse(parser).map(|op| *op), |op, printer| #custom::print(#view, printer)))));
         Ok(table)
@@ -265,7 +257,14 @@ impl<'a> Op<'a> {
             (Some(handle), _) => quote!(&self.#handle),
             (None, first) => first.map(|Field { ident, .. }| quote!(self.#ident.owner())).unwrap_or_default(),
         };
+        let (verify, infer) = (self.options.verify.iter(), self.options.infer.iter());
         Ok(quote! {
+            // Constants of the op itself, so that the author's expressions can say `Self`.
+            impl #op {
+                #(const __VERIFY: fn(Self, &#library::Ir) -> ::core::result::Result<(), #library::Diagnostic> = #verify;)*
+                #(const __INFER: fn(Self, &#library::Ir) -> ::core::option::Option<#library::Type> = #infer;)*
+            }
+
             #assertions
             #constructors
 

@@ -76,14 +76,24 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
     };
     compile_format(&syntax, &described, |index| idents[index].span())?;
     let (ty, doc, positions) = (&input.ident, doc(&input.attrs), 0..idents.len());
-    let check = verify.map(|verify| quote!(.with_check(|context, parameters| #library::__private::check::<#ty>(#verify, context, parameters))));
-    Ok(parametric_impl(
+    let check = verify.map(
+        |_| quote!(.with_check(|context, parameters| #library::__private::check(#ty::__VERIFY, context, parameters))),
+    );
+    let parametric = parametric_impl(
         library,
         ty,
         &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check),
         &quote!(#(#library::AttrValue::to_attribute(&self.#idents, context)),*),
         &quote!(::core::option::Option::Some(Self { #(#idents: parameters.get(#positions)?.get(context)?),* })),
-    ))
+    );
+    let verify = verify.iter();
+    Ok(quote! {
+        #parametric
+
+        impl #ty {
+            #(const __VERIFY: fn(&Self, &#library::Context) -> ::core::result::Result<(), ::std::string::String> = #verify;)*
+        }
+    })
 }
 
 pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {

@@ -170,8 +170,11 @@ impl Diagnostics {
 /// Finds source lines, reading and indexing each file once.
 struct Quotes<'a> {
     context: &'a Context,
-    files: HashMap<Source, Option<(Arc<String>, Vec<usize>)>>,
+    files: HashMap<Source, Option<Lines>>,
 }
+
+/// A file's text, and where each line starts.
+type Lines = (Arc<String>, Vec<usize>);
 
 impl Quotes<'_> {
     /// A long line is quoted up to this many bytes past the caret.

@@ -84,12 +84,6 @@ pub mod __private {
         constant(value.into_item(&Ir::new(context)))
     }
 
-    /// Gives a closure in `verify = ...` its argument types.
-    #[inline]
-    pub fn call<T, R>(function: impl FnOnce(T, &Ir) -> R, op: T, ir: &Ir) -> R {
-        function(op, ir)
-    }
-
     pub fn check<T: Parametric>(
         verify: fn(&T, &Context) -> Result<(), String>,
         context: &Context,

@@ -18,7 +18,7 @@ struct Opening {
 }
 
 pub(crate) fn check(pieces: &[Piece], fields: &[Field]) -> Result<(), Error> {
-    check_sequence(&without_spaces(pieces), &[], fields)
+    check_sequence(&without_spaces(pieces), &[], fields, None)
 }
 
 fn without_spaces(pieces: &[Piece]) -> Vec<Piece> {
@@ -30,11 +30,14 @@ fn without_spaces(pieces: &[Piece]) -> Vec<Piece> {
     pieces.iter().filter_map(strip).collect()
 }
 
-fn check_sequence(pieces: &[Piece], follow: &[Opening], fields: &[Field]) -> Result<(), Error> {
+/// `present` is a field that is known to be there, as the only one of its group.
+fn check_sequence(pieces: &[Piece], follow: &[Opening], fields: &[Field], present: Option<usize>) -> Result<(), Error> {
     for (position, piece) in pieces.iter().enumerate() {
         let next = openings(&pieces[position + 1..], follow, fields);
         if let Piece::Optional(inner) = piece {
-            check_sequence(inner, &next, fields)?;
+            let is_alone =
+                |&first: &usize| inner.iter().all(|piece| first_field(piece).is_none_or(|field| field == first));
+            check_sequence(inner, &next, fields, first_field(piece).filter(is_alone))?;
         }
         let Some(index) = first_field(piece) else { continue };
         let ambiguous = |message| Err(Error { message, place: Place::Field(index) });
@@ -43,7 +46,7 @@ fn check_sequence(pieces: &[Piece], follow: &[Opening], fields: &[Field]) -> Res
                 alike(&own.start, &other.start)
                     && (own.then.is_none() || own.then == other.then || matches!(own.start, Start::Literal(_)))
             });
-            if let Some(rival) = rival.filter(|_| may_be_absent(piece, fields)) {
+            if let Some(rival) = rival.filter(|_| may_be_absent(piece, fields) && present != Some(index)) {
                 return ambiguous(format!(
                     "the syntax is ambiguous: `{}` may be absent, and `{}` after it starts alike; put a different keyword before one of them",
                     own.spelling, rival.spelling

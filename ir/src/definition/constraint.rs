@@ -27,8 +27,10 @@ pub trait TypeConstraint: 'static {
 pub struct TypeRule {
     description: &'static str,
     accepts: &'static (dyn Fn(&Context, Type) -> bool + Sync),
-    only: Option<&'static (dyn Fn(&Context) -> Option<Type> + Sync)>,
+    only: Option<&'static OnlyType>,
 }
+
+type OnlyType = dyn Fn(&Context) -> Option<Type> + Sync;
 
 fn only_type<C: TypeConstraint>(context: &Context) -> Option<Type> {
     C::ONLY.map(|only| only(context))

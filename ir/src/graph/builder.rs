@@ -1,7 +1,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Block, Ir, Op, OpState};
-use crate::Location;
+use crate::{Diagnostic, Location, Operation};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,6 +118,17 @@ impl<'a> Builder<'a> {
             Ok(op) => op,
             Err(fault) => panic!("cannot build `{name}`: {fault}"),
         }
+    }
+
+    /// Builds an op with `build` and checks it against its definition at once. A faulty op is erased.
+    ///
+    /// What depends on other ops, such as dominance or a phi's predecessors, is left to [`Ir::verify`].
+    #[track_caller]
+    pub fn checked<T: Operation>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Result<T, Diagnostic> {
+        let op = build(self);
+        let Some(fault) = crate::verify::first_own_fault(self, *op, T::definition()) else { return Ok(op) };
+        op.erase(self);
+        Err(fault)
     }
 
     /// [`Builder::create`], returning the fault.

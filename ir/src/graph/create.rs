@@ -199,7 +199,7 @@ impl OpState {
             match self.attributes.iter().position(|entry| entry.0 == FIELD | index as u32) {
                 Some(position) => match field.admit(ir, self.attributes[position].1)? {
                     value if field.arity() == Arity::Optional && field.default(ir) == Some(value) => {
-                        drop(self.attributes.remove(position))
+                        _ = self.attributes.remove(position);
                     }
                     value => self.attributes[position].1 = value,
                 },

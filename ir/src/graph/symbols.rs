@@ -163,8 +163,8 @@ impl Op {
                 }
                 let mut path = [&[first], nested].concat();
                 let mut found = user.find_symbol_of(ir, first, kind);
-                for position in 0..path.len() {
-                    path[position] = if found == Some(self) { name } else { path[position] };
+                for (position, part) in path.iter_mut().enumerate() {
+                    *part = if found == Some(self) { name } else { *part };
                     found = found.zip(nested.get(position)).and_then(|(scope, &next)| scope.member(ir, next, None));
                 }
                 Attribute::new(ir, AttributeKind::Symbol(path[0], &path[1..]), reference.ty(ir))

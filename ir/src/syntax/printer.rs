@@ -219,7 +219,7 @@ impl<'i> Printer<'i> {
     }
 
     fn has_custom_form(&self, op: Op, definition: &'static OpDef) -> bool {
-        (self.options.verified || crate::verify::is_valid_alone(self.ir, op, definition))
+        (self.options.verified || crate::verify::first_own_fault(self.ir, op, definition).is_none())
             && (definition.custom_syntax.is_some() || self.can_infer_types(op, definition.format()))
     }
 

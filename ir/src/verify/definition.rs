@@ -3,11 +3,11 @@
 use crate::definition::{Content, OpDef, Role};
 use crate::{Diagnostic, Ir, Item, Op, Type};
 
-/// Whether the op's custom form would say all that there is to say about it.
-pub(crate) fn is_valid_alone(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
-    let mut is_valid = true;
-    check(ir, op, definition, &mut |_| is_valid = false);
-    is_valid
+/// The first way in which the op breaks its own definition.
+pub(crate) fn first_own_fault(ir: &Ir, op: Op, definition: &'static OpDef) -> Option<Diagnostic> {
+    let mut first = None;
+    check(ir, op, definition, &mut |fault| _ = first.get_or_insert(fault));
+    first.map(|fault| super::invalid(ir, op, fault))
 }
 
 #[inline]

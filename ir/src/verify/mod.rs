@@ -12,7 +12,7 @@ mod control_flow;
 mod definition;
 mod dominance;
 
-pub(crate) use definition::is_valid_alone;
+pub(crate) use definition::first_own_fault;
 use rayon::prelude::*;
 
 use crate::definition::RegionKind;

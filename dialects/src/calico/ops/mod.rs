@@ -1,0 +1,27 @@
+//! The ops. Each instruction follows the LLVM instruction of its name, unless its doc says otherwise.
+
+mod arithmetic;
+mod casts;
+mod control;
+mod math;
+mod memory;
+mod symbols;
+
+pub use arithmetic::*;
+pub use casts::*;
+pub use control::*;
+pub use math::*;
+pub use memory::*;
+pub use symbols::*;
+
+irloom::op_set! {
+    /// Any op of calico that stands in a function. Phis and metadata are `builtin`'s.
+    #[non_exhaustive]
+    pub enum Inst {
+        Add, Sub, Mul, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, FAdd, FSub, FMul, FDiv, FRem, FNeg,
+        ICmp, FCmp, Select, Freeze, ExtractValue, InsertValue, Math,
+        Trunc, ZExt, SExt, FpTrunc, FpExt, FpToSi, FpToUi, SiToFp, UiToFp, PtrToInt, IntToPtr, Bitcast,
+        Alloca, Load, Store, Gep, MemCopy, MemMove, MemSet, StackSave, StackRestore, VaStart, VaCopy, VaEnd,
+        Call, Branch, CondBranch, Switch, IndirectBranch, Label, Return, Unreachable, Trap,
+    }
+}
