@@ -37,6 +37,7 @@ mod diagnostic;
 pub mod fields;
 mod graph;
 pub mod io;
+mod json;
 pub mod limits;
 mod location;
 pub mod pipeline;

@@ -1,1 +1,4 @@
-//! What the test suites share.
+//! What the test suites and benchmarks share.
+
+pub mod programs;
+pub mod workloads;

@@ -24,6 +24,7 @@
 
 mod constants;
 mod layout;
+mod llvm;
 mod ops;
 mod types;
 pub mod x86;
@@ -32,6 +33,7 @@ pub use constants::{Address, BlockAddress, Constant, Relocation, Undef, Zero};
 use irloom::Dialect;
 pub use irloom::builtin::Phi;
 pub use layout::{Layout, member_offset};
+pub use llvm::{from_llvm, to_llvm};
 pub use ops::*;
 pub use types::{
     Array, FirstClass, Float2, FunctionType, Int, IntOrPtr, MAX_INT_WIDTH, Ptr, Struct, member_count, member_type,
@@ -46,5 +48,5 @@ pub fn dialect() -> Dialect {
         types: [Ptr, Array, Struct, Float2, FunctionType],
         attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
     );
-    x86::steps().into_iter().fold(dialect, Dialect::with_step)
+    llvm::steps().into_iter().chain(x86::steps()).fold(dialect, Dialect::with_step)
 }

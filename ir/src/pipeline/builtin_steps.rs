@@ -11,6 +11,13 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
             "Read .ir text or MLIR's generic form; the same as naming the file alone",
             |input, step| Ir::parse_unverified(step, &input.into_text(step)?, &step.settings().parse),
         ),
+        Step::frontend("json-import", "Read the JSON form", |input, step| {
+            Ir::from_json_unverified(step, &input.into_text(step)?, &step.settings().parse)
+        }),
+        Step::backend("json-export", "Write the JSON form", |ir, step| {
+            Ok(write_output(step.argument(), |out| ir.write_json(out))?)
+        })
+        .with_argument("FILE"),
         Step::pass("clone", "Replace the IR by a deep copy", |ir, _| {
             *ir = ir.compact();
             Ok(())

@@ -5,6 +5,7 @@ mod constant_reader;
 mod custom;
 mod format_printer;
 mod format_reader;
+mod fragment;
 mod lexer;
 mod names;
 mod op_reader;
@@ -16,5 +17,7 @@ mod type_reader;
 
 pub(crate) use constant_printer::{attribute_text, type_text};
 pub use custom::{Arguments, CustomSyntax, OpParser, OpPrinter, UnresolvedItem};
+pub(crate) use fragment::Fragment;
 pub use printer::PrintOptions;
+pub(crate) use reader::unknown_name;
 pub use reader::{FORMAT_VERSION, ParseOptions};

@@ -58,24 +58,7 @@ impl Ir {
     /// Reads `.ir` text, reporting every syntax error. [`Ir::verify`] is left to the caller.
     pub fn parse_unverified(context: &Context, input: &SourceText, options: &ParseOptions) -> Result<Ir, Diagnostics> {
         crate::ensure!(input.text.len() as u64 <= limits::FILE_SIZE, "the text is larger than the limit of 2 GiB");
-        Reader {
-            ir: Ir::new(context),
-            lexer: Lexer::new(&input.text),
-            source: input.source,
-            folder: input.folder.as_deref(),
-            allow_unregistered: options.allow_unregistered,
-            errors: Vec::new(),
-            line: Line { number: options.lines_before + 1, start: 0, counted: 0 },
-            values: ValueScopes::default(),
-            blocks: Vec::new(),
-            dialect: "",
-            constant_depth: 0,
-            op_names: HashMap::new(),
-            types: HashMap::new(),
-            attributes: HashMap::new(),
-            parts: OpParts::new(Name::EMPTY),
-        }
-        .file()
+        Reader::new(context, &input.text, input.source, input.folder.as_deref(), options).file()
     }
 }
 
@@ -149,7 +132,33 @@ pub(crate) fn unknown_name(context: &Context, what: &str, name: &str, allow_unre
     ))
 }
 
-impl Reader<'_> {
+impl<'t> Reader<'t> {
+    pub(super) fn new(
+        context: &Context,
+        text: &'t str,
+        source: Source,
+        folder: Option<&'t Path>,
+        options: &ParseOptions,
+    ) -> Self {
+        Reader {
+            ir: Ir::new(context),
+            lexer: Lexer::new(text),
+            source,
+            folder,
+            allow_unregistered: options.allow_unregistered,
+            errors: Vec::new(),
+            line: Line { number: options.lines_before + 1, start: 0, counted: 0 },
+            values: ValueScopes::default(),
+            blocks: Vec::new(),
+            dialect: "",
+            constant_depth: 0,
+            op_names: HashMap::new(),
+            types: HashMap::new(),
+            attributes: HashMap::new(),
+            parts: OpParts::new(Name::EMPTY),
+        }
+    }
+
     fn file(mut self) -> Result<Ir, Diagnostics> {
         self.check_version()?;
         let body = self.ir.detached_region();

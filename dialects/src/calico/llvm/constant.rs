@@ -1,0 +1,170 @@
+//! LLVM's constants and constant expressions, as calico's.
+
+use ethnum::I256;
+use irloom::prelude::*;
+
+use super::module::Importer;
+use super::scanner::{Read, unescape};
+use crate::calico::{Address, BlockAddress, Constant, Undef};
+
+impl Importer<'_> {
+    pub(super) fn global_name(&mut self) -> Read<Name> {
+        let name = unescape(self.at.name(b'@')?);
+        // A leading 1 only turns off the mangling of other platforms.
+        Ok(self.context.name(name.strip_prefix(&[1]).unwrap_or(&name)))
+    }
+
+    pub(super) fn typed_constant(&mut self) -> Read<Attribute> {
+        let ty = self.ty()?;
+        self.constant(ty)
+    }
+
+    pub(super) fn constant(&mut self, ty: Type) -> Read<Attribute> {
+        let (start, context) = (self.at, self.context);
+        let members = |this: &mut Self, close| {
+            let members = this.nested(|this| this.list(close, Self::typed_constant))?;
+            Attribute::new(context, AttributeKind::List(&members), ty)
+                .check_limits(context)
+                .map_err(|fault| start.error(fault))
+        };
+        let constant = match self.at.peek() {
+            b'@' => Attribute::symbol(context, self.global_name()?, ty),
+            b'0'..=b'9' | b'-' | b'+' => return self.number(ty),
+            _ if self.at.eat(b'[') => members(self, b']')?,
+            _ if self.at.eat(b'{') => members(self, b'}')?,
+            _ if self.at.eat(b'<') && self.at.eat(b'{') => {
+                members(self, b'}').and_then(|packed| self.at.expect(b'>').map(|()| packed))?
+            }
+            b'<' => members(self, b'>')?,
+            _ => match self.at.word() {
+                "null" | "zeroinitializer" => Constant::zero(context, ty),
+                "true" => Attribute::TRUE,
+                "false" => Attribute::FALSE,
+                "undef" | "poison" => Undef.intern(context, ty),
+                "c" => {
+                    Attribute::new(context, AttributeKind::String(context.name(unescape(self.at.raw_string()?))), ty)
+                }
+                "dso_local_equivalent" | "no_cfi" => Attribute::symbol(context, self.global_name()?, ty),
+                "" => return Err(start.expected("a value")),
+                operator @ ("splat" | "blockaddress" | "getelementptr" | "ptrtoint" | "inttoptr" | "trunc"
+                | "bitcast" | "add" | "sub") => {
+                    self.skip_flags()?;
+                    self.at.expect(b'(')?;
+                    let value = self.nested(|this| this.expression(operator, ty))?;
+                    self.at.expect(b')')?;
+                    value.ok_or_else(|| {
+                        start.refuse_as(
+                            "this constant, which is not a symbol plus a number, or the distance between two",
+                        )
+                    })?
+                }
+                _ => return Err(start.refuse()),
+            },
+        };
+        if constant.ty(context) == ty {
+            Ok(constant)
+        } else {
+            Err(start.expected(&format!("a constant of type `{}`", ty.display(context))))
+        }
+    }
+
+    fn number(&mut self, ty: Type) -> Read<Attribute> {
+        let (start, context, literal) = (self.at, self.context, self.at.float_literal());
+        let number = match literal.strip_prefix("0x") {
+            Some(bits) if ty.is_float() => {
+                u64::from_str_radix(bits, 16).ok().map(|bits| Attribute::float(context, f64::from_bits(bits), ty))
+            }
+            None if ty.is_float() => literal.parse().ok().map(|value| Attribute::float(context, value, ty)),
+            None if ty.int_width().is_some() => {
+                literal.parse::<i64>().ok().map(|value| Attribute::int(context, value, ty)).or_else(|| {
+                    let (high, low) = literal.parse::<I256>().ok()?.into_words();
+                    Some(Attribute::new(context, AttributeKind::WideInt { high, low: low as u128 }, ty))
+                })
+            }
+            _ => None,
+        };
+        number.ok_or_else(|| start.expected(&format!("a constant of type `{}`", ty.display(context))))
+    }
+
+    /// The constant as an address, which for a number has no base.
+    fn address_of(&self, constant: Attribute) -> Option<Address> {
+        let number = |offset| Address { base: None, offset, relative_to: None };
+        match Constant::of(self.context, constant)? {
+            Constant::Address(address) => Some(address),
+            Constant::Zero => Some(number(0)),
+            Constant::Int([low, ..]) => constant
+                .ty(self.context)
+                .int_width()
+                .filter(|&width| width <= 64)
+                .map(|width| number((low << (64 - width) >> (64 - width)) as i64)),
+            _ => None,
+        }
+    }
+
+    /// The inside of `operator (...)`; `None` if its value has no form in calico.
+    fn expression(&mut self, operator: &str, ty: Type) -> Read<Option<Attribute>> {
+        let context = self.context;
+        let address = match operator {
+            "splat" => {
+                return self
+                    .typed_constant()
+                    .map(|member| Some(Attribute::new(context, AttributeKind::List(&[member; 2]), ty)));
+            }
+            "blockaddress" => {
+                let function = self.global_name()?;
+                self.at.expect(b',')?;
+                let (mention, block, next) = (self.at, self.at.name(b'%')?, self.labels.len() as u32);
+                let label = self.labels.entry((function, block)).or_insert((next, mention)).0;
+                return Ok(Some(BlockAddress { function: SymbolRef::new(function), label }.intern(context, ty)));
+            }
+            "getelementptr" => {
+                let pointee = self.ty()?;
+                self.at.expect(b',')?;
+                let (base, mut is_numeric) = (self.typed_constant()?, true);
+                let index = |this: &mut Self| this.typed_constant().map(|index| (index.into(), index.ty(context)));
+                let offset = self.gep_offset(pointee, index, |_, _| is_numeric = false)?;
+                self.address_of(base)
+                    .filter(|_| is_numeric)
+                    .map(|base| Address { offset: base.offset.wrapping_add(offset), ..base })
+            }
+            "add" | "sub" => {
+                let left = self.typed_constant()?;
+                self.at.expect(b',')?;
+                let right = self.typed_constant()?;
+                self.address_of(left)
+                    .zip(self.address_of(right))
+                    .and_then(|(left, right)| sum(left, right, operator == "sub"))
+            }
+            _ => {
+                let input = self.typed_constant()?;
+                self.at.expect_word("to")?;
+                let (from, to) = (input.ty(context), self.ty()?);
+                // An address that was cut to 32 bits cannot be widened again.
+                let is_faithful = |address: &Address| {
+                    address.base.is_none() || from.int_width().unwrap_or(64) >= to.int_width().unwrap_or(64)
+                };
+                self.address_of(input).filter(|address| to == ty && !ty.is_float() && is_faithful(address))
+            }
+        };
+        Ok(address.map(|address| address.to_constant(context, ty)))
+    }
+}
+
+fn sum(left: Address, right: Address, subtracts: bool) -> Option<Address> {
+    let right = if subtracts {
+        Address { base: right.relative_to, offset: right.offset.wrapping_neg(), relative_to: right.base }
+    } else {
+        right
+    };
+    let either = |a: Option<SymbolRef>, b: Option<SymbolRef>| (a.is_none() || b.is_none()).then(|| a.or(b));
+    let (base, relative_to, offset) = (
+        either(left.base, right.base)?,
+        either(left.relative_to, right.relative_to)?,
+        left.offset.wrapping_add(right.offset),
+    );
+    if base == relative_to {
+        Some(Address { base: None, offset, relative_to: None })
+    } else {
+        base.map(|_| Address { base, offset, relative_to })
+    }
+}

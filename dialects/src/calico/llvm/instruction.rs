@@ -1,0 +1,352 @@
+//! LLVM's instructions, as calico's.
+
+use irloom::definition::Parametric;
+use irloom::prelude::*;
+use smallvec::SmallVec;
+
+use super::module::Importer;
+use super::scanner::{Read, Scanner};
+use crate::calico::*;
+
+impl Importer<'_> {
+    /// Reads one instruction and returns its value. A terminator clears `is_open`.
+    pub(super) fn instruction(&mut self, is_open: &mut bool) -> Read<Option<Item>> {
+        let (start, opcode) = (self.at, self.at.word());
+        let value = match opcode {
+            "load" => return self.load().map(Some),
+            "store" => return self.store().map(|()| None),
+            "alloca" => return self.alloca().map(Some),
+            "call" => self.call()?,
+            "tail" | "notail" => self.at.expect_word("call").and_then(|()| self.call())?,
+            "br" | "ret" | "switch" | "indirectbr" | "unreachable" => {
+                *is_open = false;
+                self.terminator(opcode).map(|()| None)?
+            }
+            "" => return Err(start.expected("an instruction")),
+            _ => self.skip_flags().and_then(|()| self.computation(opcode, start)).map(Some)?,
+        };
+        self.trailer(Type::I8).map(|_| value)
+    }
+
+    fn after_comma<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        self.at.expect(b',')?;
+        read(self)
+    }
+
+    /// The case of an enum whose keywords are LLVM's.
+    fn keyword<T: AttrValue + Parametric>(&mut self) -> Read<T> {
+        let (start, word) = (self.at, self.at.word());
+        let index = T::definition().cases().iter().position(|&case| case == word);
+        let case = index.and_then(|index| {
+            Attribute::untyped(self.context, AttributeKind::Case(T::definition(), index)).get(self.context)
+        });
+        case.ok_or_else(|| start.expected(&T::KIND.to_string()))
+    }
+
+    /// Whether an access is atomic, and whether it is volatile.
+    fn access_prefix(&mut self) -> (bool, bool) {
+        (self.at.eat_word("atomic"), self.at.eat_word("volatile"))
+    }
+
+    fn ordering(&mut self) -> Read<Ordering> {
+        // A narrower scope only permits more.
+        if self.at.eat_word("syncscope") {
+            self.at.skip_parentheses()?;
+        }
+        self.keyword()
+    }
+
+    fn load(&mut self) -> Read<Item> {
+        let ((is_atomic, volatile), ty, (address, _)) =
+            (self.access_prefix(), self.ty()?, self.after_comma(Self::typed_item)?);
+        let (atomic, align) = (is_atomic.then(|| self.ordering()).transpose()?, self.trailer(ty)?);
+        let load = Load::builder(&mut self.b, address, ty).maybe_align(align).maybe_atomic(atomic);
+        Ok(if volatile { load.volatile(true) } else { load }.build().result.value(&self.b).into())
+    }
+
+    fn store(&mut self) -> Read<()> {
+        let ((is_atomic, volatile), (value, ty), (address, _)) =
+            (self.access_prefix(), self.typed_item()?, self.after_comma(Self::typed_item)?);
+        let (atomic, align) = (is_atomic.then(|| self.ordering()).transpose()?, self.trailer(ty)?);
+        let store = Store::builder(&mut self.b, value, address).maybe_align(align).maybe_atomic(atomic);
+        if volatile { store.volatile(true) } else { store }.build();
+        Ok(())
+    }
+
+    fn alloca(&mut self) -> Read<Item> {
+        let ty = self.ty()?;
+        let count = self.at.eat_list_comma().then(|| self.typed_item()).transpose()?.map(|(count, _)| count);
+        let (count, align) = (count.filter(|count| count.constant::<u64>(self.context) != Some(1)), self.trailer(ty)?);
+        Ok(Alloca::builder(&mut self.b, ty).maybe_count(count).maybe_align(align).build().address.value(&self.b).into())
+    }
+
+    fn target_label(&mut self) -> Read<Block> {
+        self.at.expect_word("label")?;
+        self.block()
+    }
+
+    fn terminator(&mut self, opcode: &str) -> Read<()> {
+        match opcode {
+            "br" if self.at.peek_word() == "label" => {
+                let target = self.target_label()?;
+                Branch::build(&mut self.b, target);
+            }
+            "br" => {
+                let ((condition, _), if_true, if_false) =
+                    (self.typed_item()?, self.after_comma(Self::target_label)?, self.after_comma(Self::target_label)?);
+                CondBranch::build(&mut self.b, condition, if_true, if_false);
+            }
+            "ret" => {
+                let value = self.result_type()?.map(|ty| self.item(ty)).transpose()?;
+                Return::builder(&mut self.b).maybe_value(value).build();
+            }
+            "switch" => {
+                let ((value, _), default, mut arms) =
+                    (self.typed_item()?, self.after_comma(Self::target_label)?, Vec::new());
+                self.at.expect(b'[')?;
+                while !self.at.eat(b']') {
+                    arms.push((self.typed_constant()?, self.after_comma(Self::target_label)?));
+                }
+                Switch::builder(&mut self.b, value, default, arms.iter().map(|arm| arm.1))
+                    .cases(arms.iter().map(|arm| arm.0))
+                    .build();
+            }
+            "indirectbr" => {
+                let (address, _) = self.typed_item()?;
+                let targets =
+                    self.after_comma(|this| this.at.expect(b'[').and_then(|()| this.list(b']', Self::target_label)))?;
+                IndirectBranch::build(&mut self.b, address, targets);
+            }
+            _ => _ = Unreachable::build(&mut self.b),
+        }
+        Ok(())
+    }
+
+    fn operand_pair(&mut self) -> Read<(Item, Item, Type)> {
+        let (lhs, ty) = self.typed_item()?;
+        Ok((lhs, self.after_comma(|this| this.item(ty))?, ty))
+    }
+
+    /// An instruction that has a value and no effect.
+    fn computation(&mut self, opcode: &str, start: Scanner<'_>) -> Read<Item> {
+        let op: Op = match opcode {
+            "getelementptr" => return self.gep(),
+            "phi" => return self.phi(),
+            "extractvalue" | "insertvalue" => return self.aggregate_access(opcode == "insertvalue"),
+            "extractelement" | "insertelement" | "shufflevector" => return self.vector_access(opcode),
+            "icmp" => {
+                let (predicate, (lhs, rhs, _)) = (self.keyword::<IntPredicate>()?, self.operand_pair()?);
+                *ICmp::build(&mut self.b, predicate, lhs, rhs)
+            }
+            "fcmp" => {
+                let (predicate, (lhs, rhs, _)) = (self.keyword::<FloatPredicate>()?, self.operand_pair()?);
+                *FCmp::build(&mut self.b, predicate, lhs, rhs)
+            }
+            "select" => {
+                let [condition, if_true, if_false] = [
+                    self.typed_item()?.0,
+                    self.after_comma(Self::typed_item)?.0,
+                    self.after_comma(Self::typed_item)?.0,
+                ];
+                *Select::build(&mut self.b, condition, if_true, if_false)
+            }
+            "freeze" => self.typed_item().map(|(input, _)| *Freeze::build(&mut self.b, input))?,
+            "fneg" => {
+                return self.typed_item().map(|(input, ty)| {
+                    self.by_lanes(ty, &[input], |b, inputs| FNeg::build(b, inputs[0]).result.value(b))
+                });
+            }
+            _ => {
+                if let Some(kind) = CastKind::ALL.iter().find(|kind| kind.name() == opcode) {
+                    let ((input, from), to) = (self.typed_item()?, self.at.expect_word("to").and_then(|()| self.ty())?);
+                    return Ok(if from == to && *kind == CastKind::Bitcast {
+                        self.renamed(input)
+                    } else {
+                        kind.build(&mut self.b, input, to)
+                    }
+                    .into());
+                }
+                let kind = BinaryKind::ALL.iter().find(|kind| kind.name() == opcode).ok_or_else(|| start.refuse())?;
+                let (lhs, rhs, ty) = self.operand_pair()?;
+                return Ok(self.by_lanes(ty, &[lhs, rhs], |b, inputs| kind.build(b, inputs[0], inputs[1])));
+            }
+        };
+        Ok(op.result(&self.b, 0).into())
+    }
+
+    /// A value for an instruction that only passes `input` on, which may itself be still undefined.
+    pub(super) fn renamed(&mut self, input: Item) -> Value {
+        Freeze::build(&mut self.b, input).result.value(&self.b)
+    }
+
+    /// Builds a scalar op; for `<2 x float>`, once for each half.
+    pub(super) fn by_lanes(
+        &mut self,
+        ty: Type,
+        inputs: &[Item],
+        build: impl Fn(&mut Builder<'_>, &[Item]) -> Value,
+    ) -> Item {
+        if !ty.is::<Float2>(self.context) || inputs.iter().any(|input| input.ty(&self.b) != ty) {
+            return build(&mut self.b, inputs).into();
+        }
+        let lanes = [0, 1].map(|lane| {
+            let halves: Vec<_> = inputs.iter().map(|&input| self.member(input, lane)).collect();
+            build(&mut self.b, &halves).into()
+        });
+        self.pair(lanes)
+    }
+
+    fn member(&mut self, aggregate: Item, index: u64) -> Item {
+        ExtractValue::build(&mut self.b, aggregate, index).result.value(&self.b).into()
+    }
+
+    fn with_member(&mut self, aggregate: Item, index: u64, member: Item) -> Item {
+        InsertValue::build(&mut self.b, aggregate, index, member).result.value(&self.b).into()
+    }
+
+    fn pair(&mut self, [low, high]: [Item; 2]) -> Item {
+        let half = self.with_member(Undef.intern(self.context, Float2.intern(self.context)).into(), 0, low);
+        self.with_member(half, 1, high)
+    }
+
+    fn gep(&mut self) -> Read<Item> {
+        let (pointee, (base, _)) = (self.ty()?, self.after_comma(Self::typed_item)?);
+        let (mut indices, mut scales) = (SmallVec::<[Item; 2]>::new(), Vec::new());
+        let offset = self.gep_offset(pointee, Self::typed_item, |index, scale| {
+            indices.push(index);
+            scales.push(scale);
+        })?;
+        let gep = Gep::builder(&mut self.b, base)
+            .indices(indices)
+            .maybe_scales(Some(scales).filter(|scales| !scales.is_empty()));
+        Ok(gep.maybe_offset(Some(offset).filter(|&offset| offset != 0)).build().result.value(&self.b).into())
+    }
+
+    fn phi(&mut self) -> Read<Item> {
+        let (ty, mut pairs, mut seen) = (self.ty()?, SmallVec::<[(Item, Block); 4]>::new(), hashbrown::HashMap::new());
+        while self.at.peek() == b'[' {
+            let start = self.at;
+            let (item, block) = (self.at.expect(b'[').and_then(|()| self.item(ty))?, self.after_comma(Self::block)?);
+            self.at.expect(b']')?;
+            // LLVM lists a predecessor once for each of its edges.
+            const FEW: usize = 8;
+            let earlier = pairs
+                .iter()
+                .take(FEW)
+                .find(|pair| pair.1 == block)
+                .map(|pair| pair.0)
+                .or_else(|| (pairs.len() >= FEW).then(|| seen.insert(block, item))?);
+            match earlier {
+                None => pairs.push((item, block)),
+                Some(earlier) if earlier == item => {}
+                Some(_) => return Err(start.error("this phi has two different values for one block")),
+            }
+            if !self.at.eat_list_comma() {
+                break;
+            }
+        }
+        Ok(Phi::builder(&mut self.b, ty).incoming(pairs).build().result.value(&self.b).into())
+    }
+
+    fn aggregate_access(&mut self, inserts: bool) -> Read<Item> {
+        let ((mut inner, mut ty), mut path) = (self.typed_item()?, Vec::new());
+        let member = inserts.then(|| self.after_comma(Self::typed_item)).transpose()?;
+        while self.at.eat_list_comma() {
+            if let Some(&(whole, index)) = path.last() {
+                inner = self.member(whole, index);
+            }
+            let (start, index) = (self.at, self.at.number()?);
+            ty = member_type(self.context, ty, index)
+                .ok_or_else(|| start.error(format!("`{}` has no member {index}", ty.display(self.context))))?;
+            path.push((inner, index));
+        }
+        let &(whole, index) = path.last().ok_or_else(|| self.at.expected("an index"))?;
+        Ok(match member {
+            Some((member, _)) => {
+                path.iter().rev().fold(member, |member, &(whole, index)| self.with_member(whole, index, member))
+            }
+            None => self.member(whole, index),
+        })
+    }
+
+    fn vector_operand(&mut self) -> Read<Item> {
+        let (start, (vector, ty)) = (self.at, self.typed_item()?);
+        if ty.is::<Float2>(self.context) { Ok(vector) } else { Err(start.expected("a `<2 x float>`")) }
+    }
+
+    fn vector_access(&mut self, opcode: &str) -> Read<Item> {
+        let vector = self.vector_operand()?;
+        if opcode == "shufflevector" {
+            let sources = [vector, self.after_comma(Self::vector_operand)?];
+            let lanes =
+                self.after_comma(Self::shuffle_mask)?.map(|lane| self.member(sources[lane as usize / 2], lane % 2));
+            return Ok(self.pair(lanes));
+        }
+        let member = (opcode == "insertelement").then(|| self.after_comma(Self::typed_item)).transpose()?;
+        let (index, _) = self.after_comma(Self::typed_item)?;
+        let lane = |this: &mut Self, lane| match member {
+            Some((member, _)) => this.with_member(vector, lane, member),
+            None => this.member(vector, lane),
+        };
+        if let Some(known) = index.constant::<i64>(self.context) {
+            return Ok(lane(self, known as u64 & 1));
+        }
+        let (low, high, is_low) = (lane(self, 0), lane(self, 1), ICmp::build(&mut self.b, IntPredicate::Eq, index, 0));
+        Ok(Select::build(&mut self.b, is_low.result, low, high).result.value(&self.b).into())
+    }
+
+    /// `<2 x i32> <i32 1, i32 poison>`. A lane that may be anything is taken as the first.
+    fn shuffle_mask(&mut self) -> Read<[u64; 2]> {
+        let start = self.at;
+        if !(self.at.eat(b'<') && ["2", "x", "i32"].iter().all(|word| self.at.eat_word(word)) && self.at.eat(b'>')) {
+            return Err(start.refuse_as("vectors other than `<2 x float>`"));
+        }
+        let mask = self.constant(Array { length: 2, element: Type::I32 }.intern(self.context))?;
+        Ok([0, 1].map(|lane| {
+            mask.children(self.context).nth(lane).and_then(|index| index.get::<u64>(self.context)).unwrap_or(0) % 4
+        }))
+    }
+
+    fn call(&mut self) -> Read<Option<Item>> {
+        self.skip_flags()?;
+        self.prefix()?;
+        let (extension, result, mut fixed) = (self.result_attributes()?, self.result_type()?, None);
+        if self.at.eat(b'(') {
+            let parameters =
+                self.list(b')', |this| if this.at.eat_word("...") { Ok(None) } else { this.ty().map(Some) })?;
+            fixed = parameters.iter().position(Option::is_none).map(|count| count as u32);
+        }
+        let (start, mut ahead) = (self.at, self.at);
+        if self.at.peek_word() == "asm" {
+            return Err(start.refuse_as("inline assembly"));
+        }
+        let intrinsic =
+            (ahead.peek() == b'@').then(|| ahead.name(b'@').ok()).flatten().and_then(|name| name.strip_prefix("llvm."));
+        if intrinsic.is_some_and(super::intrinsic::is_hint) && result.is_none() {
+            self.at.skip_line();
+            return Ok(None);
+        }
+        let (callee, mut arguments, mut passing) = (self.item(self.pointer)?, SmallVec::<[Item; 8]>::new(), Vec::new());
+        self.at.expect(b'(')?;
+        while self.at.peek() != b')' {
+            if !arguments.is_empty() {
+                self.at.expect(b',')?;
+            }
+            let ty = self.ty()?;
+            passing.extend(self.parameter_attributes(arguments.len())?);
+            arguments.push(self.item(ty)?);
+        }
+        let line = self.at.line;
+        self.at.expect(b')')?;
+        let attributes = self.function_attributes(line)?;
+        if let Some(name) = intrinsic {
+            return self.intrinsic(name, &arguments, result).ok_or_else(|| start.refuse());
+        }
+        let call = Call::builder(&mut self.b, callee)
+            .arguments(arguments)
+            .maybe_fixed(fixed)
+            .maybe_passing(Some(passing).filter(|passing| !passing.is_empty()));
+        let call = call.maybe_extension(extension).returns_twice(attributes.returns_twice).maybe_result(result).build();
+        Ok(call.result.value(&self.b).map(Item::Value))
+    }
+}

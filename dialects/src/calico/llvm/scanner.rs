@@ -1,0 +1,265 @@
+//! The words, names, numbers and punctuation of LLVM's text.
+
+use std::borrow::Cow;
+
+use irloom::{Context, Diagnostic, Location, Source};
+
+pub(super) type Read<T> = Result<T, Box<Diagnostic>>;
+
+/// A place in the text, always at the start of a token.
+#[derive(Clone, Copy)]
+pub(super) struct Scanner<'t> {
+    pub(super) context: &'t Context,
+    source: Source,
+    text: &'t str,
+    position: usize,
+    pub(super) line: u32,
+    line_start: usize,
+}
+
+#[inline]
+fn is_name_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+impl<'t> Scanner<'t> {
+    pub(super) fn new(context: &'t Context, source: Source, text: &'t str) -> Self {
+        let mut scanner = Self { context, source, text, position: 0, line: 1, line_start: 0 };
+        scanner.advance(0);
+        scanner
+    }
+
+    /// Each line whose first character passes `is_wanted`.
+    pub(super) fn lines(self, is_wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = Self> {
+        let starts =
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline + 1));
+        (1..).zip(starts).filter_map(move |(line, line_start)| {
+            let indent = self.text.as_bytes()[line_start..].iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+            let scanner = Self { position: line_start + indent, line, line_start, ..self };
+            is_wanted(scanner.peek()).then_some(scanner)
+        })
+    }
+
+    /// Passes `count` bytes, and then white space and comments.
+    #[inline]
+    fn advance(&mut self, count: usize) {
+        self.position += count;
+        loop {
+            match self.peek() {
+                b' ' | b'\t' | b'\r' => self.position += 1,
+                b'\n' => {
+                    (self.position, self.line, self.line_start) = (self.position + 1, self.line + 1, self.position + 1)
+                }
+                b';' => self.position += self.rest_of_line().len(),
+                _ => return,
+            }
+        }
+    }
+
+    pub(super) fn rest_of_line(&self) -> &'t str {
+        let rest = &self.text[self.position..];
+        &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+    }
+
+    pub(super) fn skip_line(&mut self) {
+        self.advance(self.rest_of_line().len());
+    }
+
+    /// The next byte; 0 at the end.
+    #[inline]
+    pub(super) fn peek(&self) -> u8 {
+        self.text.as_bytes().get(self.position).copied().unwrap_or(0)
+    }
+
+    pub(super) fn at_end(&self) -> bool {
+        self.position == self.text.len()
+    }
+
+    #[inline]
+    pub(super) fn eat(&mut self, byte: u8) -> bool {
+        let found = self.peek() == byte;
+        if found {
+            self.advance(1);
+        }
+        found
+    }
+
+    #[inline]
+    pub(super) fn expect(&mut self, byte: u8) -> Read<()> {
+        if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
+    }
+
+    /// Takes a comma, unless it only leads to an alignment or metadata.
+    #[inline]
+    pub(super) fn eat_list_comma(&mut self) -> bool {
+        let mut after = *self;
+        let continues = after.eat(b',')
+            && after.peek() != b'!'
+            && !(after.peek() == b'a' && matches!(after.peek_word(), "align" | "addrspace"));
+        if continues {
+            *self = after;
+        }
+        continues
+    }
+
+    #[inline]
+    fn word_at(&self, start: usize) -> &'t str {
+        let rest = &self.text.as_bytes()[start..];
+        &self.text[start..start + rest.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(rest.len())]
+    }
+
+    /// A keyword or a number; empty if something else comes next.
+    #[inline]
+    pub(super) fn peek_word(&self) -> &'t str {
+        self.word_at(self.position)
+    }
+
+    #[inline]
+    pub(super) fn word(&mut self) -> &'t str {
+        let word = self.peek_word();
+        self.advance(word.len());
+        word
+    }
+
+    #[inline]
+    pub(super) fn eat_word(&mut self, word: &str) -> bool {
+        let found = self.peek() == word.as_bytes()[0] && self.peek_word() == word;
+        if found {
+            self.advance(word.len());
+        }
+        found
+    }
+
+    pub(super) fn expect_word(&mut self, word: &str) -> Read<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
+    }
+
+    pub(super) fn number<T: std::str::FromStr>(&mut self) -> Read<T> {
+        let number = self.peek_word().parse().map_err(|_| self.expected("a number that is in range"))?;
+        self.word();
+        Ok(number)
+    }
+
+    /// A float's literal, whose exponent may hold a `+`.
+    pub(super) fn float_literal(&mut self) -> &'t str {
+        let rest = &self.text[self.position..];
+        let literal = &rest[..rest.bytes().position(|byte| !is_name_byte(byte) && byte != b'+').unwrap_or(rest.len())];
+        self.advance(literal.len());
+        literal
+    }
+
+    /// `"..."`, still escaped and without its quotes.
+    pub(super) fn raw_string(&mut self) -> Read<&'t str> {
+        let rest = self.text[self.position..].strip_prefix('"').ok_or_else(|| self.expected("a string"))?;
+        let length = memchr::memchr2(b'"', b'\n', rest.as_bytes()).filter(|&end| rest.as_bytes()[end] == b'"');
+        let length = length.ok_or_else(|| self.error("this string is never closed"))?;
+        self.advance(length + 2);
+        Ok(&rest[..length])
+    }
+
+    /// A name after its `%`, `@` or `#`, still escaped.
+    #[inline]
+    pub(super) fn name(&mut self, sigil: u8) -> Read<&'t str> {
+        if self.peek() != sigil {
+            return Err(self.expected(&format!("a name that starts with `{}`", char::from(sigil))));
+        }
+        self.position += 1;
+        self.bare_name()
+    }
+
+    #[inline]
+    pub(super) fn bare_name(&mut self) -> Read<&'t str> {
+        match self.peek() {
+            b'"' => self.raw_string(),
+            byte if is_name_byte(byte) => Ok(self.word()),
+            _ => Err(self.expected("a name")),
+        }
+    }
+
+    /// Passes over `(...)`, if that comes next.
+    pub(super) fn skip_parentheses(&mut self) -> Read<()> {
+        let (start, mut depth) = (*self, usize::from(self.eat(b'(')));
+        while depth > 0 {
+            match self.text[self.position..].chars().next() {
+                None => return Err(start.error("this `(` is never closed")),
+                Some('"') => _ = self.raw_string()?,
+                Some(next) => {
+                    depth = depth + usize::from(next == '(') - usize::from(next == ')');
+                    self.advance(next.len_utf8());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn location(&self) -> Location {
+        Location::span(self.context, self.source, self.line, (self.position - self.line_start + 1) as u32, 0)
+    }
+
+    fn token(&self) -> &'t str {
+        let first = self.text[self.position..].chars().next().map_or(0, char::len_utf8);
+        let rest = if matches!(self.peek(), b'%' | b'@' | b'#' | b'!') || is_name_byte(self.peek()) {
+            self.word_at(self.position + 1).len()
+        } else {
+            0
+        };
+        &self.text[self.position..self.position + first + rest.min(80)]
+    }
+
+    #[cold]
+    pub(super) fn error(&self, message: impl Into<String>) -> Box<Diagnostic> {
+        let column = (self.position - self.line_start + 1) as u32;
+        Box::new(Diagnostic::error(
+            Location::span(self.context, self.source, self.line, column, self.token().len() as u32),
+            message,
+        ))
+    }
+
+    #[cold]
+    pub(super) fn expected(&self, wanted: &str) -> Box<Diagnostic> {
+        let found =
+            if self.at_end() { "the end of the file".to_owned() } else { format!("`{}`", self.token().escape_debug()) };
+        self.error(format!("expected {wanted}, but found {found}"))
+    }
+
+    /// An error for what is here, which is LLVM's but has no counterpart.
+    #[cold]
+    pub(super) fn refuse(&self) -> Box<Diagnostic> {
+        self.refuse_as(&format!("`{}`", self.token()))
+    }
+
+    #[cold]
+    pub(super) fn refuse_as(&self, what: &str) -> Box<Diagnostic> {
+        self.error(format!("calico cannot represent {what}"))
+    }
+}
+
+/// The bytes of a string or a quoted name.
+pub(super) fn unescape(raw: &str) -> Cow<'_, [u8]> {
+    if !raw.contains('\\') {
+        return raw.as_bytes().into();
+    }
+    let (mut bytes, mut rest) = (Vec::with_capacity(raw.len()), raw.as_bytes());
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    while let [first, ..] = *rest {
+        let (byte, length) = match *rest {
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (digit(high) << 4 | digit(low), 3)
+            }
+            _ => (first, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    bytes.into()
+}
