@@ -23,6 +23,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `name = "dialect.op"` | The full name. Required. |
 /// | `is(Pure, ...)` | Its `Trait`s. |
 /// | `implements(Fold, ...)` | Rust traits that `Ir::interface` finds. |
+/// | `patterns(path, ...)` | Its canonical patterns, each a `fn(Self, &mut Rewriter) -> Option<()>`. |
 /// | `same_type(a, b, ...)` | These operands and results have one type. May be repeated. |
 /// | `inside(Parent, ...)` | It must be directly inside one of these ops. |
 /// | `verify = path` | A `fn(Self, &Ir) -> Result<(), Diagnostic>`, run once the rest holds. |

@@ -27,6 +27,7 @@ struct Options {
     interfaces: Vec<Path>,
     same_types: Vec<Vec<Ident>>,
     parents: Vec<Path>,
+    patterns: Vec<Path>,
     verify: Option<Expr>,
     infer: Option<Expr>,
 }
@@ -47,13 +48,14 @@ impl Options {
                     Some("is") => options.traits.extend(list(&meta)?),
                     Some("implements") => options.interfaces.extend(list(&meta)?),
                     Some("same_type") => options.same_types.push(list(&meta)?),
+                    Some("patterns") => options.patterns.extend(list(&meta)?),
                     Some("inside") => options.parents.extend(list(&meta)?),
                     Some("verify") => options.verify = Some(meta.value()?.parse()?),
                     Some("infer") => options.infer = Some(meta.value()?.parse()?),
                     _ => {
                         return Err(unknown_option(
                             &meta,
-                            &["name", "is", "implements", "same_type", "inside", "verify", "infer"],
+                            &["name", "is", "implements", "patterns", "same_type", "inside", "verify", "infer"],
                         ));
                     }
                 }
@@ -224,11 +226,13 @@ impl<'a> Op<'a> {
                 .unzip();
             quote!(&[#((#module::Role::#roles, #slots)),*])
         });
-        let parents = &options.parents;
+        let (parents, patterns) = (&options.parents, &options.patterns);
+        let pattern_names = patterns.iter().filter_map(|path| path.segments.last()).map(|last| plain(&last.ident));
         let casters = options.interfaces.iter().map(|interface| quote_spanned!(interface.span()=> &#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
         table.extend(quote! {
             .with_same_types(&[#(#sets),*])
             .with_parents(&[#(<#parents as #library::Operation>::definition),*])
+            .with_patterns(&[#((#pattern_names, |op, rewriter| #patterns(#view, rewriter))),*])
             .with_interfaces(const { &[#(#casters),*] })
         });
         table.extend(options.verify.as_ref().map(|_| quote!(.with_check(|ir, op| #op::__VERIFY(#view, ir)))));

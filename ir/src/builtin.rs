@@ -20,7 +20,7 @@ pub struct Module {
 ///
 /// A block's phis come first and take their items all at once. Each predecessor is listed once.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "builtin.phi", is(Removable), same_type(incoming, result))]
+#[op(name = "builtin.phi", is(Removable), implements(Fold), same_type(incoming, result))]
 #[syntax("$incoming : type($result)")]
 #[non_exhaustive]
 pub struct Phi {
@@ -28,6 +28,15 @@ pub struct Phi {
     pub incoming: Incoming<Any>,
     /// The chosen item.
     pub result: Output<Any>,
+}
+
+impl Fold for Phi {
+    /// In reachable code, an item that comes from every side but the phi itself dominates the phi.
+    fn fold(&self, known: &Known<'_>) -> Option<Item> {
+        let own = Item::Value(self.result.value(known));
+        let mut others = self.operands(known).filter(|&item| item != own);
+        others.next().filter(|&first| others.all(|item| item == first))
+    }
 }
 
 /// A remark that may stand anywhere, and travels through every transform.

@@ -36,12 +36,15 @@ pub mod definition;
 mod diagnostic;
 pub mod fields;
 mod graph;
+pub mod interfaces;
 pub mod io;
 mod json;
 pub mod limits;
 mod location;
 pub mod pipeline;
+pub mod rewrite;
 pub mod syntax;
+pub mod transform;
 mod verify;
 
 pub use constant::{Asset, Attribute, AttributeKind, Color, Float, Signedness, Span, Style, Text, Type, TypeKind};
@@ -62,7 +65,9 @@ pub use rust_decimal::Decimal;
 pub mod prelude {
     pub use crate::definition::{Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64};
     pub use crate::fields::*;
+    pub use crate::interfaces::{Fold, Known};
     pub use crate::pipeline::{Step, StepContext};
+    pub use crate::rewrite::{Patterns, Rewriter};
     pub use crate::{
         Asset, AttrValue, Attribute, AttributeKind, Block, Builder, Context, Decimal, Diagnostic, Diagnostics, Dialect,
         DialectAttribute, DialectType, InsertPoint, Ir, Item, Location, Name, Op, Operation, Region, Registry,

@@ -1,5 +1,6 @@
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 /// Decides which files may be read when *input* names them.
 ///
@@ -9,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 #[derive(Debug)]
 pub struct FileAuditor {
     search_paths: Vec<PathBuf>,
+    input_folders: Mutex<Vec<PathBuf>>,
 }
 
 /// A file that the [`FileAuditor`] has granted.
@@ -30,7 +32,20 @@ pub enum AuditError {
 
 impl FileAuditor {
     pub(super) fn new(search_paths: Vec<PathBuf>) -> Self {
-        Self { search_paths }
+        Self { search_paths, input_folders: Mutex::default() }
+    }
+
+    /// The resolved folders of the files that pipelines in this context have read, in that order.
+    ///
+    /// They came from the command line, so a later pass may look for the input's files in them.
+    pub fn input_folders(&self) -> Vec<PathBuf> {
+        self.input_folders.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(crate) fn note_input_folder(&self, folder: &Path) {
+        let mut known = self.input_folders.lock().unwrap_or_else(PoisonError::into_inner);
+        let new = Path::new(".").join(folder).canonicalize().ok().filter(|folder| !known.contains(folder));
+        known.extend(new);
     }
 
     /// The permitted folders for input that lies in `input_folder`, resolved, in the order of look-up.

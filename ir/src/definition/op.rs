@@ -92,6 +92,7 @@ pub struct Caster<I: ?Sized>(pub fn(Op) -> Box<I>);
 type Check = fn(&Ir, Op) -> Result<(), Diagnostic>;
 type Infer = fn(&Ir, Op) -> Option<Type>;
 type Parse = fn(&mut OpParser<'_, '_>) -> Result<Op, Diagnostic>;
+type Pattern = fn(Op, &mut crate::rewrite::Rewriter<'_>) -> Option<()>;
 type Print = fn(Op, &mut OpPrinter<'_, '_>);
 
 /// Everything that the framework knows about one kind of op. Two are equal only if they are the same.
@@ -109,6 +110,7 @@ pub struct OpDef {
     pub(crate) check: Option<Check>,
     pub(crate) infer: Option<Infer>,
     pub(crate) interfaces: &'static [&'static (dyn Any + Sync)],
+    pub(crate) patterns: &'static [(&'static str, Pattern)],
     syntax: &'static str,
     pub(crate) custom_syntax: Option<(Parse, Print)>,
     format: OnceLock<Format>,
@@ -151,6 +153,7 @@ impl OpDef {
             check: None,
             infer: None,
             interfaces: &[],
+            patterns: &[],
             syntax,
             custom_syntax: None,
             format: OnceLock::new(),
@@ -201,6 +204,11 @@ impl OpDef {
 
     pub const fn with_interfaces(mut self, interfaces: &'static [&'static (dyn Any + Sync)]) -> Self {
         self.interfaces = interfaces;
+        self
+    }
+
+    pub const fn with_patterns(mut self, patterns: &'static [(&'static str, Pattern)]) -> Self {
+        self.patterns = patterns;
         self
     }
 

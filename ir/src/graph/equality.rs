@@ -24,6 +24,13 @@ impl Op {
             .all(|(a, b)| comparison.same_references(a, b))
     }
 
+    /// Equal for ops of one IR that have the same attributes, in any order.
+    pub(crate) fn attribute_digest(self, ir: &Ir) -> u64 {
+        self.entries(ir).iter().fold(0u64, |sum, entry| {
+            sum.wrapping_add((u64::from(entry.key) * 2 + 1).wrapping_mul(entry.value.0.into()))
+        })
+    }
+
     /// Whether it has the same name, attributes and operand groups as `other`, in the same IR.
     #[track_caller]
     pub fn has_same_kind_and_attributes(self, ir: &Ir, other: Op) -> bool {

@@ -82,6 +82,7 @@ pub struct Ir {
     revision: u64,
     control_flow_revision: u64,
     pub(crate) preamble: Preamble,
+    pub(crate) analyses: crate::analysis::Cache,
     /// While a local pass works on a copy of one op: the whole IR, and that op in it.
     pub(crate) outer: Option<(std::sync::Arc<Ir>, Op)>,
 }
@@ -122,6 +123,7 @@ impl Ir {
             revision: 0,
             control_flow_revision: 0,
             preamble: Preamble::default(),
+            analyses: Default::default(),
             outer: None,
         }
     }

@@ -107,7 +107,7 @@ impl Op {
         });
     }
 
-    fn member(self, ir: &Ir, name: Name, kind: Option<&'static OpDef>) -> Option<Op> {
+    pub(crate) fn member(self, ir: &Ir, name: Name, kind: Option<&'static OpDef>) -> Option<Op> {
         self.regions(ir)
             .filter_map(|table| table.lookup(ir, name))
             .find(|found| kind.is_none() || found.definition(ir) == kind)

@@ -1,8 +1,9 @@
 //! The steps that work on any dialect.
 
-use super::Step;
-use crate::Ir;
+use super::{Step, StepOption};
 use crate::io::write_output;
+use crate::rewrite::Patterns;
+use crate::{Ir, transform};
 
 pub(crate) fn builtin_steps() -> Vec<Step> {
     vec![
@@ -18,6 +19,49 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
             Ok(write_output(step.argument(), |out| ir.write_json(out))?)
         })
         .with_argument("FILE"),
+        Step::local_pass(
+            "canonicalize",
+            "Fold ops and run their canonical patterns until nothing changes",
+            |ir, op, step| {
+                step.count("rewrites", Patterns::canonical().apply(ir, op)?);
+                Ok(())
+            },
+        ),
+        Step::counting_pass(
+            "cse",
+            "Merge ops that compute the same",
+            "ops merged",
+            transform::eliminate_common_subexpressions,
+        ),
+        Step::counting_pass(
+            "dce",
+            "Erase unreachable blocks, and ops that no effect depends on",
+            "ops erased",
+            transform::eliminate_dead_code,
+        ),
+        Step::counting_pass(
+            "sccp",
+            "Propagate constants along the paths that can run",
+            "constants found",
+            transform::propagate_constants,
+        ),
+        Step::pass("symbol-dce", "Erase private symbols that nothing refers to", |ir, step| {
+            step.count("symbols erased", transform::eliminate_dead_symbols(ir, ir.root()));
+            Ok(())
+        }),
+        Step::pass("inline", "Replace calls of small functions by their bodies", |ir, step| {
+            let threshold = step.option("inline-threshold").unwrap_or(transform::DEFAULT_INLINE_THRESHOLD);
+            step.count("calls inlined", transform::inline_calls(ir, ir.root(), threshold));
+            Ok(())
+        })
+        .with_option(StepOption::value::<usize>(
+            "inline-threshold",
+            "N",
+            &format!(
+                "Inline functions of up to N ops; 0 inlines none [default: {}]",
+                transform::DEFAULT_INLINE_THRESHOLD
+            ),
+        )),
         Step::pass("clone", "Replace the IR by a deep copy", |ir, _| {
             *ir = ir.compact();
             Ok(())

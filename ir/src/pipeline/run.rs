@@ -158,7 +158,9 @@ impl Run<'_, '_> {
         for invocation in frontends {
             let Action::Frontend(read) = &invocation.step.action else { continue };
             let result = self.timed(invocation, |ir, step| {
-                let new = read(invocation.input.clone().map_or_else(|| Input::read(&invocation.argument), Ok)?, step)?;
+                let input = invocation.input.clone().map_or_else(|| Input::read(&invocation.argument), Ok)?;
+                input.folder().inspect(|folder| step.auditor().note_input_folder(folder));
+                let new = read(input, step)?;
                 check_from(rest, Some(&new.root().name(&new)))
                     .map_err(|fault| fault.or_at(new.root().location(&new)))?;
                 match ir {

@@ -89,6 +89,14 @@ impl Step {
         Self::new(name, help, Action::LocalPass(Arc::new(run)))
     }
 
+    /// A [local pass](Step::local_pass) that cannot fail. What `run` returns is added to the statistic `what`.
+    pub fn counting_pass(name: &str, help: &str, what: &'static str, run: fn(&mut Ir, Op) -> usize) -> Self {
+        Self::local_pass(name, help, move |ir, op, step| {
+            step.count(what, run(ir, op));
+            Ok(())
+        })
+    }
+
     /// `--name`: writes or runs the IR, which is verified. [`Step::with_argument`] gives it a file.
     pub fn backend(
         name: &str,

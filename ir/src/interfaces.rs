@@ -1,0 +1,141 @@
+//! The Rust traits through which the generic passes understand any dialect.
+//!
+//! An op lists them in `#[op(implements(...))]`, and [`Ir::interface`] finds them.
+
+use std::ops::Deref;
+
+use crate::fields::Operand;
+use crate::{AttrValue, Block, Builder, Ir, Item, Name, Op, Region, Trait, TypeConstraint};
+
+/// What running an op does, from the least to the most. See [`Op::effect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Nothing: it may be removed, merged or moved.
+    None,
+    /// It may stop the program. It may be merged with an equal op before it, but not removed or moved.
+    MayTrap,
+    /// It may be removed if unused, but not merged or moved: it reads memory, or makes something new.
+    Removable,
+    /// Anything.
+    Unknown,
+}
+
+/// An op whose effect depends on its operands or attributes. Otherwise [`Trait::Pure`] or [`Trait::Removable`] will do.
+pub trait Effects {
+    /// What running it does.
+    fn effect(&self, ir: &Ir) -> Effect;
+}
+
+impl Op {
+    /// What running it does, with all that it holds. An unregistered op's effect is unknown.
+    #[inline]
+    #[track_caller]
+    pub fn effect(self, ir: &Ir) -> Effect {
+        match self.definition(ir) {
+            Some(definition) if definition.has(Trait::Terminator) => Effect::Unknown,
+            Some(definition) if definition.has(Trait::Pure) => Effect::None,
+            Some(definition) if definition.has(Trait::Removable) => Effect::Removable,
+            _ => ir.interface::<dyn Effects>(self).map_or(Effect::Unknown, |op| op.effect(ir)),
+        }
+    }
+
+    /// Whether erasing it, were its results unused, would change nothing.
+    #[inline]
+    #[track_caller]
+    pub fn is_removable(self, ir: &Ir) -> bool {
+        matches!(self.effect(ir), Effect::None | Effect::Removable)
+            && self.definition(ir).is_some_and(|definition| !definition.is_symbol())
+    }
+}
+
+/// An op's operands as a folder should see them: constant propagation may know more than the IR says.
+///
+/// It dereferences to the IR.
+#[derive(Clone, Copy, Debug)]
+pub struct Known<'a> {
+    ir: &'a Ir,
+    op: Op,
+    assumed: Option<&'a [Item]>,
+}
+
+impl<'a> Known<'a> {
+    /// The operands as they are.
+    pub fn actual(ir: &'a Ir, op: Op) -> Self {
+        Self { ir, op, assumed: None }
+    }
+
+    /// As if the op had these operands.
+    pub fn assuming(ir: &'a Ir, op: Op, operands: &'a [Item]) -> Self {
+        Self { ir, op, assumed: Some(operands) }
+    }
+
+    /// The operand with this index.
+    #[inline]
+    #[track_caller]
+    pub fn at(&self, index: usize) -> Item {
+        self.assumed.map_or_else(|| self.op.operand(self.ir, index), |operands| operands[index])
+    }
+
+    /// The item of one of the op's fields.
+    #[inline]
+    #[track_caller]
+    pub fn get<C: TypeConstraint>(&self, field: Operand<C>) -> Item {
+        self.at(field.index(self.ir))
+    }
+
+    /// That item as a Rust value, if it is such a constant.
+    #[inline]
+    #[track_caller]
+    pub fn constant<T: AttrValue>(&self, field: Operand<impl TypeConstraint>) -> Option<T> {
+        self.get(field).constant(self.ir)
+    }
+}
+
+impl Deref for Known<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+/// An op of one result that may equal a constant, or a value that exists already.
+pub trait Fold {
+    /// That item. An integer or float without a type gets the result's.
+    fn fold(&self, known: &Known<'_>) -> Option<Item>;
+}
+
+/// A terminator whose operands may settle which way it goes.
+pub trait ConditionalBranch {
+    /// The index of the one successor that it can take.
+    fn taken(&self, known: &Known<'_>) -> Option<usize>;
+}
+
+/// A symbol that may be erased when nothing refers to it.
+pub trait Discardable {
+    /// Whether nothing outside the IR can name it.
+    fn is_discardable(&self, ir: &Ir) -> bool;
+}
+
+/// A symbol that can be inlined. Its entry block's arguments are its parameters, and it leaves by ops
+/// that have [`Trait::Return`].
+pub trait Callable {
+    /// Its body, unless it has none or must not be inlined.
+    fn inlinable_body(&self, ir: &Ir) -> Option<Region>;
+}
+
+/// An op that calls a [`Callable`]. Its results are what that returns.
+pub trait CallSite {
+    /// The callee and the arguments, unless the callee is not known or this call must stay.
+    fn inlinable_call(&self, ir: &Ir) -> Option<(Name, Vec<Item>)>;
+
+    /// Inserts the dialect's plain branch, and returns whether it has one. Without it, only bodies of one block are inlined.
+    fn build_jump(&self, _builder: &mut Builder<'_>, _target: Block) -> bool {
+        false
+    }
+
+    /// Adjusts the copies of the callee's ops, which now stand in the call's region.
+    fn finish_inlining(&self, _ir: &mut Ir, _copies: &[Op]) {}
+}

@@ -1,0 +1,200 @@
+//! Dialect conversion.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use super::driver::Budget;
+use super::{Patterns, Rewriter};
+use crate::builtin::UnrealizedCast;
+use crate::definition::OpDef;
+use crate::{Context, Diagnostic, Diagnostics, Edit, Ir, Op, OpSet, Trait, Type, TypeKind};
+
+type TypeMap = dyn Fn(&Context, Type) -> Option<Type> + Send + Sync;
+
+/// Replaces the ops of one dialect by those of another, and their types with them.
+///
+/// Each op that is not legal is given to its patterns, outer ops first. A pattern reads operands through
+/// [`Rewriter::converted`], and hands regions on with [`Rewriter::move_converted_blocks`]. Where converted
+/// and unconverted code meet, an [`UnrealizedCast`] joins them; pairs that undo each other are removed.
+/// A pattern that declines should do so before it edits, since nothing is rolled back.
+#[derive(Default)]
+pub struct Conversion {
+    patterns: Patterns,
+    /// Later rules win, and rules for ops win over those for dialects.
+    dialects: Vec<(String, bool)>,
+    ops: Vec<(&'static OpDef, bool)>,
+    types: Vec<Box<TypeMap>>,
+}
+
+impl Conversion {
+    /// A conversion by these patterns, in which only phis, metadata and `builtin.module` are legal so far.
+    pub fn new(patterns: Patterns) -> Self {
+        Self { patterns, ..Self::default() }
+    }
+
+    /// This dialect's ops may stay.
+    #[must_use]
+    pub fn legal_dialect(mut self, name: &str) -> Self {
+        self.dialects.push((name.to_owned(), true));
+        self
+    }
+
+    /// This dialect's ops must go, even in a partial conversion.
+    #[must_use]
+    pub fn illegal_dialect(mut self, name: &str) -> Self {
+        self.dialects.push((name.to_owned(), false));
+        self
+    }
+
+    /// These ops may stay.
+    #[must_use]
+    pub fn legal<T: OpSet>(self) -> Self {
+        self.with_ops::<T>(true)
+    }
+
+    /// These ops must go, even in a partial conversion.
+    #[must_use]
+    pub fn illegal<T: OpSet>(self) -> Self {
+        self.with_ops::<T>(false)
+    }
+
+    fn with_ops<T: OpSet>(mut self, is_legal: bool) -> Self {
+        let mut definitions = Vec::new();
+        T::definitions(&mut definitions);
+        self.ops.extend(definitions.into_iter().map(|definition| (definition, is_legal)));
+        self
+    }
+
+    /// Adds a rule for types. A type for which every rule returns `None` stays, except that the parts of a
+    /// function type are converted.
+    #[must_use]
+    pub fn with_types(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static) -> Self {
+        self.types.push(Box::new(rule));
+        self
+    }
+
+    pub(super) fn convert_type(&self, context: &Context, ty: Type) -> Type {
+        let all = |types: &[Type]| types.iter().map(|&ty| self.convert_type(context, ty)).collect::<Vec<_>>();
+        self.types.iter().find_map(|rule| rule(context, ty)).unwrap_or_else(|| match ty.kind(context) {
+            TypeKind::Function { inputs, results } => Type::function(context, &all(inputs), &all(results)),
+            _ => ty,
+        })
+    }
+
+    /// `None` if no rule speaks of the op.
+    fn is_legal(&self, ir: &Ir, op: Op) -> Option<bool> {
+        let name = op.name(ir);
+        let by_op = self.ops.iter().rfind(|(definition, _)| op.definition(ir) == Some(definition)).map(|rule| rule.1);
+        let by_dialect =
+            || self.dialects.iter().rfind(|(dialect, _)| name.split('.').next() == Some(dialect)).map(|rule| rule.1);
+        by_op
+            .or_else(by_dialect)
+            .or((op.is_phi(ir) || op.has(ir, Trait::Metadata) || op.is::<crate::builtin::Module>(ir)).then_some(true))
+    }
+
+    /// Converts what `root` holds as far as the patterns go. Casts may remain.
+    ///
+    /// # Errors
+    /// One for each illegal op that is left, with the reason.
+    pub fn apply_partial(&self, ir: &mut Ir, root: Op) -> Result<(), Diagnostics> {
+        self.apply(ir, root, false)
+    }
+
+    /// Converts all that `root` holds.
+    ///
+    /// # Errors
+    /// One for each op that is left and not legal, with the reason; or else for each cast that is left.
+    pub fn apply_full(&self, ir: &mut Ir, root: Op) -> Result<(), Diagnostics> {
+        self.apply(ir, root, true)
+    }
+
+    fn apply(&self, ir: &mut Ir, root: Op, is_full: bool) -> Result<(), Diagnostics> {
+        let was_recording = ir.record_edits(true);
+        let result = self.rewrite(ir, root);
+        ir.record_edits(was_recording);
+        result?;
+        remove_casts(ir, root);
+        let (casts, others): (Vec<Op>, Vec<Op>) = root.walk(ir).skip(1).partition(|op| op.is::<UnrealizedCast>(ir));
+        let left: Vec<_> = others
+            .into_iter()
+            .filter(|&op| !self.is_legal(ir, op).unwrap_or(!is_full))
+            .map(|op| self.why_left(ir, op))
+            .collect();
+        let stranded = casts.into_iter().filter(|_| is_full && left.is_empty()).map(|cast| {
+            let user = cast.results(ir).flat_map(|result| result.users(ir).map(move |user| (user, result))).next();
+            let (user, wanted) = user.map_or((cast, Type::NONE), |(user, result)| (user, result.ty(ir)));
+            let given = cast.operands(ir).next().map_or(Type::NONE, |item| item.ty(ir));
+            Diagnostic::error(
+                user.location(ir),
+                format!(
+                    "`{}` still takes a `{}`, but is given a `{}`",
+                    user.name(ir),
+                    wanted.display(ir),
+                    given.display(ir)
+                ),
+            )
+        });
+        stranded.collect::<Vec<_>>().into_iter().chain(left).collect::<Diagnostics>().into_result()
+    }
+
+    fn rewrite(&self, ir: &mut Ir, root: Op) -> Result<(), Diagnostic> {
+        let (mut queue, mut edits) = (root.walk(ir).skip(1).collect::<VecDeque<_>>(), Vec::new());
+        let mut budget = Budget::for_ops(queue.len());
+        while let Some(op) = queue.pop_front() {
+            if op.is_erased(ir) || op.block(ir).is_none() || self.is_legal(ir, op) == Some(true) {
+                continue;
+            }
+            for (name, pattern) in self.patterns.of(ir, op) {
+                if budget.run(name, &mut Rewriter::new(ir, op, Some(self)), pattern)? {
+                    break;
+                }
+            }
+            ir.take_edits(&mut edits);
+            queue.extend(
+                edits.drain(..).filter_map(|edit| if let Edit::Inserted(new) = edit { Some(new) } else { None }),
+            );
+        }
+        Ok(())
+    }
+
+    fn why_left(&self, ir: &Ir, op: Op) -> Diagnostic {
+        let tried: Vec<_> = self.patterns.of(ir, op).map(|(name, _)| format!("`{name}`")).collect();
+        let reason = if tried.is_empty() {
+            "no pattern is for this op".to_owned()
+        } else {
+            format!("it was not taken by {}", tried.join(" or "))
+        };
+        Diagnostic::error(op.location(ir), format!("`{}` was not converted: {reason}", op.name(ir)))
+    }
+}
+
+/// Takes out casts that lead back to a type that the item had, and then those that are unused.
+fn remove_casts(ir: &mut Ir, root: Op) {
+    let is_single = |ir: &Ir, cast: &UnrealizedCast| cast.operands(ir).len() == 1 && cast.results(ir).len() == 1;
+    let casts: Vec<UnrealizedCast> = root.walk_as(ir).filter(|cast| is_single(ir, cast)).collect();
+    for cast in &casts {
+        let (result, source) = (cast.result(ir, 0), |cast: UnrealizedCast| cast.operand(ir, 0));
+        let chain = std::iter::successors(Some(source(*cast)), |item| {
+            item.defined_by(ir).filter(|cast| is_single(ir, cast)).map(source)
+        });
+        let retyped = |item: crate::Item| {
+            item.as_constant().map_or(item, |constant| constant.with_type(ir, result.ty(ir)).into())
+        };
+        if let Some(original) = chain.take(casts.len()).map(retyped).find(|item| item.ty(ir) == result.ty(ir)) {
+            result.replace_all_uses(ir, original);
+        }
+    }
+    let mut pending = casts;
+    while let Some(cast) = pending.pop() {
+        if !cast.is_erased(ir) && !cast.is_used(ir) {
+            pending.extend(cast.operands(ir).filter_map(|item| item.defined_by::<UnrealizedCast>(ir)));
+            cast.erase(ir);
+        }
+    }
+}
+
+impl fmt::Debug for Conversion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Conversion").field("patterns", &self.patterns).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,189 @@
+//! The worklist driver.
+//!
+//! In unreachable code a value may depend on itself, and patterns that look through defining ops would
+//! never end there. Only simplifying a phi can close such a cycle. So unreachable blocks are erased first,
+//! and once a rewrite has changed the control flow, phis wait until that has been done again.
+
+use std::collections::VecDeque;
+
+use hashbrown::HashMap;
+
+use super::{Patterns, Rewriter};
+use crate::interfaces::{Fold, Known};
+use crate::transform::erase_unreachable_blocks;
+use crate::{Diagnostic, Edit, Ir, Item, Op, SideTable};
+
+/// How many rewrites a run may make: this many for each op, and a few for any size.
+const REWRITES_PER_OP: usize = 32;
+const SPARE_REWRITES: usize = 1000;
+
+/// Counts rewrites, and stops a run that would not end.
+pub(super) struct Budget {
+    limit: usize,
+    pub(super) spent: usize,
+    /// Only late rewrites are counted by name: they are the ones that go round.
+    late: HashMap<&'static str, usize>,
+}
+
+impl Budget {
+    pub(super) fn for_ops(count: usize) -> Self {
+        Self { limit: count * REWRITES_PER_OP + SPARE_REWRITES, spent: 0, late: HashMap::new() }
+    }
+
+    /// Runs a pattern, and returns whether it changed the IR.
+    pub(super) fn run(
+        &mut self,
+        name: &'static str,
+        rewriter: &mut Rewriter<'_>,
+        pattern: impl FnOnce(Op, &mut Rewriter<'_>) -> Option<()>,
+    ) -> Result<bool, Diagnostic> {
+        let (before, place) = (rewriter.revision(), rewriter.location());
+        let claims = pattern(rewriter.root(), rewriter).is_some();
+        if rewriter.revision() == before {
+            return if claims {
+                Err(Diagnostic::error(place, format!("the pattern `{name}` claims success, but changed nothing")))
+            } else {
+                Ok(false)
+            };
+        }
+        self.spent += 1;
+        if self.spent > self.limit / 2 {
+            *self.late.entry(name).or_default() += 1;
+        }
+        if self.spent <= self.limit {
+            return Ok(claims || rewriter.root().is_erased(rewriter));
+        }
+        let mut busiest: Vec<_> = self.late.iter().map(|(name, count)| (std::cmp::Reverse(count), name)).collect();
+        busiest.sort_unstable();
+        let names: Vec<_> = busiest.iter().take(4).map(|(_, name)| format!("`{name}`")).collect();
+        Err(Diagnostic::error(
+            place,
+            format!(
+                "rewriting did not end within the limit of {} rewrites; the busiest patterns are {}",
+                self.limit,
+                names.join(", ")
+            ),
+        ))
+    }
+}
+
+struct Driver<'a> {
+    ir: &'a mut Ir,
+    patterns: &'a Patterns,
+    root: Op,
+    queue: VecDeque<Op>,
+    queued: SideTable<Op, bool>,
+    edits: Vec<Edit>,
+    budget: Budget,
+}
+
+impl Patterns {
+    /// Rewrites what `root` holds until no pattern applies, and returns the number of rewrites.
+    ///
+    /// Dead ops and unreachable blocks are erased on the way.
+    ///
+    /// # Errors
+    /// If a pattern claims success without a change, or the patterns do not come to rest. The error names them.
+    #[track_caller]
+    pub fn apply(&self, ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+        erase_unreachable_blocks(ir, root);
+        let queue: VecDeque<Op> = root.walk(ir).skip(1).collect();
+        let (budget, mut queued) = (Budget::for_ops(queue.len()), SideTable::new());
+        queue.iter().for_each(|&op| queued[op] = true);
+        let was_recording = ir.record_edits(true);
+        let result = Driver { ir, patterns: self, root, queue, queued, edits: Vec::new(), budget }.run();
+        ir.record_edits(was_recording);
+        result
+    }
+}
+
+impl Driver<'_> {
+    fn run(mut self) -> Result<usize, Diagnostic> {
+        loop {
+            let (swept, mut waiting) = (self.ir.control_flow_revision(), Vec::new());
+            while let Some(op) = self.queue.pop_front() {
+                self.queued[op] = false;
+                if op.is_erased(self.ir) || op == self.root || op.block(self.ir).is_none() {
+                    continue;
+                }
+                if op.is_phi(self.ir) && self.ir.control_flow_revision() != swept {
+                    waiting.push(op);
+                } else {
+                    self.visit(op)?;
+                    self.queue_edited();
+                }
+            }
+            if self.ir.control_flow_revision() == swept {
+                return Ok(self.budget.spent);
+            }
+            erase_unreachable_blocks(self.ir, self.root);
+            self.queue_edited();
+            waiting.into_iter().for_each(|phi| self.push(phi));
+        }
+    }
+
+    fn visit(&mut self, op: Op) -> Result<(), Diagnostic> {
+        if !op.is_used(self.ir) && op.is_removable(self.ir) {
+            op.erase(self.ir);
+            return Ok(());
+        }
+        let (patterns, rewriter) = (self.patterns, &mut Rewriter::new(self.ir, op, None));
+        if patterns.is_canonical && op.results(rewriter).len() == 1 && self.budget.run("fold", rewriter, fold)? {
+            return Ok(());
+        }
+        for (name, pattern) in patterns.of(rewriter, op) {
+            if self.budget.run(name, rewriter, pattern)? {
+                self.push(op);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn push(&mut self, op: Op) {
+        if !std::mem::replace(&mut self.queued[op], true) {
+            self.queue.push_back(op);
+        }
+    }
+
+    #[inline]
+    fn queue_edited(&mut self) {
+        let mut edits = std::mem::take(&mut self.edits);
+        self.ir.take_edits(&mut edits);
+        for edit in edits.drain(..) {
+            match edit {
+                Edit::Inserted(op) | Edit::Changed(op) if !op.is_erased(self.ir) => {
+                    let (ir, queue, queued) = (&*self.ir, &mut self.queue, &mut self.queued);
+                    // An op that is still queued has had its users queued, or will when it changes again.
+                    let users = op.results(ir).flat_map(|result| result.users(ir)).take(if queued[op] {
+                        0
+                    } else {
+                        usize::MAX
+                    });
+                    let inner = op.walk(ir).take(if matches!(edit, Edit::Inserted(_)) { usize::MAX } else { 1 });
+                    queue.extend(inner.chain(users).filter(|&op| !std::mem::replace(&mut queued[op], true)));
+                }
+                // Its op may now be dead, or have just one user who can absorb it.
+                Edit::Released(value) if !value.is_erased(self.ir) && value.uses(self.ir).nth(1).is_none() => {
+                    let (definer, user) = (value.defining_op(self.ir), value.users(self.ir).next());
+                    let is_inside = |op: &Op| {
+                        self.root.parent(self.ir).is_none() || op.ancestors(self.ir).any(|around| around == self.root)
+                    };
+                    [definer.filter(is_inside), user.filter(is_inside)]
+                        .into_iter()
+                        .flatten()
+                        .for_each(|op| self.push(op));
+                }
+                _ => {}
+            }
+        }
+        self.edits = edits;
+    }
+}
+
+fn fold(op: Op, rewriter: &mut Rewriter<'_>) -> Option<()> {
+    let item = rewriter.interface::<dyn Fold>(op)?.fold(&Known::actual(rewriter, op))?;
+    // Where order does not limit uses, `%r = add %r, 0` is valid, and folds to itself.
+    (item != Item::Value(op.result(rewriter, 0))).then(|| rewriter.replace_root(item))
+}

@@ -1,0 +1,66 @@
+use std::fmt;
+
+use hashbrown::HashMap;
+
+use super::Rewriter;
+use crate::definition::OpDef;
+use crate::{Ir, Op, OpSet};
+
+type Rewrite = dyn Fn(Op, &mut Rewriter<'_>) -> Option<()> + Send + Sync;
+
+/// A set of patterns. Those for one op are tried in the order in which they were added.
+#[derive(Default)]
+pub struct Patterns {
+    all: Vec<(&'static str, Box<Rewrite>)>,
+    by_op: HashMap<&'static OpDef, Vec<usize>>,
+    pub(super) is_canonical: bool,
+}
+
+impl Patterns {
+    /// No patterns. The driver still erases dead ops.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// What `--canonicalize` runs: each op's [`Fold`](crate::interfaces::Fold) and the `patterns(...)` of its definition.
+    pub fn canonical() -> Self {
+        Self { is_canonical: true, ..Self::default() }
+    }
+
+    /// Adds a pattern for an op, or for each op of an [`op_set!`](crate::op_set). Messages call it by its function's name.
+    #[must_use]
+    pub fn with<T: OpSet, F: Fn(T, &mut Rewriter<'_>) -> Option<()> + Send + Sync + 'static>(
+        mut self,
+        pattern: F,
+    ) -> Self {
+        let mut definitions = Vec::new();
+        T::definitions(&mut definitions);
+        definitions.into_iter().for_each(|definition| self.by_op.entry(definition).or_default().push(self.all.len()));
+        let name = std::any::type_name::<F>().trim_end_matches("::{{closure}}");
+        self.all.push((
+            name.rsplit("::").next().unwrap_or(name),
+            Box::new(move |op, rewriter| pattern(op.cast(rewriter)?, rewriter)),
+        ));
+        self
+    }
+
+    /// The patterns for `op`, each with its name.
+    pub(super) fn of<'p>(&'p self, ir: &Ir, op: Op) -> impl Iterator<Item = (&'static str, &'p Rewrite)> + use<'p> {
+        let definition = op.definition(ir);
+        let own = definition.filter(|_| self.is_canonical).into_iter().flat_map(|definition| definition.patterns);
+        let added = definition
+            .filter(|_| !self.all.is_empty())
+            .and_then(|definition| self.by_op.get(definition))
+            .into_iter()
+            .flatten();
+        added
+            .map(|&index| (self.all[index].0, &*self.all[index].1))
+            .chain(own.map(|(name, pattern)| (*name, pattern as &Rewrite)))
+    }
+}
+
+impl fmt::Debug for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.all.iter().map(|(name, _)| name)).finish()
+    }
+}

@@ -1,0 +1,144 @@
+use std::ops::{Deref, DerefMut};
+
+use super::Conversion;
+use crate::builtin::UnrealizedCast;
+use crate::definition::Any;
+use crate::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, Type, Value};
+
+/// What a pattern edits through: a [`Builder`] that stands before the matched op, the *root*.
+///
+/// Any edit of the [`Ir`] is allowed. The driver sees each one itself, so none has to be reported.
+#[derive(Debug)]
+pub struct Rewriter<'a> {
+    builder: Builder<'a>,
+    root: Op,
+    conversion: Option<&'a Conversion>,
+}
+
+impl<'a> Rewriter<'a> {
+    pub(super) fn new(ir: &'a mut Ir, root: Op, conversion: Option<&'a Conversion>) -> Self {
+        Self { builder: Builder::before(ir, root), root, conversion }
+    }
+
+    /// The op that the pattern matched.
+    pub fn root(&self) -> Op {
+        self.root
+    }
+
+    /// Replaces the root's one result by `item`, and erases the root. A Rust number takes the result's type.
+    #[track_caller]
+    pub fn replace_root(&mut self, item: impl IntoItem<Any>) {
+        let item = item.into_item(self);
+        self.replace_root_by(&[item]);
+    }
+
+    /// Replaces each of the root's results, and erases it. In a conversion, items of another type are cast back.
+    #[track_caller]
+    pub fn replace_root_by(&mut self, items: &[Item]) {
+        let (root, mut items) = (self.root, smallvec::SmallVec::<[Item; 2]>::from_slice(items));
+        for (item, result) in items.iter_mut().zip(root.results(self)) {
+            let ty = result.ty(self);
+            *item = item.or_typed(self, self.convert_type(ty));
+            item.as_value().inspect(|value| value.inherit_name(self, result));
+            *item = if self.conversion.is_some() { cast(self, *item, ty) } else { *item };
+        }
+        if self.point() == InsertPoint::Before(root) {
+            let after = InsertPoint::after(self, root);
+            self.set_point(after);
+        }
+        root.replace(self, &items);
+    }
+
+    /// Erases the root, whose results must be unused.
+    #[track_caller]
+    pub fn erase_root(&mut self) {
+        self.root.erase(self);
+    }
+
+    /// Tries `attempt` on the root's first two operands, and if the root is commutative on them swapped.
+    #[track_caller]
+    pub fn either_order<T>(&self, mut attempt: impl FnMut(Item, Item) -> Option<T>) -> Option<T> {
+        let (first, second) = (self.root.operand(self, 0), self.root.operand(self, 1));
+        attempt(first, second).or_else(|| self.root.has(self, Trait::Commutative).then(|| attempt(second, first))?)
+    }
+
+    /// What `ty` becomes in the running [`Conversion`]; outside one, itself.
+    pub fn convert_type(&self, ty: Type) -> Type {
+        self.conversion.map_or(ty, |conversion| conversion.convert_type(self, ty))
+    }
+
+    /// `item` with its converted type. The cast that this may insert goes once the item's own op is converted.
+    pub fn converted(&mut self, item: Item) -> Item {
+        let ty = self.convert_type(item.ty(self));
+        cast(self, item, ty)
+    }
+
+    /// Moves the blocks of `from` to the end of `into`, converting the types of their arguments and phis.
+    #[track_caller]
+    pub fn move_converted_blocks(&mut self, from: Region, into: Region) {
+        for block in from.blocks(self).collect::<Vec<_>>() {
+            block.move_to_end(self, into);
+            let phis: Vec<Op> = block.phis(self).collect();
+            for value in block.arguments(self).chain(phis.iter().flat_map(|phi| phi.results(self))).collect::<Vec<_>>()
+            {
+                let point = block.after_phis(self);
+                self.retype(value, point);
+            }
+            let passed = block.branches(self).flat_map(|branch| {
+                branch
+                    .op
+                    .successor_arguments(self, branch.index)
+                    .into_iter()
+                    .flatten()
+                    .map(move |index| (branch.op, index, InsertPoint::Before(branch.op)))
+            });
+            let at_end = |from: crate::Block| from.terminator(self).map_or(InsertPoint::End(from), InsertPoint::Before);
+            let incoming = phis.iter().flat_map(|&phi| {
+                phi.incoming(self).enumerate().map(move |(index, (_, from))| (phi, index, at_end(from)))
+            });
+            for (op, index, point) in passed.chain(incoming).collect::<Vec<_>>() {
+                let item = op.operand(self, index);
+                let ty = self.convert_type(item.ty(self));
+                let item = cast(&mut Builder::new(self, point), item, ty);
+                op.set_operand(self, index, item);
+            }
+        }
+    }
+
+    /// Gives `value` its converted type, and its users a cast back at `point`.
+    fn retype(&mut self, value: Value, point: InsertPoint) {
+        let (old, new) = (value.ty(self), self.convert_type(value.ty(self)));
+        if old != new {
+            let uses: Vec<_> = value.uses(self).collect();
+            value.set_type(self, new);
+            let back = cast(&mut Builder::new(self, point), value.into(), old);
+            uses.into_iter().for_each(|found| found.op.set_operand(self, found.index, back));
+        }
+    }
+}
+
+fn cast(builder: &mut Builder<'_>, item: Item, ty: Type) -> Item {
+    match item {
+        _ if item.ty(builder) == ty => item,
+        Item::Constant(constant) => constant.with_type(builder, ty).into(),
+        Item::Value(_) => {
+            UnrealizedCast::builder(builder).inputs([item]).outputs([ty]).build().result(builder, 0).into()
+        }
+    }
+}
+
+impl<'a> Deref for Rewriter<'a> {
+    type Target = Builder<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Builder<'a> {
+        &self.builder
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
