@@ -5,7 +5,6 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
-use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result, Token};
 
 use crate::builder::constructors;
@@ -228,7 +227,10 @@ impl<'a> Op<'a> {
         });
         let (parents, patterns) = (&options.parents, &options.patterns);
         let pattern_names = patterns.iter().filter_map(|path| path.segments.last()).map(|last| plain(&last.ident));
-        let casters = options.interfaces.iter().map(|interface| quote_spanned!(interface.span()=> &#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
+        let casters = options
+            .interfaces
+            .iter()
+            .map(|interface| quote!(&#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
         table.extend(quote! {
             .with_same_types(&[#(#sets),*])
             .with_parents(&[#(<#parents as #library::Operation>::definition),*])

@@ -22,10 +22,14 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod combine;
 mod constants;
+mod eval;
+mod fold;
 mod layout;
 mod llvm;
 mod ops;
+mod passes;
 mod types;
 pub mod x86;
 
@@ -48,5 +52,5 @@ pub fn dialect() -> Dialect {
         types: [Ptr, Array, Struct, Float2, FunctionType],
         attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
     );
-    llvm::steps().into_iter().chain(x86::steps()).fold(dialect, Dialect::with_step)
+    llvm::steps().into_iter().chain(passes::steps()).chain(x86::steps()).fold(dialect, Dialect::with_step)
 }

@@ -1,16 +1,18 @@
 //! Arithmetic, comparisons and aggregates.
 
+use irloom::interfaces::Effects;
 use irloom::prelude::*;
 
 use super::Inst;
-use crate::calico::{FirstClass, Int, IntOrPtr, member_type};
+use crate::calico::combine::*;
+use crate::calico::{FirstClass, Int, IntOrPtr, fold, member_type};
 
 macro_rules! binary_ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal $constraint:ident ($($traits:ident),*);)*) => {
+    ($($(#[$doc:meta])* $op:ident $name:literal $constraint:ident ($($traits:ident),*) [$($interface:ident)?] [$($pattern:ident),*];)*) => {
         $(
             $(#[$doc])*
             #[derive(Operation, Clone, Copy, Debug)]
-            #[op(name = $name, is($($traits),*), same_type(lhs, rhs, result))]
+            #[op(name = $name, is($($traits),*), implements(Fold $(, $interface)?), patterns($($pattern),*), same_type(lhs, rhs, result))]
             #[syntax("$lhs, $rhs : type($result)")]
             #[non_exhaustive]
             pub struct $op {
@@ -20,6 +22,12 @@ macro_rules! binary_ops {
                 pub rhs: Operand<$constraint>,
                 /// Of the operands' type.
                 pub result: Output<$constraint>,
+            }
+
+            impl Fold for $op {
+                fn fold(&self, known: &Known<'_>) -> Option<Item> {
+                    fold::binary(BinaryKind::$op, known)
+                }
             }
         )*
 
@@ -61,46 +69,46 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// Wrapping addition.
-    Add "calico.add" Int (Pure, Commutative);
+    Add "calico.add" Int (Pure, Commutative) [] [constant_last, reassociate];
     /// Wrapping subtraction.
-    Sub "calico.sub" Int (Pure);
+    Sub "calico.sub" Int (Pure) [] [subtract_constant];
     /// Wrapping multiplication.
-    Mul "calico.mul" Int (Pure, Commutative);
+    Mul "calico.mul" Int (Pure, Commutative) [] [constant_last, reassociate, by_power_of_two];
     /// Signed division. It traps on zero, and on the least integer divided by -1.
-    SDiv "calico.sdiv" Int ();
+    SDiv "calico.sdiv" Int () [Effects] [];
     /// Unsigned division. It traps on zero.
-    UDiv "calico.udiv" Int ();
+    UDiv "calico.udiv" Int () [Effects] [by_power_of_two];
     /// The remainder of signed division, which traps as that does.
-    SRem "calico.srem" Int ();
+    SRem "calico.srem" Int () [Effects] [];
     /// The remainder of unsigned division. It traps on zero.
-    URem "calico.urem" Int ();
+    URem "calico.urem" Int () [Effects] [by_power_of_two];
     /// Bitwise and.
-    And "calico.and" Int (Pure, Commutative);
+    And "calico.and" Int (Pure, Commutative) [] [constant_last, reassociate];
     /// Bitwise or.
-    Or "calico.or" Int (Pure, Commutative);
+    Or "calico.or" Int (Pure, Commutative) [] [constant_last, reassociate];
     /// Bitwise exclusive or.
-    Xor "calico.xor" Int (Pure, Commutative);
+    Xor "calico.xor" Int (Pure, Commutative) [] [constant_last, reassociate, negated_compare];
     /// Shift left.
-    Shl "calico.shl" Int (Pure);
+    Shl "calico.shl" Int (Pure) [] [];
     /// Shift right, filling with zeros.
-    LShr "calico.lshr" Int (Pure);
+    LShr "calico.lshr" Int (Pure) [] [];
     /// Shift right, filling with the sign.
-    AShr "calico.ashr" Int (Pure);
+    AShr "calico.ashr" Int (Pure) [] [];
     /// Float addition.
-    FAdd "calico.fadd" AnyFloat (Pure, Commutative);
+    FAdd "calico.fadd" AnyFloat (Pure, Commutative) [] [];
     /// Float subtraction.
-    FSub "calico.fsub" AnyFloat (Pure);
+    FSub "calico.fsub" AnyFloat (Pure) [] [];
     /// Float multiplication.
-    FMul "calico.fmul" AnyFloat (Pure, Commutative);
+    FMul "calico.fmul" AnyFloat (Pure, Commutative) [] [];
     /// Float division.
-    FDiv "calico.fdiv" AnyFloat (Pure);
+    FDiv "calico.fdiv" AnyFloat (Pure) [] [];
     /// C's `fmod`.
-    FRem "calico.frem" AnyFloat (Pure);
+    FRem "calico.frem" AnyFloat (Pure) [] [];
 }
 
 /// Flips the sign bit.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.fneg", is(Pure), same_type(input, result))]
+#[op(name = "calico.fneg", implements(Fold), is(Pure), same_type(input, result))]
 #[syntax("$input : type($result)")]
 #[non_exhaustive]
 pub struct FNeg {
@@ -175,7 +183,13 @@ pub enum FloatPredicate {
 
 /// Compares integers or pointers.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.icmp", is(Pure), same_type(lhs, rhs))]
+#[op(
+    name = "calico.icmp",
+    implements(Fold),
+    patterns(compare_constant_last, compare_narrow, compare_boolean, compare_choice),
+    is(Pure),
+    same_type(lhs, rhs)
+)]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct ICmp {
@@ -191,7 +205,7 @@ pub struct ICmp {
 
 /// Compares floats.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.fcmp", is(Pure), same_type(lhs, rhs))]
+#[op(name = "calico.fcmp", implements(Fold), is(Pure), same_type(lhs, rhs))]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct FCmp {
@@ -207,7 +221,7 @@ pub struct FCmp {
 
 /// Chooses one of two items, without a branch.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.select", is(Pure), same_type(if_true, if_false, result))]
+#[op(name = "calico.select", implements(Fold), patterns(select_bit), is(Pure), same_type(if_true, if_false, result))]
 #[syntax("$condition, $if_true, $if_false : type($result)")]
 #[non_exhaustive]
 pub struct Select {
@@ -223,7 +237,7 @@ pub struct Select {
 
 /// Its input; if that is undefined, one fixed value.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.freeze", is(Pure), same_type(input, result))]
+#[op(name = "calico.freeze", implements(Fold), is(Pure), same_type(input, result))]
 #[syntax("$input : type($result)")]
 #[non_exhaustive]
 pub struct Freeze {
@@ -235,7 +249,7 @@ pub struct Freeze {
 
 /// One member of an array, struct or `float2`.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.extract", is(Pure), infer = |op, ir| member_type(ir, op.aggregate.ty(ir), op.index.get(ir)))]
+#[op(name = "calico.extract", implements(Fold), is(Pure), infer = |op, ir| member_type(ir, op.aggregate.ty(ir), op.index.get(ir)))]
 #[syntax("$aggregate`[`$index`]` : type($aggregate)")]
 #[non_exhaustive]
 pub struct ExtractValue {

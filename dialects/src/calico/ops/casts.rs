@@ -3,14 +3,14 @@
 use irloom::prelude::*;
 
 use super::Inst;
-use crate::calico::{FirstClass, Float2, Int, Ptr};
+use crate::calico::{FirstClass, Float2, Int, Ptr, combine, fold};
 
 macro_rules! cast_ops {
     ($($(#[$doc:meta])* $op:ident $name:literal $from:ident -> $to:ident;)*) => {
         $(
             $(#[$doc])*
             #[derive(Operation, Clone, Copy, Debug)]
-            #[op(name = $name, is(Pure), verify = |op, ir| CastKind::$op.check(ir, op.input.ty(ir), op.result.ty(ir)))]
+            #[op(name = $name, is(Pure), implements(Fold), patterns(combine::merge_casts), verify = |op, ir| CastKind::$op.check(ir, op.input.ty(ir), op.result.ty(ir)))]
             #[syntax("$input : type($input) to type($result)")]
             #[non_exhaustive]
             pub struct $op {
@@ -18,6 +18,12 @@ macro_rules! cast_ops {
                 pub input: Operand<$from>,
                 /// The converted item.
                 pub result: Output<$to>,
+            }
+
+            impl Fold for $op {
+                fn fold(&self, known: &Known<'_>) -> Option<Item> {
+                    fold::cast(CastKind::$op, known, self.result.ty(known))
+                }
             }
         )*
 

@@ -1,15 +1,16 @@
 //! Calls and branches.
 
+use irloom::interfaces::{CallSite, ConditionalBranch};
 use irloom::prelude::*;
 use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 
 use super::symbols::check_passing;
 use super::{Extension, Func, Passing};
-use crate::calico::{FirstClass, Int, Ptr};
+use crate::calico::{FirstClass, Int, Ptr, combine};
 
 /// Calls a function by the C convention. As in C, the types here decide how, whatever the callee declares.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.call", verify = Self::check)]
+#[op(name = "calico.call", implements(CallSite), verify = Self::check)]
 #[syntax(
     "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice [: type($result)]"
 )]
@@ -72,7 +73,12 @@ pub struct Branch {
 
 /// Goes on in one of two blocks.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.cond_br", is(Terminator))]
+#[op(
+    name = "calico.cond_br",
+    implements(ConditionalBranch),
+    patterns(combine::settle_branch, combine::branch_on_negation),
+    is(Terminator)
+)]
 #[syntax("$condition, $if_true, $if_false")]
 #[non_exhaustive]
 pub struct CondBranch {
@@ -86,7 +92,7 @@ pub struct CondBranch {
 
 /// Goes on in the block that a number selects: `%n : i32, ^default [1: ^one, 2: ^two]`.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.switch", is(Terminator), same_type(value, cases), verify = Self::check)]
+#[op(name = "calico.switch", implements(ConditionalBranch), patterns(combine::settle_branch), is(Terminator), same_type(value, cases), verify = Self::check)]
 #[syntax(custom)]
 #[non_exhaustive]
 pub struct Switch {

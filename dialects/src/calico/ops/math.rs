@@ -120,7 +120,7 @@ impl MathFunction {
 /// The result has that type too, except that `scmp` and `ucmp` give -1, 0 or 1 in any integer type, `lround`
 /// and `lrint` give an `i64`, and the `with_overflow` family gives a struct.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.math", is(Pure), verify = Self::check)]
+#[op(name = "calico.math", implements(Fold), is(Pure), verify = Self::check)]
 #[syntax("$function($inputs) : type($result)")]
 #[non_exhaustive]
 pub struct Math {

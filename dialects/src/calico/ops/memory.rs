@@ -1,10 +1,11 @@
 //! Memory: the stack, loads, stores and addresses.
 
+use irloom::interfaces::Effects;
 use irloom::prelude::*;
 use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 
 use crate::calico::types::is_first_class;
-use crate::calico::{FirstClass, Int, Layout, Ptr};
+use crate::calico::{FirstClass, Int, Layout, Ptr, combine};
 
 /// What an atomic access promises to other threads.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +74,7 @@ impl Alloca {
 
 /// Reads memory.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.load", verify = |op, ir| check_access(ir, op.result.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Release))]
+#[op(name = "calico.load", implements(Fold, Effects), verify = |op, ir| check_access(ir, op.result.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Release))]
 #[syntax("$volatile [atomic $atomic] $address[ align $align] : type($result)")]
 #[non_exhaustive]
 pub struct Load {
@@ -123,7 +124,7 @@ impl Store {
 
 /// LLVM's `getelementptr`, in bytes: `%base + %index * scale + offset`, which wraps.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.gep", is(Pure), verify = Self::check)]
+#[op(name = "calico.gep", implements(Fold), patterns(combine::flatten_address), is(Pure), verify = Self::check)]
 #[syntax(custom)]
 #[non_exhaustive]
 pub struct Gep {
@@ -189,10 +190,10 @@ impl CustomSyntax for Gep {
 }
 
 macro_rules! block_ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal $syntax:literal $source:ident: $constraint:ident;)*) => {$(
+    ($($(#[$doc:meta])* $op:ident $name:literal $syntax:literal $source:ident: $constraint:ident $($pattern:path)?;)*) => {$(
         $(#[$doc])*
         #[derive(Operation, Clone, Copy, Debug)]
-        #[op(name = $name)]
+        #[op(name = $name, patterns($($pattern)?))]
         #[syntax($syntax)]
         #[non_exhaustive]
         pub struct $op {
@@ -210,7 +211,7 @@ macro_rules! block_ops {
 
 block_ops! {
     /// Copies bytes between places that are the same or do not overlap.
-    MemCopy "calico.memcpy" "$volatile $destination, $source, $length" source: Ptr;
+    MemCopy "calico.memcpy" "$volatile $destination, $source, $length" source: Ptr combine::copy_word;
     /// Copies bytes between places that may overlap.
     MemMove "calico.memmove" "$volatile $destination, $source, $length" source: Ptr;
     /// Fills memory with one byte.

@@ -1,5 +1,6 @@
 //! The module and its symbols.
 
+use irloom::interfaces::{Callable, Discardable};
 use irloom::prelude::*;
 use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 
@@ -143,7 +144,7 @@ pub(super) fn check_passing(
 
 /// A function, or without a body its declaration: `internal @f(%x: i32, ...) -> i32 noinline {`.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.func", is(Isolated), verify = Self::check)]
+#[op(name = "calico.func", implements(Callable, Discardable), is(Isolated), verify = Self::check)]
 #[syntax(custom)]
 #[non_exhaustive]
 pub struct Func {
@@ -302,7 +303,7 @@ impl CustomSyntax for Func {
 
 /// Memory that lasts as long as the program. Its name, as a constant, is its address.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.global", verify = Self::check)]
+#[op(name = "calico.global", implements(Discardable), verify = Self::check)]
 #[syntax("[$linkage] [$visibility] $constant $name [align $align] = $value")]
 #[non_exhaustive]
 pub struct Global {
@@ -341,7 +342,7 @@ impl Global {
 
 /// A global that another module defines.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.extern_global", verify = Self::check)]
+#[op(name = "calico.extern_global", implements(Discardable), verify = Self::check)]
 #[syntax("$weak [$visibility] $name : $ty")]
 #[non_exhaustive]
 pub struct ExternGlobal {
