@@ -139,3 +139,9 @@ pub trait CallSite {
     /// Adjusts the copies of the callee's ops, which now stand in the call's region.
     fn finish_inlining(&self, _ir: &mut Ir, _copies: &[Op]) {}
 }
+
+/// An op that an interpreter of another dialect can run, such as calico's.
+pub trait Interpret {
+    /// One constant for each result, given each operand as a constant; or why the op faults.
+    fn interpret(&self, ir: &Ir, operands: &[crate::Attribute]) -> Result<Vec<crate::Attribute>, String>;
+}

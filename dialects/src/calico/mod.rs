@@ -26,6 +26,8 @@ mod combine;
 mod constants;
 mod eval;
 mod fold;
+#[cfg(unix)]
+mod interpreter;
 mod layout;
 mod llvm;
 mod ops;
@@ -34,6 +36,8 @@ mod types;
 pub mod x86;
 
 pub use constants::{Address, BlockAddress, Constant, Relocation, Undef, Zero};
+#[cfg(unix)]
+pub use interpreter::interpret;
 use irloom::Dialect;
 pub use irloom::builtin::Phi;
 pub use layout::{Layout, member_offset};
@@ -52,5 +56,7 @@ pub fn dialect() -> Dialect {
         types: [Ptr, Array, Struct, Float2, FunctionType],
         attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
     );
+    #[cfg(unix)]
+    let dialect = dialect.with_step(interpreter::step());
     llvm::steps().into_iter().chain(passes::steps()).chain(x86::steps()).fold(dialect, Dialect::with_step)
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::plan::{Invocation, check_from};
 use super::settings::Reports;
 use super::step::Action;
-use super::{Pipeline, StepContext, StepKind, local, merge};
+use super::{Observer, Pipeline, StepContext, StepKind, local, merge};
 use crate::io::Input;
 use crate::{Diagnostics, Ir, Location};
 
@@ -36,6 +36,8 @@ struct Run<'p, 'o> {
     reports: Mutex<Reports>,
     timings: Vec<(String, Duration)>,
     ir: Option<Ir>,
+    /// Those that options ask for.
+    observers: Vec<Box<dyn Observer>>,
     /// The first step that has changed the IR since it was verified.
     unverified_since: Option<usize>,
     broken_passes: Option<std::ops::Range<usize>>,
@@ -44,12 +46,12 @@ struct Run<'p, 'o> {
 impl Pipeline<'_> {
     /// Runs the steps, the first of which must be a frontend.
     pub fn run(&mut self) -> Outcome {
-        self.start(None)
+        self.start(None, true)
     }
 
     /// Runs the steps on `ir`, which must be valid.
     pub fn run_on(&mut self, ir: Ir) -> Outcome {
-        self.start(Some(ir))
+        self.start(Some(ir), true)
     }
 
     /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass.
@@ -61,12 +63,18 @@ impl Pipeline<'_> {
             .filter(|invocation| invocation.step.kind() != StepKind::Backend)
             .cloned()
             .collect();
-        Pipeline { invocations, settings: self.settings.clone(), ..Pipeline::new(&self.context) }.run().result
+        Pipeline { invocations, settings: self.settings.clone(), ..Pipeline::new(&self.context) }
+            .start(None, false)
+            .result
     }
 
-    fn start(&mut self, ir: Option<Ir>) -> Outcome {
+    fn start(&mut self, ir: Option<Ir>, is_observed: bool) -> Outcome {
+        let options = self.context.registry().steps().iter().flat_map(|step| step.options());
+        let given = options.filter(|option| is_observed && self.settings.options.contains_key(option.name()));
+        let observers = given.filter_map(|option| option.observer).map(|make| make()).collect();
         let mut run = Run {
             pipeline: self,
+            observers,
             reports: Mutex::default(),
             timings: Vec::new(),
             ir,
@@ -106,7 +114,8 @@ impl Run<'_, '_> {
         let invocations = self.pipeline.invocations.clone();
         let root = self.ir.as_ref().map(|ir| ir.root().name(ir).into_owned());
         check_from(&invocations, root.as_deref())?;
-        let is_stepwise = self.pipeline.settings.verify_each || !self.pipeline.observers.is_empty();
+        let is_stepwise =
+            self.pipeline.settings.verify_each || self.pipeline.observers.len() + self.observers.len() > 0;
         let mut position = 0;
         if self.ir.is_some() {
             self.observe(None)?;
@@ -249,6 +258,7 @@ impl Run<'_, '_> {
             argument: "".as_ref(),
             reports: &self.reports,
         };
-        observers.iter_mut().try_for_each(|observer| observer.observe(pass, ir, &step))
+        observers.iter_mut().try_for_each(|observer| observer.observe(pass, ir, &step))?;
+        self.observers.iter_mut().try_for_each(|observer| observer.observe(pass, ir, &step))
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::StepContext;
+use super::{Observer, StepContext};
 use crate::definition::OpDef;
 use crate::io::Input;
 use crate::{Diagnostics, Ir, Op, Operation};
@@ -180,12 +180,18 @@ pub struct StepOption {
     name: String,
     help: String,
     value: Option<(String, Arc<Check>)>,
+    pub(super) observer: Option<fn() -> Box<dyn Observer>>,
 }
 
 impl StepOption {
     /// `--name`.
     pub fn flag(name: &str, help: &str) -> Self {
-        Self { name: name.to_owned(), help: help.to_owned(), value: None }
+        Self { name: name.to_owned(), help: help.to_owned(), value: None, observer: None }
+    }
+
+    /// `--name`, which has a new observer watch the run, whether or not its step is in the pipeline.
+    pub fn observer(name: &str, help: &str, make: fn() -> Box<dyn Observer>) -> Self {
+        Self { observer: Some(make), ..Self::flag(name, help) }
     }
 
     /// `--name VALUE`. A value that does not parse as a `T` is refused before anything runs.

@@ -1,0 +1,206 @@
+//! Frames, calls and branches. The program's recursion uses no stack of ours.
+
+use irloom::prelude::*;
+use smallvec::SmallVec;
+
+use super::machine::{Datum, Frame, Machine, Run, at};
+use super::memory::Kind;
+use crate::calico::*;
+
+/// The stack's size. A frame counts its slots, and eight bytes for each value.
+const STACK_LIMIT: u64 = 64 << 20;
+const FRAME_OVERHEAD: u64 = 64;
+
+/// An argument, and how it is passed.
+#[derive(Clone)]
+pub(super) struct Argument {
+    pub(super) datum: Datum,
+    pub(super) ty: Type,
+    pub(super) passing: Option<Passing>,
+}
+
+impl Argument {
+    /// The size and alignment of the copy, if it is `byval`.
+    pub(super) fn copied(&self, context: &Context) -> Option<(u64, u64)> {
+        let passing = self.passing.filter(|passing| passing.mode == PassingMode::Byval)?;
+        let layout = Layout::of(context, passing.pointee?);
+        Some((layout.size, passing.align.map_or(layout.align, u64::from)))
+    }
+}
+
+impl Machine<'_> {
+    /// Runs a function to its end.
+    pub(super) fn invoke(&mut self, function: Func, arguments: Vec<Datum>) -> Run<Option<Datum>> {
+        let (ir, outer_floor) = (self.ir, std::mem::replace(&mut self.floor, self.frames.len()));
+        let arguments: Vec<_> =
+            arguments.into_iter().map(|datum| Argument { datum, ty: Type::I64, passing: None }).collect();
+        let result = self.enter(function, &arguments, None).and_then(|mut op| {
+            loop {
+                self.fuel = self.fuel.checked_sub(1).ok_or("the program does not end")?;
+                let next = match op.cast::<Return>(ir) {
+                    Some(exit) => {
+                        let result = exit.value.get(ir).map(|item| self.get(item)).transpose()?;
+                        let Some(call) = self.leave() else { return Ok(result) };
+                        self.finish_call(call, result)
+                    }
+                    None => self.step(op),
+                };
+                op = next.map_err(|stop| at(ir, op, stop))?;
+            }
+        });
+        self.floor = outer_floor;
+        result
+    }
+
+    pub(super) fn allocate_slot(&mut self, size: u64, align: u64) -> Run<u64> {
+        self.check_stack(size)?;
+        let address = self.allocate(size, align, Kind::Stack)?;
+        self.slots.push((address, size));
+        self.stack_size += size;
+        Ok(address)
+    }
+
+    fn check_stack(&self, more: u64) -> Run {
+        let used = self.stack_size
+            + (self.frames.len() + self.slots.len()) as u64 * FRAME_OVERHEAD
+            + self.values.len() as u64 * 8;
+        ensure!(used.saturating_add(more) <= STACK_LIMIT, "the stack of {} MiB is exhausted", STACK_LIMIT >> 20);
+        Ok(())
+    }
+
+    pub(super) fn free_slots_from(&mut self, first: usize) {
+        for (address, size) in self.slots.drain(first.min(self.slots.len())..) {
+            self.memory.free(address);
+            self.stack_size -= size;
+        }
+    }
+
+    /// Pushes a frame, and returns the function's first op.
+    fn enter(&mut self, function: Func, arguments: &[Argument], call: Option<Op>) -> Run<Op> {
+        let (ir, region) = (self.ir, function.body.region(self.ir));
+        let entry = region.entry(ir).ok_or("this function has no body")?;
+        let size = *self.frame_sizes[*function].get_or_insert_with(|| {
+            let values = entry.arguments(ir).chain(region.ops(ir).flat_map(|op| op.results(ir)));
+            values.zip(0..).map(|(value, place)| self.places[value] = place).count() as u32
+        });
+        self.check_stack(u64::from(size) * 8)?;
+        let (first_value, fixed) = (self.values.len(), entry.arguments(ir).len());
+        ensure!(
+            arguments.len() >= fixed,
+            "`@{}` is given {} of its {fixed} arguments",
+            function.name.get(ir).text(ir),
+            arguments.len()
+        );
+        self.frames.push(Frame { first_value, first_slot: self.slots.len(), call, variadic: 0, serial: self.fuel });
+        self.values.resize(first_value + size as usize, Datum::word(0));
+        for (index, (argument, parameter)) in arguments.iter().zip(entry.arguments(ir)).enumerate() {
+            self.values[first_value + index] = match argument.copied(ir) {
+                Some((size, align)) => {
+                    let (bytes, copy) = (self.argument_bytes(argument)?, self.allocate_slot(size, align)?);
+                    self.memory.unchecked(copy, size).copy_from_slice(&bytes);
+                    Datum::word(copy)
+                }
+                None => self.coerce(argument.datum.clone(), parameter.ty(ir))?,
+            };
+        }
+        if function.function_type(ir).is_some_and(|signature| signature.variadic) {
+            let bytes = self.stack_image(&arguments[fixed..])?;
+            let area = self.allocate_slot(bytes.len() as u64, 64)?;
+            self.memory.unchecked(area, bytes.len() as u64).copy_from_slice(&bytes);
+            self.frames.last_mut().into_iter().for_each(|frame| frame.variadic = area);
+        }
+        Ok(entry.first_op(ir).ok_or("this block is empty")?)
+    }
+
+    /// C lets a call disagree with its callee about the width of a number, but not about an aggregate.
+    fn coerce(&self, datum: Datum, ty: Type) -> Run<Datum> {
+        let size = member_count(self.ir, ty).map(|_| Layout::of(self.ir, ty).stored);
+        match (datum, size) {
+            (Datum::Scalar(bits), None) => Ok(Datum::Scalar(eval::truncate(bits, eval::width_of(ty)))),
+            (pointer @ Datum::Derived { .. }, None) if ty.is::<Ptr>(self.ir) => Ok(pointer),
+            (Datum::Derived { address, .. }, None) => self.coerce(Datum::word(address), ty),
+            (Datum::Aggregate(bytes), Some(size)) if bytes.len() as u64 == size => Ok(Datum::Aggregate(bytes)),
+            _ => Err(format!("the call and its callee disagree about a `{}`", ty.display(self.ir)).into()),
+        }
+    }
+
+    pub(super) fn argument_bytes(&mut self, argument: &Argument) -> Run<Vec<u8>> {
+        if let Some((size, _)) = argument.copied(self.ir) {
+            return Ok(self.memory.bytes(argument.datum.as_u64(), argument.datum.origin(), size, false)?.to_vec());
+        }
+        let extends = argument.passing.is_some_and(|passing| passing.mode == PassingMode::Signext);
+        if let Some(width) = argument.ty.int_width().filter(|&width| extends && width < 64) {
+            return Ok(eval::signed(argument.datum.bits(), width).as_u64().to_le_bytes().into());
+        }
+        let mut bytes = vec![0; Layout::of(self.ir, argument.ty).stored as usize];
+        argument.datum.write(&mut bytes);
+        Ok(bytes)
+    }
+
+    /// The arguments as the ABI lays them on the stack.
+    pub(super) fn stack_image(&mut self, arguments: &[Argument]) -> Run<Vec<u8>> {
+        let mut image = Vec::new();
+        for argument in arguments {
+            let align =
+                argument.copied(self.ir).map_or_else(|| Layout::of(self.ir, argument.ty).align, |(_, align)| align);
+            image.resize(image.len().next_multiple_of(align.min(64) as usize), 0);
+            image.extend(self.argument_bytes(argument)?);
+            image.resize(image.len().next_multiple_of(8), 0);
+        }
+        Ok(image)
+    }
+
+    /// Pops a frame, and returns the call that it came from.
+    pub(super) fn leave(&mut self) -> Option<Op> {
+        let frame = self.frames.pop()?;
+        self.values.truncate(frame.first_value);
+        self.free_slots_from(frame.first_slot);
+        frame.call
+    }
+
+    /// Gives a call its result, and returns the op after it.
+    pub(super) fn finish_call(&mut self, call: Op, result: Option<Datum>) -> Run<Op> {
+        if let Some(value) = call.results(self.ir).next() {
+            let place = self.place(value);
+            self.values[place] = self.coerce(result.unwrap_or(Datum::word(0)), value.ty(self.ir))?;
+        }
+        Ok(call.next(self.ir).ok_or("this block has no terminator")?)
+    }
+
+    pub(super) fn call(&mut self, call: Call) -> Run<Op> {
+        let (ir, passing, target) = (self.ir, call.passing.get(self.ir), self.get(call.callee.get(self.ir))?.as_u64());
+        let argument = |(index, item): (usize, Item)| {
+            Ok(Argument {
+                datum: self.get(item)?,
+                ty: item.ty(ir),
+                passing: passing.iter().find(|passing| passing.index as usize == index).copied(),
+            })
+        };
+        let arguments = call.arguments.iter(ir).enumerate().map(argument).collect::<Run<SmallVec<[_; 6]>>>()?;
+        match self.functions.get(&target) {
+            Some(&function) if function.body.entry(ir).is_some() => self.enter(function, &arguments, Some(*call)),
+            Some(&replaced) => self.call_replaced(replaced.name.get(ir).bytes(ir), &arguments, *call),
+            None => {
+                let is_code = self.memory.around(target).is_none() && self.memory.bytes(target, 0, 1, false).is_ok();
+                ensure!(is_code, "the callee is no function");
+                let result =
+                    self.call_foreign(target, &arguments, call.result.value(ir).map(|result| result.ty(ir)))?;
+                self.finish_call(*call, result)
+            }
+        }
+    }
+
+    /// Sets the target's phis, all at once, and returns the op after them.
+    #[inline]
+    pub(super) fn jump(&mut self, branch: Op, target: Block) -> Run<Op> {
+        let (ir, from) = (self.ir, branch.block(self.ir));
+        let (mut taken, mut last) = (SmallVec::<[(usize, Datum); 8]>::new(), None);
+        for phi in target.phis(ir) {
+            let (item, _) = phi.incoming(ir).find(|&(_, block)| Some(block) == from).ok_or("a phi lacks this edge")?;
+            taken.push((self.place(phi.result(ir, 0)), self.get(item)?));
+            last = Some(phi);
+        }
+        taken.into_iter().for_each(|(place, datum)| self.values[place] = datum);
+        Ok(last.map_or(target.first_op(ir), |phi| phi.next(ir)).ok_or("this block has no terminator")?)
+    }
+}

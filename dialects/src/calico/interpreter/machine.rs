@@ -1,0 +1,348 @@
+//! The state of a running program: its values, frames and symbols.
+
+use std::ffi::OsString;
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+use irloom::prelude::*;
+
+use super::foreign;
+use super::memory::{Kind, Memory};
+use crate::calico::eval::{self, Bits};
+use crate::calico::*;
+
+/// Why the program does not go on.
+pub(super) enum Stop {
+    Exit(i32),
+    Fault(Box<Diagnostic>),
+}
+
+pub(super) type Run<T = ()> = Result<T, Stop>;
+
+impl<T: Into<Diagnostic>> From<T> for Stop {
+    #[cold]
+    fn from(fault: T) -> Self {
+        Self::Fault(Box::new(fault.into()))
+    }
+}
+
+/// A value at run time.
+#[derive(Clone)]
+pub(super) enum Datum {
+    Scalar(Bits),
+    /// An address, with the start of the allocation that it was computed from.
+    Derived {
+        address: u64,
+        origin: u64,
+    },
+    /// An array, struct or `float2`, as it lies in memory.
+    Aggregate(Rc<[u8]>),
+}
+
+impl Datum {
+    pub(super) fn word(word: u64) -> Self {
+        Self::Scalar(word.into())
+    }
+
+    #[inline]
+    pub(super) fn bits(&self) -> Bits {
+        match self {
+            Self::Scalar(bits) => *bits,
+            Self::Derived { address, .. } => (*address).into(),
+            Self::Aggregate(bytes) => bits_from(bytes),
+        }
+    }
+
+    #[inline]
+    pub(super) fn as_u64(&self) -> u64 {
+        self.bits().as_u64()
+    }
+
+    #[inline]
+    pub(super) fn origin(&self) -> u64 {
+        if let Self::Derived { origin, .. } = self { *origin } else { 0 }
+    }
+
+    #[inline]
+    pub(super) fn read(context: &Context, ty: Type, bytes: &[u8]) -> Self {
+        match ty.int_width() {
+            Some(width) => Self::Scalar(eval::truncate(bits_from(bytes), width)),
+            None if ty.is_float() || ty.is::<Ptr>(context) => Self::Scalar(bits_from(bytes)),
+            None => Self::Aggregate(bytes.into()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn write(&self, bytes: &mut [u8]) {
+        match self {
+            Self::Aggregate(own) => bytes.copy_from_slice(own),
+            scalar => bytes.copy_from_slice(&scalar.bits().to_le_bytes()[..bytes.len()]),
+        }
+    }
+}
+
+#[inline]
+fn bits_from(bytes: &[u8]) -> Bits {
+    let (mut padded, length) = ([0; 32], bytes.len().min(32));
+    padded[..length].copy_from_slice(&bytes[..length]);
+    Bits::from_le_bytes(padded)
+}
+
+pub(super) struct Frame {
+    /// Where its values begin in [`Machine::values`], and its allocations in [`Machine::slots`].
+    pub(super) first_value: usize,
+    pub(super) first_slot: usize,
+    /// The call that it returns to; `None` for a call from outside.
+    pub(super) call: Option<Op>,
+    /// Where its variable arguments lie.
+    pub(super) variadic: u64,
+    pub(super) serial: u64,
+}
+
+/// What `setjmp` saved.
+#[derive(Clone, Copy)]
+pub(super) struct Jump {
+    pub(super) depth: usize,
+    pub(super) serial: u64,
+    pub(super) call: Op,
+}
+
+pub(super) struct Machine<'i> {
+    pub(super) ir: &'i Ir,
+    pub(super) memory: Memory,
+    /// How many more ops may run.
+    pub(super) fuel: u64,
+    pub(super) values: Vec<Datum>,
+    pub(super) frames: Vec<Frame>,
+    /// The live stack allocations and their sizes, and the sum of those.
+    pub(super) slots: Vec<(u64, u64)>,
+    pub(super) stack_size: u64,
+    /// Each value's place in its frame, and each function's number of values.
+    pub(super) places: SideTable<Value, u32>,
+    pub(super) frame_sizes: SideTable<Op, Option<u32>>,
+    pub(super) functions: HashMap<u64, Func>,
+    pub(super) labels: HashMap<u64, Block>,
+    pub(super) jumps: HashMap<u64, Jump>,
+    pub(super) exit_handlers: Vec<u64>,
+    /// The functions that the C library can call, and what stopped one of them.
+    pub(super) callbacks: Vec<Func>,
+    pub(super) callback_stop: Option<Stop>,
+    /// The frames below this belong to a call that the C library is in the middle of.
+    pub(super) floor: usize,
+    addresses: HashMap<Name, u64>,
+    constants: HashMap<Attribute, Datum>,
+}
+
+/// The most that one array or struct, as a value, may take.
+pub(super) const MAX_AGGREGATE: u64 = 1 << 26;
+
+impl<'i> Machine<'i> {
+    pub(super) fn new(ir: &'i Ir, fuel: u64) -> Self {
+        Self {
+            ir,
+            memory: Memory::default(),
+            fuel,
+            values: Vec::new(),
+            frames: Vec::new(),
+            slots: Vec::new(),
+            stack_size: 0,
+            places: SideTable::new(),
+            frame_sizes: SideTable::new(),
+            functions: HashMap::new(),
+            labels: HashMap::new(),
+            jumps: HashMap::new(),
+            exit_handlers: Vec::new(),
+            callbacks: Vec::new(),
+            callback_stop: None,
+            floor: 0,
+            addresses: HashMap::new(),
+            constants: HashMap::new(),
+        }
+    }
+
+    pub(super) fn allocate(&mut self, size: u64, align: u64, kind: Kind) -> Run<u64> {
+        Ok(self.memory.allocate(size, align, kind).ok_or_else(|| format!("there is no memory for {size} bytes"))?)
+    }
+
+    fn module(&self) -> Run<Module> {
+        Ok(self.ir.root().cast(self.ir).ok_or("only a `calico.module` can be interpreted")?)
+    }
+
+    /// Gives each symbol an address, and each global its first value.
+    pub(super) fn load_module(&mut self) -> Run {
+        let (ir, module) = (self.ir, self.module()?);
+        for (op, name) in module.body.ops(ir).filter_map(|op| Some((op, op.symbol_name(ir)?))) {
+            let (global, function) = (op.cast::<Global>(ir), op.cast::<Func>(ir));
+            let is_own =
+                |function: &Func| function.body.entry(ir).is_some() || super::library::is_replaced(name.bytes(ir));
+            let is_weak = function.is_some_and(|function| function.linkage.get(ir) == Linkage::Weak)
+                || op.cast::<ExternGlobal>(ir).is_some_and(|global| global.weak.get(ir));
+            let address = match global {
+                Some(global) => {
+                    let kind = if global.constant.get(ir) { Kind::Constant } else { Kind::Global };
+                    Some(self.allocate(Layout::of(ir, global.value.get(ir).ty(ir)).size, global.alignment(ir), kind)?)
+                }
+                None if function.filter(is_own).is_some() => Some(self.allocate(0, 1, Kind::Constant)?),
+                None => foreign::symbol(name.bytes(ir)).or(is_weak.then_some(0)),
+            };
+            self.addresses.extend(address.map(|address| (name, address)));
+            self.functions.extend(address.zip(function.filter(is_own)));
+        }
+        for global in module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)) {
+            let address = self.address_of(global.name.get(ir))?;
+            self.write_constant(global.value.get(ir), address).map_err(|stop| at(ir, *global, stop))?;
+        }
+        Ok(())
+    }
+
+    fn address_of(&self, name: Name) -> Run<u64> {
+        Ok(*self
+            .addresses
+            .get(&name)
+            .ok_or_else(|| format!("`@{}` is defined neither here nor in the C library", name.text(self.ir)))?)
+    }
+
+    fn write_constant(&mut self, constant: Attribute, address: u64) -> Run {
+        let (ir, mut relocations) = (self.ir, Vec::new());
+        Constant::encode(
+            ir,
+            constant,
+            self.memory.unchecked(address, Layout::of(ir, constant.ty(ir)).stored),
+            &mut relocations,
+        );
+        for Relocation { offset, size, target } in relocations {
+            let value = match target {
+                Constant::Address(Address { base, offset, relative_to }) => {
+                    let [base, origin] =
+                        [base, relative_to].map(|symbol| symbol.map_or(Ok(0), |symbol| self.address_of(symbol.name())));
+                    base?.wrapping_add_signed(offset).wrapping_sub(origin?)
+                }
+                Constant::BlockAddress(BlockAddress { function, label }) => {
+                    let block = function
+                        .resolve(ir, ir.root())
+                        .and_then(|function| function.labelled_block(ir, label))
+                        .ok_or("there is no such label")?;
+                    // No real address has these high bits.
+                    let address = self.address_of(function.name())? ^ (u64::from(label) + 1) << 47;
+                    self.labels.insert(address, block);
+                    address
+                }
+                _ => 0,
+            };
+            Datum::word(value).write(self.memory.unchecked(address + offset as u64, size as u64));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, item: Item) -> Run<Datum> {
+        match item {
+            Item::Value(value) => Ok(self.values[self.place(value)].clone()),
+            Item::Constant(constant) => {
+                self.constants.get(&constant).cloned().map_or_else(|| self.new_constant(constant), Ok)
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn place(&self, value: Value) -> usize {
+        self.frames.last().map_or(0, |frame| frame.first_value) + self.places[value] as usize
+    }
+
+    #[cold]
+    fn new_constant(&mut self, constant: Attribute) -> Run<Datum> {
+        let (ir, ty) = (self.ir, constant.ty(self.ir));
+        let size = Layout::of(ir, ty).stored;
+        ensure!(
+            size <= MAX_AGGREGATE && Constant::of(ir, constant).is_some(),
+            "the interpreter cannot hold the constant `{}`",
+            constant.display(ir)
+        );
+        let scratch = self.allocate(size, 16, Kind::Heap)?;
+        self.write_constant(constant, scratch)?;
+        let mut datum = Datum::read(ir, ty, self.memory.unchecked(scratch, size));
+        self.memory.free(scratch);
+        if let Some(Constant::Address(Address { base: Some(base), relative_to: None, .. })) =
+            Constant::of(ir, constant).filter(|_| ty.is::<Ptr>(ir))
+        {
+            datum = Datum::Derived {
+                address: datum.as_u64(),
+                origin: self.memory.around(self.address_of(base.name())?).map_or(0, |found| found.start),
+            };
+        }
+        self.constants.insert(constant, datum.clone());
+        Ok(datum)
+    }
+
+    fn defined_function(&self, name: &str) -> Run<(Func, &'i FunctionType)> {
+        let ir = self.ir;
+        let function = self
+            .module()?
+            .body
+            .lookup(ir, ir.name(name))
+            .and_then(|op| op.cast::<Func>(ir))
+            .filter(|function| function.body.entry(ir).is_some());
+        Ok(function
+            .and_then(|function| Some((function, function.function_type(ir)?)))
+            .ok_or_else(|| format!("the module defines no function `@{name}`"))?)
+    }
+
+    pub(super) fn run_function(&mut self, name: &str, arguments: &[Attribute]) -> Run<Option<Attribute>> {
+        let (ir, (function, signature)) = (self.ir, self.defined_function(name)?);
+        ensure!(
+            arguments.iter().map(|argument| argument.ty(ir)).eq(signature.parameters.iter().copied()),
+            "the arguments do not suit `@{name}`"
+        );
+        ensure!(signature.result.is_none_or(|ty| member_count(ir, ty).is_none()), "`@{name}` returns an aggregate");
+        let arguments = arguments.iter().map(|&argument| self.get(argument.into())).collect::<Run<_>>()?;
+        Ok(self
+            .invoke(function, arguments)?
+            .zip(signature.result)
+            .map(|(result, ty)| eval::constant_of(ir, result.bits(), ty)))
+    }
+
+    /// Runs a function that takes nothing, or `argc` and `argv`, and then the `atexit` handlers.
+    pub(super) fn run_main(&mut self, name: &str, arguments: &[OsString]) -> Run<i32> {
+        let (pointer, (function, signature)) = (Ptr.intern(self.ir), self.defined_function(name)?);
+        ensure!(
+            [Type::I32, pointer, pointer].starts_with(&signature.parameters),
+            "`@{name}` must take nothing, or `argc` and `argv`"
+        );
+        let texts: Vec<&[u8]> = std::iter::once(name.as_bytes())
+            .chain(arguments.iter().map(|argument| argument.as_encoded_bytes()))
+            .collect();
+        let table = self.allocate(texts.len() as u64 * 8 + 8, 8, Kind::Global)?;
+        for (index, text) in (0..).zip(&texts) {
+            let copy = self.allocate(text.len() as u64 + 1, 1, Kind::Global)?;
+            self.memory.unchecked(copy, text.len() as u64).copy_from_slice(text);
+            Datum::word(copy).write(self.memory.unchecked(table + index * 8, 8));
+        }
+        let arguments = [texts.len() as u64, table, table + texts.len() as u64 * 8].map(Datum::word);
+        let status = match self.invoke(function, arguments[..signature.parameters.len()].into()) {
+            Ok(result) => result.map_or(0, |result| result.as_u64() as i32),
+            Err(Stop::Exit(status)) => status,
+            Err(fault) => return Err(fault),
+        };
+        while let Some(handler) = self.exit_handlers.pop().and_then(|address| self.functions.get(&address).copied()) {
+            self.invoke(handler, Vec::new())?;
+        }
+        Ok(status)
+    }
+}
+
+/// Places a fault at `op`, unless it has a place.
+#[cold]
+pub(super) fn at(ir: &Ir, op: Op, stop: Stop) -> Stop {
+    match stop {
+        Stop::Fault(fault) if fault.location == Location::UNKNOWN => {
+            let function =
+                op.enclosing::<Func>(ir).map(|function| format!(" in `@{}`", function.name.get(ir).text(ir)));
+            Diagnostic::error(
+                op.location(ir),
+                format!("{}, at `{}`{}", fault.message, op.name(ir), function.unwrap_or_default()),
+            )
+            .into()
+        }
+        other => other,
+    }
+}
