@@ -2,6 +2,14 @@
 
 #[cfg(feature = "calico")]
 pub mod calico;
+#[cfg(feature = "input")]
+pub mod input;
+#[cfg(feature = "renpy")]
+pub mod renpy;
+#[cfg(feature = "vnast")]
+pub mod vnast;
+#[cfg(feature = "vnmodel")]
+pub mod vnmodel;
 
 use irloom::Registry;
 
@@ -10,6 +18,14 @@ pub fn registry() -> Registry {
     let dialects = [
         #[cfg(feature = "calico")]
         calico::dialect(),
+        #[cfg(feature = "input")]
+        input::dialect(),
+        #[cfg(feature = "vnast")]
+        vnast::dialect(),
+        #[cfg(feature = "vnmodel")]
+        vnmodel::dialect(),
+        #[cfg(feature = "renpy")]
+        renpy::dialect(),
     ];
     dialects.into_iter().fold(Registry::new(), Registry::with_dialect)
 }

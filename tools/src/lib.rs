@@ -8,3 +8,5 @@
 
 pub mod opt;
 mod terminal;
+#[cfg(feature = "stories")]
+pub mod vn;

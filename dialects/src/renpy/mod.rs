@@ -1,0 +1,23 @@
+//! As much of Ren'Py's script language as a story needs, and the export of a project folder.
+
+mod codegen;
+mod export;
+mod names;
+mod ops;
+
+use irloom::Dialect;
+
+pub use ops::{
+    Call, Character, Choice, Code, CopiedFile, Gallery, Hide, Image, Jump, Label, Menu, Placeholder, Play, Portrait,
+    Project, Return, Say, Scene, Script, Show, Voice,
+};
+
+/// The ops, `--renpy-codegen` and `--renpy-export`.
+pub fn dialect() -> Dialect {
+    irloom::dialect!(
+        "renpy",
+        "As much of Ren'Py's script language as a story needs.",
+        ops: [Project, ops::Part, ops::Statement, Choice],
+        steps: [codegen::step(), export::step()],
+    )
+}

@@ -1,0 +1,186 @@
+use irloom::prelude::*;
+
+/// The most pixels on a side of a picture or of the screen. Graphics cards stop there too.
+pub(crate) const LONGEST_SIDE: u32 = 16384;
+
+/// Where an image comes from, and its measurements in pixels. It has exactly one source.
+#[derive(Attribute, Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[attribute(name = "vnast.picture", verify = Picture::check)]
+#[syntax(
+    "[file $file] [placeholder $placeholder] [fill $fill] [external $external] size($width, $height) opaque($left, $top, $right, $bottom)"
+)]
+#[non_exhaustive]
+pub struct Picture {
+    /// An image file.
+    pub file: Option<Asset>,
+    /// The text on an image that is drawn at export.
+    pub placeholder: Option<String>,
+    /// One colour all over.
+    pub fill: Option<String>,
+    /// The name of an image that the engine's project defines.
+    pub external: Option<String>,
+    /// Its width.
+    pub width: u32,
+    /// Its height.
+    pub height: u32,
+    /// The first column that is not fully transparent.
+    pub left: u32,
+    /// The first such row.
+    pub top: u32,
+    /// The column after the last such one.
+    pub right: u32,
+    /// The row after the last such one.
+    pub bottom: u32,
+}
+
+/// What an image is for.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "vnast.role")]
+#[non_exhaustive]
+pub enum ImageRole {
+    /// A character on stage.
+    Sprite,
+    /// A character beside the dialogue.
+    Portrait,
+    /// A scene.
+    Background,
+    /// A named image for engine code.
+    Declared,
+    /// A picture in the text, with a caption.
+    Captioned,
+    /// A picture in the text, without one.
+    Uncaptioned,
+}
+
+/// Who says a line that names nobody.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.mode")]
+#[non_exhaustive]
+pub enum SayMode {
+    /// The last speaker if it is quoted, else the narrator.
+    Default,
+    /// One speaker, who says every line.
+    LongSpeech,
+    /// The next speaker in turn if it is quoted, else the narrator.
+    Interleave,
+}
+
+/// A character or scene by name, with the states asked of it.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.subject")]
+#[syntax("$name [in $states]")]
+#[non_exhaustive]
+pub struct Subject {
+    /// The name, which may be an alias.
+    pub name: String,
+    /// The states, in the order written.
+    pub states: Vec<String>,
+}
+
+/// How the screen changes.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.transition", verify = Transition::check)]
+#[syntax("$effect [in $backend]")]
+#[non_exhaustive]
+pub struct Transition {
+    /// `fade` or `dissolve`, or an expression of the backend's.
+    pub effect: String,
+    /// The engine that the effect is written for.
+    pub backend: Option<String>,
+}
+
+/// A sprite's place, as shares of the screen and of the sprite.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.stance", verify = Stance::check)]
+#[syntax("base $base_height, top $top_height, offset $x_offset, position $x_position")]
+#[non_exhaustive]
+pub struct Stance {
+    /// The share of the sprite that is cut off below the screen.
+    pub base_height: Decimal,
+    /// How high up the screen it reaches.
+    pub top_height: Decimal,
+    /// A shift to the right, in its own widths.
+    pub x_offset: Decimal,
+    /// From -1 at the left edge to 1 at the right.
+    pub x_position: Decimal,
+}
+
+/// A sprite's fixed place, in pixels.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.anchor", verify = Anchor::check)]
+#[syntax("$x, $y, scale $scale")]
+#[non_exhaustive]
+pub struct Anchor {
+    /// Its left edge.
+    pub x: Decimal,
+    /// Its top edge.
+    pub y: Decimal,
+    /// What its size is multiplied by.
+    pub scale: Decimal,
+}
+
+impl Picture {
+    /// The measurements of an image that is opaque all over, without a source yet.
+    pub(crate) fn opaque(width: u32, height: u32) -> Self {
+        Self { width, height, right: width, bottom: height, ..Self::default() }
+    }
+
+    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+        let sources = [self.file.is_some(), self.placeholder.is_some(), self.fill.is_some(), self.external.is_some()];
+        ensure!(sources.into_iter().filter(|&given| given).count() == 1, "a picture has exactly one source");
+        ensure!(self.width.max(self.height) <= LONGEST_SIDE, "a picture has at most {LONGEST_SIDE} pixels on a side");
+        let is_inside =
+            self.left < self.right && self.right <= self.width && self.top < self.bottom && self.bottom <= self.height;
+        ensure!(is_inside, "the opaque box must lie inside the picture, and not be empty");
+        check_colors([self.fill.clone()])
+    }
+}
+
+pub(crate) fn check_colors(colors: impl IntoIterator<Item = Option<String>>) -> Result<(), String> {
+    colors.into_iter().flatten().try_for_each(|color| color.parse::<irloom::Color>().map(drop))
+}
+
+impl Transition {
+    pub(crate) fn built_in(effect: &str) -> Self {
+        Self { effect: effect.to_owned(), backend: None }
+    }
+
+    fn check(&self, _: &Context) -> Result<(), String> {
+        let is_known = self.backend.is_some() || ["fade", "dissolve"].contains(&self.effect.as_str());
+        ensure!(is_known, "without a backend the effect is `fade` or `dissolve`");
+        ensure!(!self.effect.trim().is_empty() && !self.effect.contains(char::is_control), "an effect is one line");
+        Ok(())
+    }
+}
+
+fn within(number: Decimal, bound: u32) -> bool {
+    number.abs() <= Decimal::from(bound)
+}
+
+impl Default for Stance {
+    fn default() -> Self {
+        let zero = Decimal::ZERO;
+        Self { base_height: zero, top_height: Decimal::new(8, 1), x_offset: zero, x_position: zero }
+    }
+}
+
+impl Stance {
+    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+        let are_small =
+            [self.base_height, self.top_height, self.x_offset, self.x_position].map(|share| within(share, 100));
+        let is_visible = self.base_height <= Decimal::new(99, 2) && self.top_height > Decimal::ZERO;
+        ensure!(is_visible && are_small == [true; 4], "BaseHeight ≤ 0.99, TopHeight > 0, -100 … 100");
+        Ok(())
+    }
+}
+
+impl Anchor {
+    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+        let is_near = within(self.x, 1_000_000) && within(self.y, 1_000_000);
+        ensure!(
+            is_near && self.scale > Decimal::ZERO && within(self.scale, 100),
+            "0 < Scale ≤ 100, -1000000 ≤ x, y ≤ 1000000"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! A story as its script tells it: declarations, lines and stage directions, with names not yet resolved.
+
+pub(crate) mod attributes;
+pub(crate) mod media;
+pub(crate) mod messages;
+pub(crate) mod ops;
+pub(crate) mod parse;
+mod reference;
+pub(crate) mod vocabulary;
+
+use irloom::Dialect;
+
+pub use attributes::{Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition};
+pub use ops::{
+    Alias, Call, Character, Choice, Code, DeclareImage, Enter, Exit, ExitLoop, File, Function, HidePicture, Jump,
+    Label, Menu, Music, OtherName, Return, Say, Scene, SetMode, SetState, ShowPicture, Sound, Story, SwitchScene,
+    TailCall, Variant,
+};
+pub use reference::command_reference;
+
+/// The ops, and `--vnparse`.
+pub fn dialect() -> Dialect {
+    irloom::dialect!(
+        "vnast",
+        "A story as its script tells it, with names not yet resolved.",
+        ops: [Story, File, Function, ops::Declaration, Variant, OtherName, Choice, ops::Statement],
+        attributes: [Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition],
+        steps: [parse::step()],
+    )
+}

@@ -1,0 +1,164 @@
+//! `vn`: builds, checks and draws a story, for writers.
+
+mod command_line;
+mod language;
+mod report;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use irloom::pipeline::Pipeline;
+use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry, Severity};
+use irloom_dialects::input::Language;
+
+use self::command_line::{Request, Task};
+use crate::terminal::{on_threads, say};
+
+const FAULTY_INPUT: u8 = 1;
+const FAULTY_COMMAND_LINE: u8 = 2;
+
+/// The whole of a `vn`. The registry must hold the story dialects.
+pub fn main(registry: Registry) -> ExitCode {
+    run(registry, std::env::args_os())
+}
+
+/// [`main`] with these arguments, the first of which is the program's name.
+pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let request = match command_line::parse(&registry, arguments.into_iter().map(Into::into).collect()) {
+        Ok(request) => request,
+        Err(message) => {
+            let _ = message.print();
+            return ExitCode::from(if message.use_stderr() { FAULTY_COMMAND_LINE } else { 0 });
+        }
+    };
+    let context = Context::with_search_paths(registry, request.search_paths.iter().cloned());
+    let given = request.options.get("language").and_then(|code| code.parse().ok());
+    let mut session = Session { context, request, language: given.or_else(language::of_system).unwrap_or_default() };
+    ExitCode::from(on_threads(1, || session.run()).unwrap_or_else(|fault| {
+        say(&format!("error: {fault}\n"));
+        FAULTY_INPUT
+    }))
+}
+
+struct Session {
+    context: Context,
+    request: Request,
+    language: Language,
+}
+
+/// The frontend for a script. An old Word file goes to the one that can say what to do about it.
+fn reader(script: &Path) -> Option<&'static str> {
+    match script.extension()?.to_ascii_lowercase().to_str()? {
+        "docx" | "docm" | "doc" | "wps" => Some("docx"),
+        "odt" => Some("odf"),
+        "md" | "markdown" => Some("md"),
+        "txt" | "text" => Some("txt"),
+        _ => None,
+    }
+}
+
+/// What Word and LibreOffice keep beside an open document, which `*.docx` picks up too.
+fn is_lock_file(script: &Path) -> bool {
+    script
+        .file_name()
+        .map(|name| name.to_string_lossy())
+        .is_some_and(|name| name.starts_with("~$") || name.starts_with(".~lock."))
+}
+
+impl Session {
+    fn run(&mut self) -> u8 {
+        if let Err(fault) = self.check_paths() {
+            report::show(&self.context, &fault.into(), self.language);
+            return FAULTY_COMMAND_LINE;
+        }
+        let mut reported = Diagnostics::new();
+        let result = self.read(&mut reported).and_then(|documents| self.finish(documents, &mut reported));
+        let has_failed = result.map_err(|faults| reported.extend(faults)).is_err();
+        report::show(&self.context, &reported, self.language);
+        let count = |severity| reported.iter().filter(|report| report.severity == severity).count();
+        let problems = count(Severity::Error) + count(Severity::Warning);
+        let is_check = matches!(self.request.task, Task::Check);
+        if !has_failed {
+            say(&report::conclusion(&self.request.task, problems, self.language));
+        }
+        if has_failed || count(Severity::Error) > 0 || is_check && problems > 0 { FAULTY_INPUT } else { 0 }
+    }
+
+    fn check_paths(&mut self) -> Result<(), Diagnostic> {
+        let (request, language) = (&mut self.request, self.language);
+        if !request.scripts.iter().all(|script| is_lock_file(script)) {
+            request.scripts.retain(|script| !is_lock_file(script));
+        }
+        let refuse =
+            |path: &Path, advice: [&str; 3]| Err(format!("{}{}", path.display(), language.pick(advice)).into());
+        if let Some(script) = request.scripts.iter().find(|script| reader(script).is_none()) {
+            let advice = [
+                " is no script; save it as .docx, .odt, .md or .txt",
+                " 不是剧本；请另存为 .docx、.odt、.md 或 .txt",
+                " 不是劇本；請另存為 .docx、.odt、.md 或 .txt",
+            ];
+            return refuse(script, advice);
+        }
+        if let Some(folder) = request.search_paths.iter().find(|folder| !folder.is_dir()) {
+            return refuse(folder, [" is not a folder", " 不是文件夹", " 不是資料夾"]);
+        }
+        let (Task::Graph(output), scripts) = (&request.task, &request.scripts) else { return Ok(()) };
+        match output
+            .canonicalize()
+            .is_ok_and(|output| scripts.iter().any(|script| script.canonicalize().is_ok_and(|own| own == output)))
+        {
+            true => refuse(
+                output,
+                [" is a script; name another output", " 是剧本；请指定别的输出文件", " 是劇本；請指定別的輸出檔案"],
+            ),
+            false => Ok(()),
+        }
+    }
+
+    fn pipeline(&self) -> Pipeline<'static> {
+        let mut pipeline = Pipeline::new(&self.context);
+        pipeline.settings.options = self.request.options.clone();
+        pipeline.settings.options.insert("language".to_owned(), self.language.to_string());
+        pipeline
+    }
+
+    /// Reads the scripts. Unless a language was asked for, they decide that of the messages.
+    fn read(&mut self, reported: &mut Diagnostics) -> Result<Ir, Diagnostics> {
+        let mut pipeline = self.pipeline();
+        for script in &self.request.scripts {
+            if !script.is_file() {
+                let advice = self.language.pick([": there is no such file", "：找不到这个文件", "：找不到這個檔案"]);
+                return Err(format!("{}{advice}", script.display()).into());
+            }
+            pipeline.add_with(reader(script).unwrap_or("txt"), script)?;
+        }
+        let outcome = pipeline.run();
+        let may_guess = self.language == Language::English && !self.request.options.contains_key("language");
+        if let Some(own) = outcome.result.as_ref().ok().filter(|_| may_guess).and_then(language::of_scripts) {
+            self.language = own;
+            if !outcome.reported.is_empty() {
+                return self.read(reported);
+            }
+        }
+        reported.extend(outcome.reported);
+        outcome.result
+    }
+
+    fn finish(&self, documents: Ir, reported: &mut Diagnostics) -> Result<(), Diagnostics> {
+        let mut pipeline = self.pipeline();
+        for pass in ["cmdsyntax", "vnparse", "vncodegen", "vn-blocksorting", "vn-entryinference"] {
+            pipeline.add(pass)?;
+        }
+        match &self.request.task {
+            Task::Build(folder) => {
+                pipeline.add("vn-longsaysplitting")?.add("renpy-codegen")?.add_with("renpy-export", folder)?
+            }
+            Task::Check => pipeline.add("vn-check")?,
+            Task::Graph(file) => pipeline.add_with("vn-graph", file)?,
+        };
+        let outcome = pipeline.run_on(documents);
+        reported.extend(outcome.reported);
+        outcome.result.map(drop)
+    }
+}
