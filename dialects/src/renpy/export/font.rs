@@ -40,7 +40,7 @@ pub(super) struct Typeface {
     pub(super) file_name: String,
     pub(super) bytes: Vec<u8>,
     /// Which font of a collection.
-    index: u32,
+    pub(super) index: u32,
 }
 
 impl Typeface {
@@ -69,11 +69,6 @@ impl Typeface {
 
     pub(super) fn path(&self) -> String {
         format!("fonts/{}", self.file_name)
-    }
-
-    /// How a Ren'Py style names it.
-    pub(super) fn reference(&self) -> String {
-        if self.index == 0 { self.path() } else { format!("{}@{}", self.index, self.path()) }
     }
 }
 

@@ -8,6 +8,14 @@ init python:
     config.has_autosave = False
     _game_menu_screen = "save"
 
+init python hide:
+    # Lint refuses "2@font.ttc" in a style, so the font of a collection is chosen here.
+    for bold in (False, True):
+        for italic in (False, True):
+            if irloom_font_index:
+                chosen = "{}@{}".format(irloom_font_index, irloom_font)
+                config.font_replacement_map[irloom_font, bold, italic] = (chosen, bold, italic)
+
 style default:
     font irloom_font
     size irloom_px(40)

@@ -155,16 +155,17 @@ fn interface_script(ir: &Ir, project: Project, typeface: Option<&Typeface>, lang
     let keys = ["start", "load", "save", "quit", "back", "yes", "no", "sure", "empty"];
     let words: Vec<String> =
         keys.into_iter().zip(words.split(',')).map(|(key, word)| format!("{key}=\"{word}\"")).collect();
-    let font = typeface.map_or("DejaVuSans.ttf".to_owned(), Typeface::reference);
+    let font = typeface.map_or("DejaVuSans.ttf".to_owned(), Typeface::path);
     let portraits = project.walk_as::<super::ops::Portrait>(ir).next().is_some();
     format!(
         "# Written by irloom, and left out once this folder has a gui.rpy or options.rpy of your own.\n\n\
          init -20 python:\n    config.screen_width = {}\n    config.screen_height = {}\n    config.window_title = {}\n    \
-         irloom_font = {}\n    irloom_has_portraits = {}\n    irloom_words = dict({})\n\n{}",
+         irloom_font = {}\n    irloom_font_index = {}\n    irloom_has_portraits = {}\n    irloom_words = dict({})\n\n{}",
         project.width.get(ir),
         project.height.get(ir),
         script::python_string(&project.title.get(ir)),
         script::python_string(&font),
+        typeface.map_or(0, |typeface| typeface.index),
         if portraits { "True" } else { "False" },
         words.join(", "),
         include_str!("interface.rpy")

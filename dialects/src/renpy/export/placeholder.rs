@@ -61,13 +61,15 @@ fn wrap(text: &str, room: f32, width_of: impl Fn(&str) -> f32) -> Vec<String> {
     lines
 }
 
-/// Centres the text a third of the way down, clear of the dialogue box.
+/// Writes clear of the dialogue box, and on a background also above the sprites.
 fn letter(font: &FontRef<'_>, text: &str, picture: &Picture, mut plot: impl FnMut(usize, usize, f32)) {
     let (width, height) = ((picture.right - picture.left) as f32, (picture.bottom - picture.top) as f32);
     let font = font.as_scaled(PxScale::from(width.min(height) / if text.chars().count() > 40 { 16.0 } else { 8.0 }));
     let width_of = |line: &str| line.chars().map(|c| font.h_advance(font.glyph_id(c))).sum::<f32>();
     let lines = wrap(text, width * 0.9, width_of);
-    let mut y = picture.top as f32 + ((height - lines.len() as f32 * font.height()) / 3.0).max(0.0) + font.ascent();
+    let share_above = if width > height { 0.04 } else { 0.33 };
+    let mut y =
+        picture.top as f32 + ((height - lines.len() as f32 * font.height()) * share_above).max(0.0) + font.ascent();
     for line in &lines {
         let mut x = picture.left as f32 + (width - width_of(line.trim_end())) / 2.0;
         for id in line.chars().map(|c| font.glyph_id(c)) {

@@ -14,7 +14,7 @@ transform preppipe_portrait:
 
 init python hide:
     # Newer versions of Ren'Py would read 【 as the start of ruby text.
-    if hasattr(config, "lenticular_bracket_ruby"):
+    if hasattr(renpy.config, "lenticular_bracket_ruby"):
         config.lenticular_bracket_ruby = False
 
     # A report waits for no click. It stays up until the player has read a line beside it, and
