@@ -44,6 +44,7 @@ mod location;
 pub mod pipeline;
 pub mod rewrite;
 pub mod syntax;
+pub mod testing;
 pub mod transform;
 mod verify;
 

@@ -29,6 +29,7 @@ mod fold;
 #[cfg(unix)]
 mod interpreter;
 mod layout;
+mod link;
 mod llvm;
 mod ops;
 mod passes;

@@ -8,6 +8,7 @@ mod format;
 mod op;
 mod op_set;
 mod param;
+mod reference;
 mod shape;
 mod value_kind;
 

@@ -66,6 +66,11 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
             *ir = ir.compact();
             Ok(())
         }),
+        Step::backend("dot", "Draw the control flow for Graphviz", |ir, step| {
+            Ok(write_output(step.argument(), |out| super::dot::write(ir, step.flag("dot-dominators"), out))?)
+        })
+        .with_argument("FILE")
+        .with_option(StepOption::flag("dot-dominators", "Have --dot draw the dominator trees instead")),
         Step::backend("dump", "Print the IR at this point to standard output", |ir, step| {
             Ok(write_output("-", |out| ir.root().write_text(ir, &step.settings().print.clone().verified(true), out))?)
         }),

@@ -13,6 +13,7 @@
 //! ```
 
 mod builtin_steps;
+mod dot;
 mod local;
 mod merge;
 mod plan;

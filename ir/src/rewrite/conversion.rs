@@ -7,9 +7,9 @@ use super::driver::Budget;
 use super::{Patterns, Rewriter};
 use crate::builtin::UnrealizedCast;
 use crate::definition::OpDef;
-use crate::{Context, Diagnostic, Diagnostics, Edit, Ir, Op, OpSet, Trait, Type, TypeKind};
+use crate::{Attribute, Context, Diagnostic, Diagnostics, Edit, Ir, Op, OpSet, Trait, Type, TypeKind};
 
-type TypeMap = dyn Fn(&Context, Type) -> Option<Type> + Send + Sync;
+type Rule<T> = dyn Fn(&Context, T) -> Option<T> + Send + Sync;
 
 /// Replaces the ops of one dialect by those of another, and their types with them.
 ///
@@ -23,7 +23,8 @@ pub struct Conversion {
     /// Later rules win, and rules for ops win over those for dialects.
     dialects: Vec<(String, bool)>,
     ops: Vec<(&'static OpDef, bool)>,
-    types: Vec<Box<TypeMap>>,
+    types: Vec<Box<Rule<Type>>>,
+    constants: Vec<Box<Rule<Attribute>>>,
 }
 
 impl Conversion {
@@ -71,6 +72,21 @@ impl Conversion {
     pub fn with_types(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static) -> Self {
         self.types.push(Box::new(rule));
         self
+    }
+
+    /// Adds a rule for constant operands. A constant for which every rule returns `None` only gets its converted type.
+    #[must_use]
+    pub fn with_constants(
+        mut self,
+        rule: impl Fn(&Context, Attribute) -> Option<Attribute> + Send + Sync + 'static,
+    ) -> Self {
+        self.constants.push(Box::new(rule));
+        self
+    }
+
+    pub(super) fn convert_constant(&self, context: &Context, constant: Attribute) -> Attribute {
+        let retyped = || constant.with_type(context, self.convert_type(context, constant.ty(context)));
+        self.constants.iter().find_map(|rule| rule(context, constant)).unwrap_or_else(retyped)
     }
 
     pub(super) fn convert_type(&self, context: &Context, ty: Type) -> Type {
@@ -177,10 +193,7 @@ fn remove_casts(ir: &mut Ir, root: Op) {
         let chain = std::iter::successors(Some(source(*cast)), |item| {
             item.defined_by(ir).filter(|cast| is_single(ir, cast)).map(source)
         });
-        let retyped = |item: crate::Item| {
-            item.as_constant().map_or(item, |constant| constant.with_type(ir, result.ty(ir)).into())
-        };
-        if let Some(original) = chain.take(casts.len()).map(retyped).find(|item| item.ty(ir) == result.ty(ir)) {
+        if let Some(original) = chain.take(casts.len()).find(|item| item.ty(ir) == result.ty(ir)) {
             result.replace_all_uses(ir, original);
         }
     }

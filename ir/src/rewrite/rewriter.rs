@@ -69,8 +69,17 @@ impl<'a> Rewriter<'a> {
 
     /// `item` with its converted type. The cast that this may insert goes once the item's own op is converted.
     pub fn converted(&mut self, item: Item) -> Item {
-        let ty = self.convert_type(item.ty(self));
-        cast(self, item, ty)
+        self.converted_at(item, self.point())
+    }
+
+    fn converted_at(&mut self, item: Item, point: InsertPoint) -> Item {
+        match item.as_constant().zip(self.conversion) {
+            Some((constant, conversion)) => conversion.convert_constant(self, constant).into(),
+            None => {
+                let (ty, location) = (self.convert_type(item.ty(self)), self.location());
+                cast(Builder::new(self, point).set_location(location), item, ty)
+            }
+        }
     }
 
     /// Moves the blocks of `from` to the end of `into`, converting the types of their arguments and phis.
@@ -97,9 +106,7 @@ impl<'a> Rewriter<'a> {
                 phi.incoming(self).enumerate().map(move |(index, (_, from))| (phi, index, at_end(from)))
             });
             for (op, index, point) in passed.chain(incoming).collect::<Vec<_>>() {
-                let item = op.operand(self, index);
-                let ty = self.convert_type(item.ty(self));
-                let item = cast(&mut Builder::new(self, point), item, ty);
+                let item = self.converted_at(op.operand(self, index), point);
                 op.set_operand(self, index, item);
             }
         }
@@ -118,13 +125,10 @@ impl<'a> Rewriter<'a> {
 }
 
 fn cast(builder: &mut Builder<'_>, item: Item, ty: Type) -> Item {
-    match item {
-        _ if item.ty(builder) == ty => item,
-        Item::Constant(constant) => constant.with_type(builder, ty).into(),
-        Item::Value(_) => {
-            UnrealizedCast::builder(builder).inputs([item]).outputs([ty]).build().result(builder, 0).into()
-        }
+    if item.ty(builder) == ty {
+        return item;
     }
+    UnrealizedCast::builder(builder).inputs([item]).outputs([ty]).build().result(builder, 0).into()
 }
 
 impl<'a> Deref for Rewriter<'a> {

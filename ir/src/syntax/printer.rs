@@ -24,6 +24,8 @@ pub struct PrintOptions {
     pub locations: bool,
     /// The IR has been verified, so ops need no check before their custom forms are used.
     pub verified: bool,
+    /// One op that gets its custom form without a check.
+    pub(crate) trusted: Option<Op>,
 }
 
 impl PrintOptions {
@@ -219,7 +221,9 @@ impl<'i> Printer<'i> {
     }
 
     fn has_custom_form(&self, op: Op, definition: &'static OpDef) -> bool {
-        (self.options.verified || crate::verify::first_own_fault(self.ir, op, definition).is_none())
+        (self.options.verified
+            || self.options.trusted == Some(op)
+            || crate::verify::first_own_fault(self.ir, op, definition).is_none())
             && (definition.custom_syntax.is_some() || self.can_infer_types(op, definition.format()))
     }
 

@@ -15,7 +15,8 @@ fn type_at(ir: &Ir, op: Op, role: Role, index: usize) -> Type {
     if role == Role::Operand { op.operand(ir, index).ty(ir) } else { op.result(ir, index).ty(ir) }
 }
 
-pub(super) fn check(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) {
+/// Checks all that the definition's table says, without running the author's own functions.
+pub(crate) fn fits_table(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
     let mut is_sound = true;
     let mut fault = |message: String| {
         is_sound = false;
@@ -65,8 +66,12 @@ pub(super) fn check(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dy
     {
         fault(format!("it must be directly inside `{}`", parents.map(OpDef::name).collect::<Vec<_>>().join("` or `")));
     }
-    // The author's own functions may rely on all of the above.
-    if !is_sound {
+    is_sound
+}
+
+pub(super) fn check(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) {
+    // The author's own functions may rely on the table.
+    if !fits_table(ir, op, definition, report) {
         return;
     }
     if let Some(Err(fault)) = definition.check.map(|check| check(ir, op)) {

@@ -12,7 +12,7 @@ mod control_flow;
 mod definition;
 mod dominance;
 
-pub(crate) use definition::first_own_fault;
+pub(crate) use definition::{first_own_fault, fits_table};
 use rayon::prelude::*;
 
 use crate::definition::RegionKind;

@@ -24,6 +24,7 @@ pub(super) struct Request {
     pub(super) output: Option<PathBuf>,
     pub(super) search_paths: Vec<PathBuf>,
     pub(super) threads: usize,
+    pub(super) documented_dialect: Option<String>,
     matches: ArgMatches,
 }
 
@@ -93,6 +94,10 @@ fn command(registry: &Registry) -> Command {
             .value_name("N")
             .value_parser(value_parser!(u16).range(1..=1024)),
             paths("searchpath", "DIR", "A folder in which the input may name files, besides its own"),
+            flag("dialect-docs", "Print a dialect's reference in Markdown, and do nothing else")
+                .action(ArgAction::Set)
+                .value_name("NAME")
+                .value_parser(registry.dialects().iter().map(irloom::Dialect::name).collect::<Vec<_>>()),
             flag("verbose", "List the pipeline before it runs").short('v'),
         ]);
     let home = |step: &Step| {
@@ -159,6 +164,7 @@ pub(super) fn parse(registry: &Registry, arguments: Vec<OsString>) -> Result<Req
         output: many("output").next().map(PathBuf::from),
         search_paths: many("searchpath").map(PathBuf::from).collect(),
         threads: matches.get_one::<u16>("threads").map_or(0, |&count| count.into()),
+        documented_dialect: matches.get_one("dialect-docs").cloned(),
         matches,
     })
 }

@@ -2,6 +2,7 @@
 
 mod command_line;
 mod expectations;
+mod file_tests;
 mod reproducer;
 mod session;
 
@@ -10,6 +11,7 @@ use std::process::ExitCode;
 
 use irloom::Registry;
 
+pub use self::file_tests::check_files;
 use crate::terminal::{on_threads, say};
 
 const FAULTY_INPUT: u8 = 1;

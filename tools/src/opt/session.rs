@@ -90,6 +90,13 @@ impl Session<'_> {
 
     fn run(&mut self) -> Result<(), Diagnostic> {
         let request = self.request;
+        if let Some(dialect) =
+            request.documented_dialect.as_ref().and_then(|name| self.context.registry().dialect(name))
+        {
+            return write_output(request.output.as_deref().unwrap_or(Path::new("-")), |out| {
+                out.write_all(dialect.reference().as_bytes())
+            });
+        }
         let path = &request.steps[0].1;
         let mut results = Vec::new();
         if request.has("split-input-file") || request.has("verify-diagnostics") {

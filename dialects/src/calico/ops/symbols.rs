@@ -1,6 +1,7 @@
 //! The module and its symbols.
 
 use irloom::interfaces::{Callable, Discardable};
+use irloom::pipeline::Merge;
 use irloom::prelude::*;
 use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 
@@ -11,7 +12,7 @@ use crate::calico::{FunctionType, Layout, Ptr, constants};
 
 /// A translation unit.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.module", is(TopLevel), verify = Self::check)]
+#[op(name = "calico.module", implements(Merge), is(TopLevel), verify = Self::check)]
 #[syntax("[target $triple] $body")]
 #[non_exhaustive]
 pub struct Module {
