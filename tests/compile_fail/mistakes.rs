@@ -1,0 +1,56 @@
+use irloom::prelude::*;
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.misspelt")]
+#[syntax("$lhs, $rsh")]
+struct Misspelt {
+    lhs: Operand<I32>,
+    rhs: Operand<I32>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.left_out")]
+#[syntax("$lhs")]
+struct LeftOut {
+    lhs: Operand<I32>,
+    delay: Attr<Option<u8>>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.untyped")]
+#[syntax("$input")]
+struct Untyped {
+    input: Operand<AnyInt>,
+    result: Output<AnyInt>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.ambiguous")]
+#[syntax("[to $first] [to $second]")]
+struct Ambiguous {
+    first: Optional<I32>,
+    second: Optional<I32>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.endless")]
+#[syntax("$items, $last")]
+struct Endless {
+    items: Variadic<I32>,
+    last: Operand<I32>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.unknown_trait", is(Puer))]
+struct UnknownTrait {
+    op: Op,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.unknown_partner", same_type(input, reslt))]
+struct UnknownPartner {
+    input: Operand<AnyInt>,
+    result: Output<AnyInt>,
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+@count = internal global i64 2
+declare ptr @main()
+define ptr @get() {
+  ret ptr @count
+}

@@ -1,0 +1,55 @@
+//! Seeded random instances of every op, through text, JSON, clone and import; and the generated reference pages.
+
+use irloom::prelude::*;
+use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
+use irloom::testing::check_round_trips;
+use irloom_tests::programs::check_all;
+
+#[test]
+fn every_op_of_every_dialect_round_trips() {
+    let names: Vec<_> = irloom_tests::registry().dialects().iter().map(Dialect::name).collect();
+    check_all(&names, |name| {
+        std::panic::catch_unwind(|| check_round_trips(irloom_tests::registry(), name))
+            .map_err(|_| "see above".to_owned())
+    });
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "broken.range")]
+#[syntax(custom)]
+struct Range {
+    low: Attr<i64>,
+    high: Attr<i64>,
+}
+
+impl CustomSyntax for Range {
+    fn parse(p: &mut OpParser<'_, '_>) -> Result<Self, Diagnostic> {
+        let (low, (), high) = (p.constant::<i64>()?, p.expect("to")?, p.constant::<i64>()?);
+        Ok(Range::build(&mut p.builder(), low, high))
+    }
+
+    fn print(self, p: &mut OpPrinter<'_, '_>) {
+        let ir = p.ir();
+        p.constant(&self.high.get(ir)).text(" to ").constant(&self.low.get(ir));
+    }
+}
+
+#[test]
+#[should_panic(expected = "`broken.range` changes by way of its own text")]
+fn a_printer_that_swaps_two_fields_is_caught() {
+    check_round_trips(Registry::new().with_dialect(irloom::dialect!("broken", "", ops: [Range])), "broken");
+}
+
+#[test]
+fn the_books_reference_pages_are_current() {
+    for dialect in irloom_dialects::registry().dialects() {
+        let path = format!("{}/../book/src/reference/{}.md", env!("CARGO_MANIFEST_DIR"), dialect.name());
+        if std::env::var_os("IRLOOM_UPDATE").is_some() {
+            std::fs::write(&path, dialect.reference()).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(&path).is_ok_and(|page| page == dialect.reference()),
+            "{path} is stale; IRLOOM_UPDATE=1 rewrites it"
+        );
+    }
+}
