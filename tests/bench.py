@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""Runs irloom beside MLIR and LLVM, and prints the ratios as a Markdown table.
+
+Each row alternates the commands and takes each one's best run. Time is the whole process's CPU time.
+It needs the programs that .ci/run installs, and the shared folder (IRLOOM_SHARED, or beside the checkout).
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("IRLOOM_SHARED", ROOT.parent / "shared"))
+WORKLOADS = Path(os.environ.get("IRLOOM_WORKLOADS", ROOT / "target/workloads"))
+
+Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: Command
+    # Where there are several, the cheapest counts.
+    peers: list[Command]
+    peer_name: str
+    by_wall_time: bool = False
+
+
+def measure(command: Command) -> Cost:
+    with tempfile.NamedTemporaryFile("r") as report:
+        # A child of Python starts with Python's peak memory, so GNU time stands between.
+        start = time.perf_counter()
+        process = subprocess.Popen(["time", "-f", "%M", "-o", report.name, *command], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            sys.exit(f"failed: {' '.join(map(str, command))}")
+        return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, int(report.read()) / 1024)
+
+
+def workload(name: str) -> Path:
+    subprocess.run(["bash", SHARED / "calico/workloads.sh", WORKLOADS, name.removesuffix(".ll")], check=True)
+    return WORKLOADS / name
+
+
+def generated(*arguments: str) -> str:
+    return subprocess.run([sys.executable, SHARED / "gen-ir.py", *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def joined_corpus() -> str:
+    """The files without aliases or resources, which cannot stand inside a module, 40 times over."""
+    texts = [path.read_text() for path in sorted((SHARED / "mlir-corpus").glob("*.mlir"))]
+    return "".join(text for text in texts if text.startswith('"builtin.module"() ({') and "{-#" not in text) * 40
+
+
+def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]:
+    one: Command = [ir_opt, "--threads", "1"]
+
+    def text(name: str, content: Callable[[], str]) -> Row:
+        path = scratch / "input.mlir"
+        path.write_text(content())
+        flags: Command = ["--allow-unregistered-dialect", "--mlir-print-op-generic", path]
+        peers: list[Command] = [["mlir-opt-22", *flags], ["mlir-opt-22", "--mlir-disable-threading", *flags]]
+        return Row(f"Read, verify, print: {name}", [*one, *flags], peers, "mlir-opt-22")
+
+    def sqlite(*flags: str | Path) -> Command:
+        return ["--from-llvm", workload("sqlite.ll"), *flags]
+
+    def passes(work: str, ours: str, theirs: str) -> Row:
+        peer: Command = ["opt-22", "-S", f"-passes={theirs}", workload("sqlite.ll")]
+        return Row(f"SQLite in, {work}, out", [*one, *sqlite(*ours.split(), "--to-llvm", "-")], [peer], "opt-22")
+
+    def compiling(work: str, ours: str, peer: str) -> Row:
+        theirs: Command = [*peer.split(), workload("sqlite.ll"), "-o", scratch / "peer.o"]
+        return Row(f"SQLite to an object, {work}", [*one, *sqlite(*ours.split(), "--emit-obj", scratch / "ours.o")], [theirs], peer)
+
+    def running(program: str, script: str) -> Row:
+        built = scratch / program
+        subprocess.run([ir_opt, "--from-llvm", workload(f"{program}.ll"), "--calico-optimize", "--emit-obj", f"{built}.o"], check=True)
+        subprocess.run(["cc", f"{built}.o", "-lm", "-o", built], check=True)
+        argument = SHARED / "calico" / script
+        return Row(f"Running `{script}`", [built, argument], [[workload(f"{program}-native"), argument]], "clang-22 -O2")
+
+    def threads() -> Row:
+        flags = sqlite("--calico-optimize", "--emit-obj", scratch / "ours.o")
+        return Row("SQLite to an object on two threads, wall time", [ir_opt, "--threads", "2", *flags], [[*one, *flags]], "--threads 1", True)
+
+    yield "wide", lambda: text("`wide`", lambda: generated("wide"))
+    yield "unknown", lambda: text("`wide`, dialects unknown to both", lambda: re.sub(r'(["#])(arith|func)\.', r"\1my\2.", generated("wide")))
+    yield "distinct", lambda: text("`distinct`", lambda: generated("distinct"))
+    yield "corpus", lambda: text("real files, joined", joined_corpus)
+    yield "small", lambda: text("10 lines", lambda: generated("long", "5"))
+    yield "mem2reg", lambda: passes("mem2reg", "--mem2reg", "mem2reg")
+    yield "passes", lambda: passes("five passes", "--mem2reg --sccp --simplify-cfg --cse --dce", "mem2reg,sccp,simplifycfg,early-cse,adce")
+    yield "fast", lambda: compiling("fast tier", "--codegen fast", "llc-22 -O0 -filetype=obj")
+    yield "optimized", lambda: compiling("optimised", "--calico-optimize", "clang-22 -O2 -c")
+    yield "lua", lambda: running("lua", "bench.lua")
+    yield "sqlite", lambda: running("sqlite", "bench.sql")
+    yield "threads", threads
+
+
+def report(row: Row, runs: int) -> str:
+    rounds = [[measure(command) for command in [row.ours, *row.peers]] for _ in range(runs)]
+    ours, theirs = [costs[0] for costs in rounds], [cost for costs in rounds for cost in costs[1:]]
+    own_time, peer_time = (min(cost.wall if row.by_wall_time else cost.cpu for cost in costs) for costs in (ours, theirs))
+    own_size, peer_size = (min(cost.megabytes for cost in costs) for costs in (ours, theirs))
+    times = f"{own_time:.3f} / {peer_time:.3f} | {peer_time / own_time:.2f}"
+    return f"| {row.work} | `{row.peer_name}` | {times} | {own_size:.0f} / {peer_size:.0f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(name for name, _ in rows(ROOT, ROOT))}; all by default")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--ir-opt", type=Path, help="the program to measure; by default a release build is made")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - {name for name, _ in rows(ROOT, ROOT)}:
+        parser.error(f"there is no row {min(unknown)}")
+    if not options.ir_opt:
+        subprocess.run(["cargo", "build", "--quiet", "--release", "--bin", "ir-opt"], cwd=ROOT, check=True)
+    print("| Work | Peer | Seconds, ours / peer's | Times as fast | MB, ours / peer's |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, row in rows(options.ir_opt or ROOT / "target/release/ir-opt", Path(scratch)):
+            if name in options.rows or not options.rows:
+                print(report(row(), options.runs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
