@@ -1,0 +1,216 @@
+//! Priority-based colouring, after Chow and Hennessy, "The priority-based coloring approach to register
+//! allocation", without splitting.
+//!
+//! Registers that phis copy to each other are joined where their lives do not overlap. The most used choose
+//! first, and take the cheapest of a callee-saved register, one that is saved around calls, and memory.
+
+use smallvec::SmallVec;
+
+use super::super::encoder::{Gpr, Xmm};
+use super::super::machine::{Addr, Base, Function, Home, Inst, Reg, Val};
+use super::liveness::{Liveness, Segments};
+use super::{Allocation, CALLEE_SAVED, CALLER_SAVED, XMM_COUNT};
+
+/// Segments that joining may handle, for each instruction.
+const JOIN_BUDGET: usize = 400;
+
+#[derive(Clone, Copy)]
+enum Wish {
+    Beside(Reg),
+    In(Home),
+}
+
+/// The positions at which one machine register is taken.
+struct Occupancy(Vec<u64>);
+
+impl Occupancy {
+    fn words(&(start, end): &(u32, u32)) -> impl Iterator<Item = (usize, u64)> + use<> {
+        (start / 64..end.div_ceil(64)).map(move |word| {
+            let (low, high) = (start.saturating_sub(64 * word), (end - 64 * word).min(64));
+            (word as usize, u64::MAX << low & u64::MAX >> (64 - high))
+        })
+    }
+
+    fn is_free(&self, segments: &[(u32, u32)]) -> bool {
+        segments.iter().flat_map(Self::words).all(|(word, mask)| self.0[word] & mask == 0)
+    }
+
+    fn take(&mut self, segments: &[(u32, u32)]) {
+        segments.iter().flat_map(Self::words).for_each(|(word, mask)| self.0[word] |= mask);
+    }
+}
+
+struct Candidate {
+    home: Home,
+    is_preserved: bool,
+    is_used: bool,
+    occupancy: Occupancy,
+}
+
+fn leader(leaders: &mut [Reg], mut register: Reg) -> usize {
+    while leaders[register as usize] != register {
+        leaders[register as usize] = leaders[leaders[register as usize] as usize];
+        register = leaders[register as usize];
+    }
+    register as usize
+}
+
+/// Segments that only touch stay apart, so that a call's argument and result never seem to cross it.
+fn joined(first: &Segments, second: &Segments) -> Option<Segments> {
+    let (long, short) = if first.len() >= second.len() { (first, second) } else { (second, first) };
+    let (mut all, mut rest) = (Segments::with_capacity(long.len() + short.len()), &long[..]);
+    for &segment in short {
+        let before;
+        (before, rest) = rest.split_at(rest.partition_point(|other| other.1 <= segment.0));
+        if rest.first().is_some_and(|other| other.0 < segment.1) {
+            return None;
+        }
+        all.extend_from_slice(before);
+        all.push(segment);
+    }
+    all.extend_from_slice(rest);
+    Some(all)
+}
+
+type Copies = Vec<(Reg, Reg, f32)>;
+
+/// The copies between registers, and what sharing a home would save.
+fn survey(function: &Function, frequencies: &[f32]) -> (Copies, Vec<(Reg, Wish, f32)>) {
+    let (mut copies, mut wishes) = (Vec::new(), Vec::new());
+    for &block in &function.order {
+        let frequency = frequencies[block as usize];
+        for inst in function.insts_of(block) {
+            let mut pair = |dst: Reg, src: Val, share: f32| {
+                if let Val::Reg(src) = src {
+                    wishes.extend([
+                        (dst, Wish::Beside(src), share * frequency),
+                        (src, Wish::Beside(dst), share * frequency),
+                    ]);
+                }
+            };
+            match *inst {
+                Inst::Copies(span) => {
+                    for &(dst, src) in &function.copies[span.range()] {
+                        pair(dst, src, 0.5);
+                        if let Val::Reg(src) = src {
+                            copies.push((dst, src, frequency));
+                        }
+                    }
+                }
+                Inst::Int { dst, lhs, .. } | Inst::Float { dst, lhs, .. } | Inst::Bit { dst, src: lhs, .. } => {
+                    pair(dst, lhs, 0.3);
+                }
+                Inst::Move { dst, src: Val::Addr(Addr { base: Base::Reg(base), .. }) } => {
+                    pair(dst, Val::Reg(base), 0.01)
+                }
+                Inst::Select { dst, if_true, if_false, .. } => {
+                    [if_true, if_false].into_iter().for_each(|side| pair(dst, Val::Reg(side), 0.3));
+                }
+                _ => {}
+            }
+            if let Inst::Call { inputs, .. } | Inst::Return(inputs) = *inst {
+                for &(home, value) in &function.inputs[inputs.range()] {
+                    if let Val::Reg(register) = value {
+                        wishes.push((register, Wish::In(home), 0.5 * frequency));
+                    }
+                }
+            }
+            if let Inst::Call { outputs, .. } | Inst::Enter(outputs) = *inst {
+                let outputs = function.outputs[outputs.range()].iter();
+                wishes.extend(outputs.map(|&(register, home)| (register, Wish::In(home), 0.5 * frequency)));
+            }
+        }
+    }
+    (copies, wishes)
+}
+
+fn coalesce(liveness: &mut Liveness, mut copies: Copies) -> Vec<Reg> {
+    let mut leaders: Vec<Reg> = (0..liveness.segments.len() as Reg).collect();
+    let mut budget = JOIN_BUDGET * liveness.length as usize / 2;
+    copies.sort_by(|first, second| second.2.total_cmp(&first.2));
+    for (dst, src, frequency) in copies {
+        let (dst, src) = (leader(&mut leaders, dst), leader(&mut leaders, src));
+        let (first, second) = (&liveness.segments[dst], &liveness.segments[src]);
+        if dst != src {
+            if first.is_empty() || second.is_empty() || budget == 0 {
+                continue;
+            }
+            budget = budget.saturating_sub(first.len() + second.len());
+            let Some(all) = joined(first, second) else { continue };
+            (liveness.segments[dst], liveness.segments[src], leaders[src]) = (all, Segments::new(), dst as Reg);
+            liveness.weights[dst] += std::mem::take(&mut liveness.weights[src]);
+        }
+        // The copy is gone, wherever the value lives.
+        liveness.weights[dst] = (liveness.weights[dst] - 2.0 * frequency).max(f32::MIN_POSITIVE);
+    }
+    leaders
+}
+
+fn candidates(function: &Function, liveness: &Liveness) -> [Vec<Candidate>; 2] {
+    let candidate = |home: Home, is_preserved: bool| {
+        let mut occupancy = Occupancy(vec![0; liveness.length.div_ceil(64) as usize]);
+        if home == Home::Gpr(Gpr::Rdx) {
+            liveness.rdx_clobbers.iter().for_each(|&position| occupancy.take(&[(position, position + 1)]));
+        }
+        Candidate { home, is_preserved, is_used: false, occupancy }
+    };
+    let preserved = &CALLEE_SAVED[..CALLEE_SAVED.len() - usize::from(function.moves_stack)];
+    let ints = CALLER_SAVED.iter().chain(preserved).map(|gpr| candidate(Home::Gpr(*gpr), preserved.contains(gpr)));
+    let float_count = if function.is_float.contains(&true) { XMM_COUNT } else { 0 };
+    [ints.collect(), Xmm::ALL[..float_count].iter().map(|&xmm| candidate(Home::Xmm(xmm), false)).collect()]
+}
+
+pub(in super::super) fn by_priority(function: &Function, frequencies: &[f32]) -> Allocation {
+    let mut liveness = Liveness::of(function, frequencies);
+    let (copies, mut wishes) = survey(function, frequencies);
+    let mut leaders = coalesce(&mut liveness, copies);
+    wishes.iter_mut().for_each(|wish| wish.0 = leader(&mut leaders, wish.0) as Reg);
+    wishes.sort_by_key(|wish| wish.0);
+
+    let mut queue: Vec<usize> = (0..leaders.len()).filter(|&register| liveness.weights[register] > 0.0).collect();
+    queue.sort_by(|&first, &second| liveness.weights[second].total_cmp(&liveness.weights[first]));
+    let (mut allocation, mut classes) = (Allocation::default(), candidates(function, &liveness));
+    let mut homes: Vec<Option<Home>> = vec![None; leaders.len()];
+    for register in queue {
+        let (segments, class) = (&liveness.segments[register], &mut classes[usize::from(function.is_float[register])]);
+        let (weight, saving) = (liveness.weights[register], 2.0 * liveness.call_frequency(segments));
+        let price = |candidate: &Candidate| match candidate {
+            Candidate { is_preserved: false, .. } => saving,
+            Candidate { is_used: false, .. } => 1.0,
+            // Left for values that cross calls, if another will do.
+            _ => 0.02 * weight.min(1.0),
+        };
+        let mut offers: SmallVec<[(f32, usize); 16]> = class.iter().map(price).zip(0..).collect();
+        let own_wishes = &wishes[wishes.partition_point(|wish| (wish.0 as usize) < register)..];
+        for &(_, wish, gain) in own_wishes.iter().take_while(|wish| wish.0 as usize == register) {
+            let wanted = match wish {
+                Wish::Beside(other) => homes[leader(&mut leaders, other)],
+                Wish::In(home) => Some(home),
+            };
+            class.iter().position(|offer| Some(offer.home) == wanted).into_iter().for_each(|at| offers[at].0 -= gain);
+        }
+        offers.sort_by(|first, second| first.0.total_cmp(&second.0));
+        let chosen = offers
+            .iter()
+            .find(|&&(price, at)| price <= weight && !segments.is_empty() && class[at].occupancy.is_free(segments));
+        let Some(&(_, at)) = chosen else {
+            homes[register] = Some(Home::Spill(allocation.new_slot()));
+            continue;
+        };
+        let candidate = &mut class[at];
+        candidate.occupancy.take(segments);
+        (candidate.is_used, homes[register]) = (true, Some(candidate.home));
+        let mut slot = None;
+        for call in segments.iter().filter(|_| !candidate.is_preserved).flat_map(|&part| liveness.calls_within(part)) {
+            let slot = *slot.get_or_insert_with(|| allocation.new_slot());
+            allocation.saves.push((liveness.calls[call].inst, candidate.home, slot));
+        }
+    }
+    allocation.saves.sort_by_key(|save| save.0);
+    let is_pushed = |gpr: &Gpr| classes[0].iter().any(|offer| offer.home == Home::Gpr(*gpr) && offer.is_used);
+    allocation.preserved = CALLEE_SAVED.into_iter().filter(is_pushed).collect();
+    allocation.homes = (0..leaders.len() as Reg)
+        .map(|register| homes[leader(&mut leaders, register)].unwrap_or(Home::Gpr(Gpr::Rax)))
+        .collect();
+    allocation
+}

@@ -1,0 +1,129 @@
+//! Guesses how often each block runs, and lays blocks out so that likely paths fall through.
+
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+use super::encoder::Condition;
+use super::machine::{BlockId, Comparison, Function, Inst, Test};
+
+const LOOP_TRIPS: f32 = 8.0;
+const MAX_FREQUENCY: f32 = 1e12;
+const MIN_FREQUENCY: f32 = 1e-6;
+
+/// For each block, the header of its innermost loop, and how many loops hold it.
+fn loops(function: &Function, position: &[usize]) -> (Vec<Option<BlockId>>, Vec<u32>) {
+    let (count, predecessors) = (function.blocks.len(), function.predecessors());
+    let (mut headers, mut parents) = (vec![None; count], vec![None; count]);
+    let mut outermost: Vec<BlockId> = (0..count as BlockId).collect();
+    for &header in function.order.iter().rev() {
+        let is_later = |block: &BlockId| position[*block as usize] >= position[header as usize];
+        let mut pending: Vec<BlockId> = predecessors[header as usize].iter().copied().filter(is_later).collect();
+        if !pending.is_empty() {
+            headers[header as usize] = Some(header);
+        }
+        while let Some(mut block) = pending.pop() {
+            while outermost[block as usize] != block {
+                outermost[block as usize] = outermost[outermost[block as usize] as usize];
+                block = outermost[block as usize];
+            }
+            if block != header {
+                (outermost[block as usize], parents[block as usize]) = (header, Some(header));
+                headers[block as usize].get_or_insert(header);
+                pending.extend(predecessors[block as usize].iter().copied().filter(is_later));
+            }
+        }
+    }
+    let mut depths = vec![0; count];
+    for &block in &function.order {
+        let outer = parents[block as usize].map_or(0, |parent| depths[parent as usize]);
+        depths[block as usize] = outer + u32::from(headers[block as usize] == Some(block));
+    }
+    (headers, depths)
+}
+
+/// Reorders the blocks. Gives how often each runs for one call of the function.
+pub(super) fn arrange(function: &mut Function) -> Vec<f32> {
+    let count = function.blocks.len();
+    let mut position = vec![0; count];
+    function.order.iter().enumerate().for_each(|(index, &block)| position[block as usize] = index);
+    let is_forward = |from: BlockId, to: BlockId| position[to as usize] > position[from as usize];
+    let (headers, depths) = loops(function, &position);
+
+    let (mut is_cold, mut calls) = (vec![false; count], vec![false; count]);
+    for &block in function.order.iter().rev() {
+        let insts = function.insts_of(block);
+        is_cold[block as usize] = !matches!(insts.last(), Some(Inst::Return(_)))
+            && function.successors(block).iter().all(|&next| is_cold[next as usize]);
+        calls[block as usize] = insts.iter().any(|inst| matches!(inst, Inst::Call { .. }));
+    }
+
+    let (mut frequencies, mut waiting) = (vec![0.0f32; count], vec![0u32; count]);
+    frequencies[function.order[0] as usize] = 1.0;
+    for &block in &function.order {
+        let (own, successors) = (block as usize, function.successors(block));
+        let trips = if headers[own] == Some(block) { LOOP_TRIPS } else { 1.0 };
+        frequencies[own] = (frequencies[own] * trips).clamp(MIN_FREQUENCY, MAX_FREQUENCY);
+        let leaves =
+            |next: BlockId| depths[next as usize] - u32::from(headers[next as usize] == Some(next)) < depths[own];
+        let weights: SmallVec<[f32; 2]> = (successors.iter().enumerate())
+            .map(|(index, &next)| {
+                let is_equal_side = match function.insts_of(block).last() {
+                    Some(&Inst::Branch(Test { comparison: Comparison::Int, condition, .. })) => {
+                        condition == [Condition::Equal, Condition::NotEqual][index]
+                    }
+                    _ => false,
+                };
+                let factors = [
+                    (is_cold[next as usize], 1e-3),
+                    (is_forward(block, next) && leaves(next), 1.0 / LOOP_TRIPS),
+                    (calls[next as usize], 0.4),
+                    (is_equal_side, 0.8),
+                ];
+                factors.into_iter().filter(|factor| factor.0).map(|factor| factor.1).product()
+            })
+            .collect();
+        let total: f32 = weights.iter().sum();
+        for (&next, weight) in successors.iter().zip(weights).filter(|&(&next, _)| is_forward(block, next)) {
+            let entries = headers[own].filter(|_| leaves(next)).map(|header| frequencies[header as usize] / LOOP_TRIPS);
+            frequencies[next as usize] += (frequencies[own] * weight / total).min(entries.unwrap_or(MAX_FREQUENCY));
+            waiting[next as usize] += 1;
+        }
+    }
+
+    // A block is placed once all its forward predecessors are, the likeliest first. A call on a side path
+    // that rejoins at once is moved out of line.
+    let (mut order, mut ready, mut deferred) = (Vec::with_capacity(count), vec![function.order[0]], VecDeque::new());
+    let mut is_aside = vec![false; count];
+    while let Some(block) = ready.pop().or_else(|| deferred.pop_front()) {
+        order.push(block);
+        let (start, mut sources) = (ready.len(), SmallVec::<[BlockId; 4]>::new());
+        sources.extend((!is_aside[block as usize]).then_some(block));
+        while let Some(source) = sources.pop() {
+            for &next in function.successors(source).iter().rev().filter(|&&next| is_forward(source, next)) {
+                let own = next as usize;
+                waiting[own] -= 1;
+                if waiting[own] > 0 {
+                    continue;
+                }
+                let is_side_path = function.successors(source).len() == 2
+                    && function.successors(next).len() == 1
+                    && calls[own]
+                    && frequencies[own] < 0.4 * frequencies[source as usize];
+                if is_side_path {
+                    is_aside[own] = true;
+                    sources.push(next);
+                }
+                if is_side_path || is_cold[own] && !is_cold[source as usize] {
+                    deferred.push_back(next);
+                } else {
+                    ready.push(next);
+                }
+            }
+        }
+        let rank = |block: &BlockId| (depths[*block as usize], frequencies[*block as usize].to_bits());
+        ready[start..].sort_by_key(rank);
+    }
+    function.order = order;
+    frequencies
+}

@@ -1,0 +1,34 @@
+//! Stands in for `system` where the generated code cannot run.
+
+use std::env::consts::{ARCH, OS};
+use std::ffi::CStr;
+use std::ops::Range;
+
+fn refusal() -> String {
+    format!("the JIT needs x86-64 Linux, and this is {ARCH} {OS}; an object file can still be written")
+}
+
+pub(super) fn check_platform() -> Result<(), String> {
+    Err(refusal())
+}
+
+#[derive(Debug)]
+pub(super) enum Pages {}
+
+impl Pages {
+    pub(super) fn new(_: usize, _: impl FnOnce(usize, &mut [u8]) -> [Range<usize>; 2]) -> Result<Self, String> {
+        Err(refusal())
+    }
+
+    pub(super) fn run_exit_handlers_and_flush(&self) {
+        match *self {}
+    }
+}
+
+pub(super) fn find_symbol(_: &CStr) -> Option<usize> {
+    None
+}
+
+pub(super) fn as_c_program<T>(program: impl FnOnce(usize) -> T) -> T {
+    program(0)
+}
