@@ -75,7 +75,7 @@ impl JitBuilder {
             if definition.is_some() {
                 exports.insert(symbol.name, export);
             } else if let Some(offered) = self.signatures.get(&symbol.name) {
-                export.check(ir, &String::from_utf8_lossy(&symbol.name), offered(ir))?;
+                export.check_for_rust(ir, &String::from_utf8_lossy(&symbol.name), offered(ir))?;
             }
         }
         Ok(Jit { context: ir.context().clone(), exports, pages })
@@ -92,14 +92,20 @@ struct Export {
 }
 
 impl Export {
-    fn check(&self, context: &Context, name: &str, wanted: FunctionType) -> Result<(), Diagnostic> {
-        let wanted = wanted.intern(context);
+    fn check_for_rust(&self, context: &Context, name: &str, wanted: FunctionType) -> Result<(), Diagnostic> {
+        if self.copies_arguments {
+            let fault = format!("`@{name}` has a `byval` parameter, which is no plain pointer");
+            return Err(Diagnostic::error(self.location, fault));
+        }
+        self.check(context, name, wanted.intern(context))
+    }
+
+    fn check(&self, context: &Context, name: &str, wanted: Type) -> Result<(), Diagnostic> {
         let fault = match self.signature {
             None => format!("`@{name}` is not a function"),
             Some(own) if own != wanted => {
                 format!("`@{name}` is `{}`, not `{}`", own.display(context), wanted.display(context))
             }
-            Some(_) if self.copies_arguments => format!("`@{name}` has a `byval` parameter, which is no plain pointer"),
             Some(_) => return Ok(()),
         };
         Err(Diagnostic::error(self.location, fault))
@@ -155,8 +161,14 @@ impl Jit {
     /// A function that the module defines, if its signature is `F`.
     pub fn function<F: Signature>(&self, name: &str) -> Result<Function<'_, F>, Diagnostic> {
         let export = self.export(name)?;
-        export.check(&self.context, name, F::function_type(&self.context))?;
+        export.check_for_rust(&self.context, name, F::function_type(&self.context))?;
         Ok(self.unchecked(export.address))
+    }
+
+    /// The address of a function that the module defines, if it has this [`FunctionType`].
+    pub fn function_address(&self, name: &str, signature: Type) -> Result<*const c_void, Diagnostic> {
+        let export = self.export(name)?;
+        export.check(&self.context, name, signature).map(|()| export.address as *const c_void)
     }
 
     fn unchecked<F>(&self, address: usize) -> Function<'_, F> {

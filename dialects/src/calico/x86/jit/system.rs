@@ -71,9 +71,10 @@ pub(super) fn find_symbol(name: &CStr) -> Option<usize> {
     static MATH: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
     // SAFETY: the name is a C string, and the system's own library is harmless to load. It stays loaded.
     let math = || *MATH.get_or_init(|| unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW) } as usize);
-    // SAFETY: the handle is from `dlopen`, or null, which means the whole process.
     let find = |library: usize| {
-        Some(unsafe { libc::dlsym(library as *mut c_void, name.as_ptr()) } as usize).filter(|&found| found != 0)
+        // SAFETY: the handle is from `dlopen`, or null, which means the whole process.
+        let address = unsafe { libc::dlsym(library as *mut c_void, name.as_ptr()) };
+        (!address.is_null()).then_some(address as usize)
     };
     find(0).or_else(|| find(math()))
 }

@@ -1,0 +1,136 @@
+//! Functions, globals and blocks.
+
+use irloom::prelude::*;
+use irloom_dialects::calico::{
+    BlockAddress, Call, Extension, ExternGlobal, Func, Global, Label, Linkage, Module, Passing, Ptr, Visibility,
+};
+
+use crate::arguments::Text;
+use crate::module::{Entity, Handle, Outcome, Session};
+
+type Convention = (Attr<Vec<Passing>>, Attr<Option<Extension>>, Flag);
+
+impl Session {
+    fn module(&self) -> Outcome<Module> {
+        Ok(self.ir.root().cast(&self.ir).ok_or("the root is not a `calico.module`")?)
+    }
+
+    fn add_symbol<T: Operation>(
+        &mut self,
+        name: &Text,
+        build: impl FnOnce(&mut Builder<'_>, Name) -> T,
+    ) -> Outcome<Handle> {
+        let (body, text) = (self.module()?.body, name.get()?);
+        let (block, name) = (body.block(&self.ir), self.ir.name(text));
+        ensure!(body.lookup(&self.ir, name).is_none(), "the module already has a `@{text}`");
+        let op = Builder::at_end(&mut self.ir, block).checked(|b| build(b, name))?;
+        self.handle(Entity::Op(*op))
+    }
+
+    fn function(&self, handle: Handle) -> Outcome<Func> {
+        Ok(self.op(handle)?.cast(&self.ir).ok_or_else(|| format!("handle {handle} is not a function"))?)
+    }
+
+    /// The fields that functions and calls share.
+    fn convention(&self, handle: Handle) -> Outcome<Convention> {
+        let of_call = |call: Call| (call.passing, call.extension, call.returns_twice);
+        let of_function = |function: Func| (function.passing, function.extension, function.returns_twice);
+        let (op, ir) = (self.op(handle)?, &self.ir);
+        Ok(op
+            .cast(ir)
+            .map(of_call)
+            .or(op.cast(ir).map(of_function))
+            .ok_or("the op is neither a function nor a call")?)
+    }
+}
+
+exports! {
+    fn calico_function(m, name: Text, signature: Handle) -> Handle {
+        let signature = m.ty(signature)?;
+        m.add_symbol(&name, |b, name| Func::build(b, name, signature))
+    }
+    fn calico_global(m, name: Text, value: Handle, is_constant: bool, align: u32) -> Handle {
+        let (value, align) = (m.constant(value)?, (align != 0).then_some(align));
+        m.add_symbol(&name, |b, name| Global::builder(b, name, value).constant(is_constant).maybe_align(align).build())
+    }
+    fn calico_extern_global(m, name: Text, ty: Handle) -> Handle {
+        let ty = m.ty(ty)?;
+        m.add_symbol(&name, |b, name| ExternGlobal::build(b, name, ty))
+    }
+    fn calico_lookup(m, name: Text) -> Handle {
+        let name = name.get()?;
+        let found = m.module()?.body.lookup(&m.ir, m.ir.name(name));
+        m.handle(Entity::Op(found.ok_or_else(|| format!("the module has no `@{name}`"))?))
+    }
+    fn calico_set_linkage(m, symbol: Handle, linkage: Text, visibility: Text) -> bool {
+        let (op, ir) = (m.op(symbol)?, &mut m.ir);
+        let (linkage, visibility) = (linkage.keyword::<Linkage>(ir)?, visibility.optional_keyword::<Visibility>(ir)?);
+        let field = if let Some(function) = op.cast::<Func>(ir) {
+            function.linkage.set(ir, linkage);
+            function.visibility
+        } else if let Some(global) = op.cast::<Global>(ir) {
+            global.linkage.set(ir, linkage);
+            global.visibility
+        } else {
+            let global = op.cast::<ExternGlobal>(ir).ok_or("the op is neither a function nor a global")?;
+            ensure!(matches!(linkage, Linkage::External | Linkage::Weak), "a declaration is `external` or `weak`");
+            global.weak.set(ir, linkage == Linkage::Weak);
+            global.visibility
+        };
+        field.set(ir, visibility);
+        Ok(true)
+    }
+    fn calico_set_flag(m, op: Handle, flag: Text) -> bool {
+        let field = match flag.get()? {
+            "noinline" => m.function(op)?.noinline,
+            "noreturn" => m.function(op)?.noreturn,
+            "returns_twice" => m.convention(op)?.2,
+            other => return Err(format!("`{other}` is not one of: noinline, noreturn, returns_twice").into()),
+        };
+        field.set(&mut m.ir, true);
+        Ok(true)
+    }
+    fn calico_set_passing(m, op: Handle, index: u32, mode: Text, pointee: Handle, align: u32) -> bool {
+        let (field, mode, pointee) = (m.convention(op)?.0, mode.keyword(&m.ir)?, m.optional(pointee, Session::ty)?);
+        let mut list = field.get(&m.ir);
+        list.retain(|passing| passing.index != index);
+        list.push(Passing { index, mode, pointee, align: (align != 0).then_some(align) });
+        list.sort_by_key(|passing| passing.index);
+        field.set(&mut m.ir, list);
+        Ok(true)
+    }
+    fn calico_set_result_extension(m, op: Handle, extension: Text) -> bool {
+        let (field, extension) = (m.convention(op)?.1, extension.optional_keyword::<Extension>(&m.ir)?);
+        field.set(&mut m.ir, extension);
+        Ok(true)
+    }
+
+    fn calico_add_block(m, function: Handle) -> Handle {
+        let function = m.function(function)?;
+        let signature = function.function_type(&m.ir).filter(|_| function.body.entry(&m.ir).is_none());
+        let parameters = signature.map(|signature| signature.parameters.clone()).unwrap_or_default();
+        let block = function.body.add_block(&mut m.ir, &parameters);
+        m.handle(Entity::Block(block))
+    }
+    fn calico_parameter(m, function: Handle, index: usize) -> Handle {
+        let entry = m.function(function)?.body.entry(&m.ir).ok_or("a function has parameters once it has a block")?;
+        let parameter = entry.arguments(&m.ir).nth(index).ok_or_else(|| format!("there is no parameter {index}"))?;
+        m.item_handle(parameter)
+    }
+    fn calico_position(m, block: Handle) -> bool {
+        m.position = Some(m.block(block)?);
+        Ok(true)
+    }
+    fn calico_block_address(m, block: Handle) -> Handle {
+        let (block, ir) = (m.block(block)?, &mut m.ir);
+        let function = block.parent(ir).and_then(|parent| parent.cast::<Func>(ir)).ok_or("the block is in no function")?;
+        let labels: Vec<_> = function.labels(ir).collect();
+        let label = labels.iter().find(|label| label.1 == block).map(|label| label.0).unwrap_or_else(|| {
+            let (number, point) = (labels.iter().map(|label| label.0 + 1).max().unwrap_or(0), block.after_phis(ir));
+            Label::build(&mut Builder::new(ir, point), number);
+            number
+        });
+        let address = BlockAddress { function: SymbolRef::new(function.name.get(ir)), label }.intern(ir, Ptr.intern(ir));
+        m.item_handle(address)
+    }
+}
