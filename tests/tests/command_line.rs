@@ -42,6 +42,7 @@ fn bad_input_gets_a_located_error_and_leaves_the_output_alone() {
         (b"module {\n  comment \"a\"\n".into(), "never closed"),
         (b"\"builtin.module\"() ({\n  \"a.b\"(%x".into(), "never closed"),
         (b"\x7fELF\x02\x01\x01\0\xff\xfe\x80".into(), "binary"),
+        (format!("\"a.b\"() : () -> () loc({}", nest("fused[", "", "]", 20_000) + "[)").into(), "expected `)`"),
         (vec![0; 100], "expected an op"),
         (b"// irloom format 2\n".into(), "upgrade irloom"),
         (format!("#a0 = 1\n{doubling}").into(), "expands to more than the limit"),

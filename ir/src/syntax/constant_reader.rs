@@ -214,7 +214,8 @@ impl Reader<'_> {
             match self.lexer.advance().rule {
                 Rule::open_paren | Rule::open_square => depth += 1,
                 Rule::close_paren | Rule::close_square if depth > 1 => depth -= 1,
-                Rule::close_paren | Rule::close_square | Rule::statement => return true,
+                Rule::close_paren | Rule::close_square => return true,
+                Rule::statement => return false,
                 _ => {}
             }
         }
@@ -346,7 +347,9 @@ impl Reader<'_> {
             return Ok(Some(location));
         }
         self.lexer.position = position;
-        self.skip_group();
+        if !self.skip_group() {
+            return Err(self.expected("`)`"));
+        }
         let text = self.ir.name(&self.lexer.text[open.end as usize..self.lexer.last_end() - 1]);
         Ok(Some(Location::plain(&self.ir, LocationKind::Opaque(text))))
     }
@@ -361,9 +364,10 @@ impl Reader<'_> {
             return Some(Location::UNKNOWN);
         }
         if self.eat("fused") && self.eat("[") {
-            let mut parts = vec![self.modelled_location()?];
+            let part = |reader: &mut Self| reader.nested(|reader| Ok(reader.modelled_location())).ok()?;
+            let mut parts = vec![part(self)?];
             while self.eat(",") {
-                parts.push(self.modelled_location()?);
+                parts.push(part(self)?);
             }
             return self.eat("]").then(|| Location::fused(&self.ir, parts));
         }

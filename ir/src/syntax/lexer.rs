@@ -135,7 +135,7 @@ impl<'t> Lexer<'t> {
                     let last_end = std::mem::replace(&mut end, range.start + pos.pos());
                     match rule {
                         Rule::statement => self.push(rule, last_end..last_end),
-                        Rule::rest_of_line => {}
+                        Rule::rest_of_line | Rule::tokens => {}
                         _ => self.push(rule, start..end),
                     }
                 }

@@ -421,7 +421,8 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn argument(&mut self, arguments: &mut Arguments) -> Parsed<Type> {
-        let name = self.lexer.take(Rule::value).ok_or_else(|| self.expected("an argument such as `%x: i32`"))?;
+        let name = self.lexer.take(Rule::value).filter(|&name| !self.lexer.slice(name).contains('#'));
+        let name = name.ok_or_else(|| self.expected("an argument such as `%x: i32`"))?;
         self.expect(":")?;
         let ty = self.ty()?;
         let location = self.trailing_location()?.unwrap_or_else(|| self.locate(name.range()));
