@@ -72,7 +72,7 @@ impl<'a> Archive<'a> {
     pub(super) fn xml(&mut self, name: &str) -> Result<Option<Element>, Mistake> {
         let Some(bytes) = self.part(name, XML_LIMIT)? else { return Ok(None) };
         xml::parse(&bytes).map(Some).map_err(|fault| match fault {
-            xml::Fault::TooDeep => self.reading.too_deep(),
+            xml::Fault::TooDeep => self.reading.too_deep(irloom::limits::NESTING),
             xml::Fault::Malformed(detail) => self.damaged(&format!("{name}: {detail}")),
         })
     }

@@ -53,8 +53,8 @@ pub(super) fn read(reading: &Reading<'_>) -> Result<Vec<Piece>, Mistake> {
             }
             event => reader.event(event, range),
         }
-        if reader.list_depth.max(reader.remark) > NESTING {
-            return Err(reading.too_deep());
+        if reader.remark > NESTING {
+            return Err(reading.too_deep(NESTING));
         }
     }
     Ok(reader.pieces)

@@ -1,7 +1,6 @@
 //! From a flat run of paragraphs to the IR: lists are nested, and neighbouring special paragraphs merged.
 
 use irloom::builtin::Comment;
-use irloom::limits::NESTING;
 use irloom::prelude::*;
 use irloom::{Color, Style};
 
@@ -9,6 +8,9 @@ use super::Reading;
 use crate::input::language::Mistake;
 use crate::input::ops::{Document, Documents, Heading, List, ListItem, Paragraph, Row, SpecialBlock, Table};
 use crate::input::text::{MEDIA_MARK, excerpt, trim};
+
+/// A level of a list takes up to three of the levels that regions may nest: its command, itself and its item.
+const LIST_NESTING: usize = 80;
 
 /// The content of a paragraph up to a line break.
 #[derive(Clone, Default)]
@@ -209,8 +211,8 @@ impl Outline<'_> {
             }
             return Ok(list.item);
         }
-        if self.lists.len() == NESTING {
-            return Err(self.reading.too_deep());
+        if self.lists.len() == LIST_NESTING {
+            return Err(self.reading.too_deep(LIST_NESTING));
         }
         let parent = self.lists.last().map_or(self.body, |list| list.item);
         let items = List::build(&mut builder.inside(parent)).items.block(builder);
