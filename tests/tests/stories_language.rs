@@ -250,6 +250,8 @@ fn text_that_cannot_be_played_is_quoted_in_its_report() {
     ];
     assert_eq!(run.codes(), codes.map(|code| format!("vncodegen-{code}")));
     assert!(output.contains("left out: early words") && output.contains("left out: late words"), "{output}");
+    let (_, output) = Desk::new().build("md", "[Selct]\n* Tea\n    * Ann: hot");
+    assert!(output.contains("left out: Tea / Ann: hot"), "{output}");
 }
 
 #[test]
@@ -311,4 +313,19 @@ fn several_documents_share_their_declarations() {
     );
     assert!(desk.read("game/01_ui_helper.rpy").starts_with("define gallery_image_list = [\"bg x\"]\n"));
     assert!(desk.files("game")["images/room.png"].starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn menus_of_one_name_are_numbered() {
+    let (_, output) = Desk::new().build("md", "[Select: m]\n* a\n\n".repeat(3));
+    let labels: Vec<&str> = output.lines().filter_map(|line| line.strip_prefix("label .")).collect();
+    assert_eq!(labels, ["m_b0:", "m_exit:", "m_b0_0:", "m_exit_0:", "m_b0_1:", "m_exit_1:"]);
+}
+
+#[test]
+fn a_damaged_picture_is_a_mistake_like_any_other() {
+    let desk = Desk::new();
+    let (run, output) = desk.write("cut.bmp", &bmp(8, 8)[..60]).build("md", "[DeclScene: s]\n* Background: cut\n\nhi");
+    assert_eq!(run.codes(), ["vnparse-unreadable-media"]);
+    assert!(output.starts_with("image bg s = \"images/anon.png\""), "{output}");
 }

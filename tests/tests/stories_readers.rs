@@ -140,10 +140,14 @@ fn files_that_cannot_be_read_say_what_to_do() {
     for damaged in [&whole[..whole.len() / 2], b"", &docx("<w:p>", &[]), &odt("", "", &[])] {
         assert!(refusal("damaged.docx", damaged).contains("save it again as .docx"));
     }
+    assert_eq!(Desk::new().build("docx", &whole).0.codes(), ["vncodegen-empty-story"]);
     assert!(refusal("renamed.txt", &whole).contains("not a text file"));
     assert!(refusal("~$story.docx", "x").contains("lock file"));
     let desk = Desk::new();
-    desk.write("~$a.docx", "x").write("a.docx", whole).vn(&["check", "~$a.docx", "a.docx"]).ok();
+    desk.write("~$a.docx", "x")
+        .write("a.docx", docx("<w:p><w:r><w:t>hi</w:t></w:r></w:p>", &[]))
+        .vn(&["check", "~$a.docx", "a.docx"])
+        .ok();
 }
 
 #[test]

@@ -126,3 +126,13 @@ fn every_stage_of_the_reference_scripts_reads_back_to_the_same_game() {
         Desk::new().assert_round_trips(&[&reader(input), &shared(&format!("zh/{input}"))], &options);
     }
 }
+
+/// `book/src/stories/pipeline.md` says how this script is timed.
+#[test]
+#[ignore = "needs the shared script generator"]
+fn a_generated_script_builds_whole_and_without_a_report() {
+    let script = run(Command::new("python3").arg(shared("../gen-script.py")).arg("10000")).ok().stdout;
+    let (built, output) = Desk::new().build("md", &script);
+    assert_eq!(built.stderr, "Wrote game\n");
+    assert_eq!(output.matches('。').count(), script.matches('。').count());
+}

@@ -157,12 +157,12 @@ fn the_sample_stories_are_faultless() {
 fn the_command_reference_is_up_to_date() {
     for (page, language) in [("commands.md", Language::English), ("commands-zh.md", Language::SimplifiedChinese)] {
         let (path, wanted) = (repository("book/src/stories").join(page), command_reference(language));
-        if std::env::var_os("UPDATE_EXPECT").is_some() {
+        if std::env::var_os("IRLOOM_UPDATE").is_some() {
             std::fs::write(&path, &wanted).unwrap();
         }
         assert!(
             std::fs::read_to_string(&path).unwrap() == wanted,
-            "{page} is stale; run this test with UPDATE_EXPECT=1"
+            "{page} is stale; run this test with IRLOOM_UPDATE=1"
         );
     }
 }

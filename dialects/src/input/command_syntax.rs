@@ -8,7 +8,7 @@ use pest::iterators::{Pair, Pairs};
 use super::language::{Language, reporting};
 use super::messages::TOO_DEEP;
 use super::ops::{Argument, Attachment, Command, Documents, Paragraph, Row};
-use super::text::{MEDIA_MARK, is_space, trim};
+use super::text::{MEDIA_MARK, SharedText, is_space};
 
 mod grammar {
     #![allow(unreachable_pub)]
@@ -30,10 +30,11 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let is_cell = |paragraph: &Paragraph| paragraph.parent(ir).is_some_and(|parent| parent.is::<Row>(ir));
     let paragraphs: Vec<Paragraph> = ir.root().walk_as(ir).filter(|paragraph| !is_cell(paragraph)).collect();
     for paragraph in paragraphs {
-        let text = paragraph.text.get(ir).plain();
-        if !trim(&text).starts_with(['[', '【']) {
+        let text = SharedText::of(paragraph.text, ir);
+        if !matches!(text.characters().find(|&c| !is_space(c)), Some('[' | '【')) {
             continue;
         }
+        let text = text.plain();
         let Ok(groups) = Grammar::parse(Rule::paragraph, &text) else { continue };
         let media: Vec<Asset> = paragraph.media.iter(ir).collect();
         let (mut media, mut last) = (media.as_slice(), None);

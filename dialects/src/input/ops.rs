@@ -1,6 +1,6 @@
 use irloom::prelude::*;
 
-use super::text::MEDIA_MARK;
+use super::text::{MEDIA_MARK, SharedText};
 
 /// All the documents that were read.
 #[derive(Operation, Clone, Copy, Debug)]
@@ -158,7 +158,8 @@ pub(crate) fn all_are<T: irloom::OpSet>(region: Region, ir: &Ir) -> Result<(), D
 
 impl Paragraph {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        let marks: usize = self.text.get(ir).spans().iter().map(|span| span.text.matches(MEDIA_MARK).count()).sum();
+        let marks: usize =
+            SharedText::of(self.text, ir).spans().iter().map(|span| span.text.matches(MEDIA_MARK).count()).sum();
         let media = self.media.count(ir);
         ensure!(marks == media, "its text has {marks} places for pictures or sounds, but it has {media}");
         Ok(())

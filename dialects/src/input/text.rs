@@ -1,4 +1,45 @@
-//! Characters that every reader treats alike.
+//! Text: the characters that every reader treats alike, and reading an operand without copying it.
+
+use irloom::IntoItem;
+use irloom::prelude::*;
+
+/// The text of an operand, borrowed from the context. Another op can take it without interning it again.
+#[derive(Clone, Copy)]
+pub(crate) struct SharedText<'a>(Attribute, &'a Text);
+
+impl<'a> SharedText<'a> {
+    pub(crate) fn of(operand: Operand<Text>, ir: &'a Ir) -> Self {
+        let constant = operand.owner().operand(ir, operand.index(ir)).as_constant();
+        match constant.map(|constant| (constant, constant.kind(ir))) {
+            Some((constant, AttributeKind::Text(text))) => Self(constant, text),
+            _ => Self::new(&operand.get(ir), ir),
+        }
+    }
+
+    pub(crate) fn new(text: &Text, context: &'a Context) -> Self {
+        let constant = text.to_attribute(context);
+        let AttributeKind::Text(text) = constant.kind(context) else { unreachable!("a text is interned as one") };
+        Self(constant, text)
+    }
+
+    pub(crate) fn characters(self) -> impl Iterator<Item = char> + 'a {
+        self.1.spans().iter().flat_map(|span| span.text.chars())
+    }
+}
+
+impl std::ops::Deref for SharedText<'_> {
+    type Target = Text;
+
+    fn deref(&self) -> &Text {
+        self.1
+    }
+}
+
+impl IntoItem<Text> for SharedText<'_> {
+    fn into_item(self, _: &Ir) -> Item {
+        self.0.into()
+    }
+}
 
 /// Stands in a paragraph's text where a picture or sound is.
 pub(crate) const MEDIA_MARK: char = '\u{fffc}';

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{ImageDecoder, ImageFormat, ImageReader};
 use irloom::{Asset, AuditError, Context};
 
 use super::attributes::{LONGEST_SIDE, Picture};
@@ -27,7 +27,7 @@ pub(crate) fn sniff(bytes: &[u8]) -> Option<(MediaKind, &'static [&'static str])
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => &["wav"],
         [b'I', b'D', b'3', ..] | [0xff, 0xe2 | 0xe3 | 0xf2..=0xf5 | 0xfa..=0xfd, ..] => &["mp3", "mp2"],
         _ => {
-            let format = image::guess_format(bytes).ok().filter(image::ImageFormat::reading_enabled)?;
+            let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled)?;
             return Some((MediaKind::Picture, format.extensions_str()));
         }
     };
@@ -134,13 +134,16 @@ pub(crate) fn could_be_media(name: impl AsRef<Path>) -> bool {
 }
 
 fn measure(bytes: &[u8], finds_box: bool) -> Option<Picture> {
-    let decoder = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?.into_decoder().ok()?;
+    let reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok()?;
+    // The export converts other formats, and a file that cannot be converted must not get that far.
+    let is_copied = matches!(reader.format()?, ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP);
+    let decoder = reader.into_decoder().ok()?;
     let (width, height) = Some(decoder.dimensions()).filter(|&(width, height)| width.max(height) <= LONGEST_SIDE)?;
     let whole = Picture::opaque(width, height);
-    if !finds_box || !decoder.color_type().has_alpha() || width == 0 {
+    if is_copied && !(finds_box && decoder.color_type().has_alpha()) || width == 0 {
         return Some(whole);
     }
-    let pixels = DynamicImage::from_decoder(decoder).ok()?.into_rgba8();
+    let pixels = image::load_from_memory(bytes).ok()?.into_rgba8();
     let mut found = Picture { left: width, top: height, right: 0, bottom: 0, ..whole.clone() };
     for (y, row) in (0..).zip(pixels.as_raw().chunks_exact(width as usize * 4)) {
         let is_opaque = |pixel: &[u8]| pixel[3] != 0;

@@ -1,6 +1,10 @@
 use crate::input::language::messages;
 
 messages! {
+    EMPTY_STORY "vncodegen-empty-story"
+        "the scripts hold nothing to play; centred or shaded paragraphs, and lists that follow no command, are ignored"
+        "剧本里没有可以演出的内容；居中或带底色的段落，以及不跟在命令后的列表都会被忽略"
+        "劇本裡沒有可以演出的內容；置中或帶底色的段落，以及不跟在命令後的列表都會被忽略";
     OUTSIDE_FUNCTION "vncodegen-functionlocal-command-in-globalscope"
         "this stands before the first chapter, so it is left out{0}" "这一段在第一个章节之前，不会演出{0}" "這一段在第一個章節之前，不會演出{0}";
     AFTER_JUMP "vncodegen-unhandled-node-in-terminated-block"

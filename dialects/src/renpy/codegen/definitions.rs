@@ -110,7 +110,10 @@ impl Generator<'_> {
 
     fn define_image(&mut self, image: vnmodel::Image, name: String) {
         let source = self.image_source(image);
-        Image::build(&mut self.out, name.as_str(), source);
+        // An image that the project defines under this very name must not be made to stand for itself.
+        if source != name {
+            Image::build(&mut self.out, name.as_str(), source);
+        }
         self.images.insert(image.sym_name.get(self.source), name);
     }
 

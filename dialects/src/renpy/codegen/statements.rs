@@ -7,7 +7,7 @@ use irloom::prelude::*;
 
 use super::Generator;
 use super::files::MUSIC;
-use crate::input::text::is_space;
+use crate::input::text::{SharedText, is_space};
 use crate::renpy::names::{Names, identifier};
 use crate::renpy::ops::*;
 use crate::vnast::Transition;
@@ -147,13 +147,16 @@ impl Generator<'_> {
 
     fn say(&mut self, say: vnmodel::Say) {
         let (ir, out) = (self.source, &mut self.out);
-        let (speaker, mut text) = (say.speaker.get(ir), say.text.get(ir));
+        let (speaker, mut text) = (say.speaker.get(ir), SharedText::of(say.text, ir));
         if text.spans().iter().any(|span| span.style.color.is_some()) {
             let usual =
                 speaker.and_then(|speaker| speaker.resolve(ir, *say)?.text_color.get(ir)?.parse::<Color>().ok());
-            for span in std::mem::take(&mut text).spans() {
-                text.push(&span.text, span.style.with_color(span.style.color.filter(|&color| Some(color) != usual)));
+            let mut recolored = Text::new();
+            for span in text.spans() {
+                recolored
+                    .push(&span.text, span.style.with_color(span.style.color.filter(|&color| Some(color) != usual)));
             }
+            text = SharedText::new(&recolored, ir);
         }
         let portrait = say.portrait.get(ir).map(|portrait| self.images[&portrait.name()].as_str());
         if let Some(portrait) = portrait {

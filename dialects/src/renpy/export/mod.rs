@@ -21,6 +21,7 @@ use self::messages::*;
 use super::ops::{Character, Choice, CopiedFile, Gallery, Part, Placeholder, Project, Say};
 use crate::input::Language;
 use crate::input::language::{Mistake, reporting};
+use crate::input::text::SharedText;
 
 /// The runtime, the gallery lists and the interface.
 pub(super) const SUPPORT_SCRIPTS: [&str; 3] = ["preppipert.rpy", "01_ui_helper.rpy", "irloom_ui.rpy"];
@@ -122,7 +123,7 @@ fn shown_texts(ir: &Ir) -> impl Iterator<Item = String> + '_ {
         }
     );
     ir.root().walk_as(ir).filter_map(|op| match op {
-        Shown::Say(say) => Some(say.text.get(ir).plain()),
+        Shown::Say(say) => Some(SharedText::of(say.text, ir).plain()),
         Shown::Choice(choice) => Some(choice.text.get(ir)),
         Shown::Character(character) => character.display.get(ir),
         Shown::Error(error) => Some(error.message.get(ir)),

@@ -7,6 +7,7 @@ use irloom::builtin::{Comment, Error};
 use irloom::prelude::*;
 
 use crate::input::Language;
+use crate::input::text::SharedText;
 use crate::renpy::ops::{Choice, Gallery, Label, Script, Statement};
 use crate::vnast::media::stem_and_extension;
 use crate::vnmodel::Rectangle;
@@ -68,7 +69,8 @@ fn push_escaped(out: &mut String, text: &str) {
 }
 
 fn dialogue(text: &Text) -> String {
-    let mut out = String::from('"');
+    let mut out = String::with_capacity(text.spans().iter().map(|span| span.text.len()).sum::<usize>() + 2);
+    out.push('"');
     for Span { text, style, .. } in text.spans() {
         let tags = [
             style.bold.then(|| ("b", String::new())),
@@ -148,7 +150,7 @@ impl Writer<'_> {
             }
             Statement::Say(say) => {
                 let speaker = say.speaker.get(ir).map(|speaker| speaker + " ").unwrap_or_default();
-                self.line(format_args!("{speaker}{}", dialogue(&say.text.get(ir))));
+                self.line(format_args!("{speaker}{}", dialogue(&SharedText::of(say.text, ir))));
             }
             Statement::Scene(scene) => match scene.image.get(ir) {
                 Some(image) => {

@@ -8,7 +8,7 @@ use super::arguments::{Bound, Positional, bind};
 use super::settings::without_quotes;
 use crate::input::command_syntax::{parse_arguments, split_command};
 use crate::input::language::Mistake;
-use crate::input::ops::Attachment;
+use crate::input::ops::{Attachment, Content};
 use crate::input::text::{MEDIA_MARK, clean_name, trim};
 use crate::input::{Argument, Command, List, ListItem, Paragraph, Row, Table};
 use crate::vnast::attributes::SayMode;
@@ -19,8 +19,20 @@ use crate::vnast::vocabulary::{self, Arity, COMMANDS, FINISH_ACTIONS, Follows, S
 
 impl Parser<'_> {
     pub(super) fn command(&mut self, command: Command) {
-        let result = self.try_command(command);
-        self.checked(result);
+        let Err(mut mistake) = self.try_command(command) else { return };
+        // What belongs to a skipped command is skipped with it, so the report keeps its text.
+        let ir = self.source;
+        let lines = command.walk(ir).skip(1).filter_map(|op| match op.cast(ir)? {
+            Content::Paragraph(paragraph) => Some(paragraph.text.get(ir).plain().replace(MEDIA_MARK, "")),
+            Content::Command(inner) => Some(inner.source.get(ir)),
+            Content::SpecialBlock(block) => Some(block.lines.iter(ir).collect::<Vec<_>>().join(" / ")),
+            _ => None,
+        });
+        let skipped = lines.collect::<Vec<_>>().join(" / ");
+        if !skipped.is_empty() {
+            mistake.text += &self.language.format([" — left out: {0}", "——已略去：{0}", "——已略去：{0}"], &[&skipped]);
+        }
+        self.report(&mistake);
     }
 
     fn signature(&self, name: &str) -> Result<&'static Signature<Verb>, Mistake> {

@@ -16,7 +16,7 @@ use super::media::{Library, MediaKind};
 use super::ops::{File, Function, Say, ShowPicture, Sound, Statement, Story, stays_inside};
 use crate::input::language::{Message, Mistake, reporting};
 use crate::input::ops::Content;
-use crate::input::text::{MEDIA_MARK, clean_name, trim};
+use crate::input::text::{MEDIA_MARK, SharedText, clean_name, trim};
 use crate::input::{Document, Documents, Language, Paragraph, SpecialBlock, folder};
 
 pub(crate) use arguments::parse_size;
@@ -111,7 +111,7 @@ impl Parser<'_> {
     }
 
     fn paragraph(&mut self, paragraph: Paragraph) {
-        let whole = paragraph.text.get(self.source);
+        let whole = SharedText::of(paragraph.text, self.source);
         if paragraph.media.count(self.source) == 0 {
             return self.say(&whole, None);
         }

@@ -50,6 +50,8 @@ struct Flow<'g, 'a> {
     labels: HashMap<String, Block>,
     label_order: Vec<String>,
     block_names: HashSet<String>,
+    /// How often each generated name has been wanted.
+    repeats: HashMap<String, usize>,
     /// The block after each menu around the statement in hand, and whether that menu loops.
     open_menus: Vec<(Block, bool)>,
     anonymous_menus: usize,
@@ -68,6 +70,7 @@ pub(super) fn build(
         labels: label_order.iter().map(|name| (name.clone(), generator.out.detached_block())).collect(),
         block_names: label_order.iter().cloned().collect(),
         script: Script { function, cues: HashMap::new(), menus: HashMap::new() },
+        repeats: HashMap::new(),
         block: entry,
         open_menus: Vec::new(),
         anonymous_menus: 0,
@@ -103,7 +106,9 @@ impl Flow<'_, '_> {
     }
 
     fn start_generated(&mut self, block: Block, wanted: &str) {
-        let name = numbered(wanted, 0, |name| self.block_names.contains(name));
+        let repeats = self.repeats.entry(wanted.to_owned()).or_insert(0);
+        let name = numbered(wanted, repeats.saturating_sub(1), |name| self.block_names.contains(name));
+        *repeats += 1;
         self.start(block, &name);
         self.block_names.insert(name);
     }

@@ -18,7 +18,7 @@ use irloom::prelude::*;
 
 use self::cast::Cast;
 use self::speakers::Scope;
-use super::messages::{FUNCTION_CLASH, OUTSIDE_FUNCTION};
+use super::messages::{EMPTY_STORY, FUNCTION_CLASH, OUTSIDE_FUNCTION};
 use super::ops::{Code, File, Function, Story, members};
 use crate::input::Language;
 use crate::input::language::{Message, reporting};
@@ -92,6 +92,9 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
                 None => copy(ir, op, &mut generator.out.inside(body)),
             }
         }
+    }
+    if scripts.is_empty() {
+        step.report(EMPTY_STORY.with(generator.language, &[]).diagnostic(irloom::Severity::Warning, Location::UNKNOWN));
     }
     direction::direct(&mut generator, &scripts, screen);
     *ir = new;

@@ -8,6 +8,7 @@ use irloom::prelude::*;
 use super::Generator;
 use super::cast::Speaker;
 use crate::input::language::Message;
+use crate::input::text::SharedText;
 use crate::vnast::{self, SayMode, Subject};
 use crate::vnmodel::messages::*;
 use crate::vnmodel::ops::Image;
@@ -58,7 +59,7 @@ impl Scope {
     }
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
     fn known(&self, name: &str, scope: &Scope) -> Option<Speaker> {
         self.cast.speakers.get(scope.resolve(name)).copied()
     }
@@ -94,7 +95,7 @@ impl Generator<'_> {
     }
 
     /// Who says a line, in which states, and what.
-    pub(super) fn attribute(&mut self, say: vnast::Say, scope: &mut Scope) -> (Speaker, Request, Text) {
+    pub(super) fn attribute(&mut self, say: vnast::Say, scope: &mut Scope) -> (Speaker, Request, SharedText<'a>) {
         let ir = self.source;
         let (name, states, is_quoted) = (say.speaker.get(ir), say.states.get(ir), say.quoted.get(ir));
         let (speaker, is_raw) = match (&scope.mode, &name) {
@@ -107,7 +108,8 @@ impl Generator<'_> {
         };
         // Parentheses in front of narration are more likely text than states, so they stay.
         let keeps_front = is_raw || speaker == Speaker::NARRATOR && name.is_none();
-        let text = keeps_front.then(|| say.raw.get(ir)).flatten().unwrap_or_else(|| say.text.get(ir));
+        let text = keeps_front.then(|| say.raw.get(ir)).flatten();
+        let text = text.map_or_else(|| SharedText::of(say.text, ir), |raw| SharedText::new(&raw, ir));
         if speaker != Speaker::NARRATOR || !is_raw && (is_quoted || name.is_some()) {
             scope.note_speaker(speaker);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use irloom::prelude::*;
 use unicode_width::UnicodeWidthChar;
 
-use crate::input::text::is_space;
+use crate::input::text::{SharedText, is_space};
 use crate::vnmodel::Say;
 
 pub(super) const SPLIT_OPTION: &str = "longsaysplitting-length-split";
@@ -19,10 +19,10 @@ const AMBIGUOUS_LETTERS: &str = "¨ª¯´¸ºÆÐØÞßàáæèéêìíðòóø�
 pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let (limit, target) = (step.option(SPLIT_OPTION).unwrap_or(180), step.option(TARGET_OPTION).unwrap_or(60));
     for say in ir.root().walk_as::<Say>(ir).filter(|say| say.voice.get(ir).is_none()).collect::<Vec<_>>() {
-        let text = say.text.get(ir);
-        if text.spans().iter().flat_map(|span| span.text.chars()).map(width).sum::<usize>() <= limit {
+        if SharedText::of(say.text, ir).characters().map(width).sum::<usize>() <= limit {
             continue;
         }
+        let text = say.text.get(ir);
         let (speaker, portrait) = (say.speaker.get(ir), say.portrait.get(ir));
         for piece in pieces(&text, target) {
             let mut builder = Builder::before(ir, *say);
@@ -35,7 +35,11 @@ pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics
 
 fn width(c: char) -> usize {
     let is_letter = || matches!(c, 'Α'..='Ω' | 'α'..='ρ' | 'σ'..='ω' | 'А'..='я') || AMBIGUOUS_LETTERS.contains(c);
-    if !c.is_ascii() && (c.width_cjk() == Some(2) || is_letter()) { 2 } else { 1 }
+    if matches!(c, '\u{4e00}'..='\u{9fff}') || !c.is_ascii() && (c.width_cjk() == Some(2) || is_letter()) {
+        2
+    } else {
+        1
+    }
 }
 
 fn closer(c: char) -> Option<char> {
