@@ -120,7 +120,7 @@ fn every_stage_reads_back_to_the_same_game() {
     let desk = Desk::new();
     desk.write("a.odt", illustrated_odt()).write("room.bmp", bmp(4, 4)).write("tune.wav", wav());
     let script = "[DeclCharacter: \"A \\\\ n\"]\n* Sprite:\n    * 1: Placeholder(Resolution=9*9)\n* SideImage: room\n\
-        * SpritePlacingConfig: SpriteDefaultConfig(0.30)\n* SayAlternativeName: B\n[DeclScene: s]\n* Background: room\n\n\
+        * SpritePlacingConfig: SpriteDefaultConfig(0.30)\n* SayAlternativeName: B\n[DeclScene: s, kind=cg]\n* Background:\n    * a: room\n    * b: room\n[DeclScene: t, kind=cg]\n* Background: room\n\n\
         [SwitchScene: s][SetBGM: tune][CharacterEnter: B(1)][Oops][Label: 1]\nB: *hi*\n[ASM: \"pass\", backend=renpy]\n\
         [ExpandTable: CallFunction]\n\n| name |\n|---|\n| a |\n\n[Select: finish_action=loop]\n* x\n    * [ExitLoop]\n* y\n    * [Jump: 1]";
     desk.write("b.md", script).assert_round_trips(&["--odf", "a.odt", "--md", "b.md"], &[]);

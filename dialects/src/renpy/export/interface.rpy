@@ -16,6 +16,11 @@ init python hide:
                 chosen = "{}@{}".format(irloom_font_index, irloom_font)
                 config.font_replacement_map[irloom_font, bold, italic] = (chosen, bold, italic)
 
+# Without this the story would start over at its end, and never show the main menu.
+init 900 python:
+    if "main_menu" not in layout.provided:
+        layout.screen_main_menu()
+
 style default:
     font irloom_font
     size irloom_px(40)
