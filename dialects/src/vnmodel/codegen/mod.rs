@@ -174,7 +174,7 @@ impl Generator<'_> {
         let is_taken = |name: &str| {
             self.functions.contains_key(name) || self.story.functions.lookup(&self.out, self.out.name(name)).is_some()
         };
-        let name = if is_repeat { numbered(&title, 1, is_taken) } else { title.clone() };
+        let name = if is_repeat { numbered(&title, index - self.functions[&title], is_taken) } else { title.clone() };
         let table = self.story.functions.block(&self.out);
         self.out.set_point(InsertPoint::End(table)).set_location(source.location(self.source));
         let function = Function::build(&mut self.out, name.as_str(), self.output.as_str());
