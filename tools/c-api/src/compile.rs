@@ -8,7 +8,7 @@ use irloom::prelude::*;
 use irloom::syntax::ParseOptions;
 use irloom_dialects::calico::x86::{Tier, emit_object};
 use irloom_dialects::calico::{Module, from_llvm, to_llvm};
-use rayon::{ThreadBuilder, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
 use crate::arguments::{List, Text};
 use crate::module::{Handle, Outcome, Pointer, Session, empty_module};
@@ -18,8 +18,14 @@ const STACK_SIZE: usize = 16 << 20;
 impl Session {
     /// The threads end with the call, so the library leaves none in its host, and needs little of its stack.
     fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T, Diagnostics> + Send) -> Outcome<T> {
-        let pool = ThreadPoolBuilder::new().num_threads(self.threads).stack_size(STACK_SIZE);
-        let outcome = pool.build_scoped(ThreadBuilder::run, |pool| pool.install(work));
+        // Not `build_scoped`, which would allocate a handle for the host's thread that is never freed.
+        let mut threads = Vec::new();
+        let pool = ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(|thread| {
+            threads.push(std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| thread.run())?);
+            Ok(())
+        });
+        let outcome = pool.build().map(|pool| pool.install(work));
+        threads.into_iter().for_each(|thread| _ = thread.join());
         Ok(outcome.map_err(|fault| format!("cannot start a thread: {fault}"))??)
     }
 

@@ -1,6 +1,6 @@
 //! Registers for values that die before the next call or branch, and a slot of its own for every other.
 
-use super::super::encoder::Xmm;
+use super::super::encoder::{Gpr, Xmm};
 use super::super::machine::{Function, Home, Inst};
 use super::{Allocation, CALLER_SAVED, XMM_COUNT};
 
@@ -44,6 +44,8 @@ pub(in super::super) fn quickly(function: &Function) -> Allocation {
     for (life, &is_float) in lives.iter().zip(&function.is_float) {
         let free_from = if is_float { &mut floats[..] } else { &mut ints[..] };
         let home = match free_from.iter().position(|&free| life.is_short && free <= life.start) {
+            // Its instruction was removed, so it must not disturb the register's present holder.
+            _ if life.start == UNWRITTEN && life.is_short => Home::Gpr(Gpr::Rax),
             Some(number) => {
                 free_from[number] = life.end;
                 if is_float { Home::Xmm(Xmm::ALL[number]) } else { Home::Gpr(CALLER_SAVED[number]) }

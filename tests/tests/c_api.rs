@@ -1,0 +1,87 @@
+#![cfg(all(feature = "calico", target_arch = "x86_64", target_os = "linux"))]
+//! The C library, installed and used as its manual says.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use irloom_tests::programs::output;
+use tempfile::TempDir;
+
+fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn text(command: &mut Command) -> String {
+    String::from_utf8(output(command, b"").unwrap_or_else(|fault| panic!("{fault}"))).unwrap()
+}
+
+fn install() -> TempDir {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    text(Command::new(env!("CARGO")).args(["build", "--release", "-p", "irloom-calico-c", "--target-dir"]).arg(target));
+    let prefix = tempfile::tempdir().unwrap();
+    for (file, folder) in [
+        (target.join("release/libcalico.a"), "lib"),
+        (target.join("release/libcalico.so"), "lib"),
+        (source("../tools/c-api/calico.pc"), "lib/pkgconfig"),
+        (source("../tools/c-api/include/calico.h"), "include"),
+    ] {
+        fs::create_dir_all(prefix.path().join(folder)).unwrap();
+        fs::copy(&file, prefix.path().join(folder).join(file.file_name().unwrap())).unwrap();
+    }
+    prefix
+}
+
+#[test]
+#[ignore = "needs cc, pkg-config and valgrind"]
+fn programs_run_with_either_library_and_are_clean_under_valgrind() {
+    let prefix = install();
+    let (lib, program, object) = (prefix.path().join("lib"), prefix.path().join("program"), prefix.path().join("f.o"));
+    let mut query = Command::new("pkg-config");
+    let flags =
+        text(query.env("PKG_CONFIG_PATH", lib.join("pkgconfig")).args(["--cflags", "--libs", "--static", "calico"]));
+    for (file, expected) in [
+        ("../tools/c-api/examples/add.c", "add(10, 20) = 30, in 4 bytes\n"),
+        ("../tools/c-api/examples/loop.c", "sum(100) = 5050\n"),
+        ("tests/c_api_programs/tour.c", "done\n"),
+    ] {
+        for library in ["-l:libcalico.a", "-lcalico"] {
+            let mut cc = Command::new("cc");
+            cc.args(["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-o"]).arg(&program).arg(source(file));
+            text(cc.args(flags.replace("-lcalico", library).split_whitespace()));
+            assert_eq!(
+                text(Command::new(&program).arg(&object).arg("2").env("LD_LIBRARY_PATH", &lib)),
+                expected,
+                "{file}"
+            );
+        }
+        let mut valgrind = Command::new("valgrind");
+        valgrind.args(["-q", "--error-exitcode=9", "--leak-check=full"]);
+        assert_eq!(text(valgrind.arg(&program).arg(&object).arg("1").env("LD_LIBRARY_PATH", &lib)), expected, "{file}");
+    }
+    assert!(text(Command::new("nm").arg(object)).contains(" T f\n"));
+}
+
+#[test]
+#[ignore = "needs binutils"]
+fn the_shared_library_is_small_needs_only_the_c_runtime_and_matches_the_header() {
+    let prefix = install();
+    let library = prefix.path().join("lib/libcalico.so");
+    text(Command::new("strip").arg(&library));
+    let size = fs::metadata(&library).unwrap().len();
+    assert!(size < 4_000_000, "it has {size} bytes");
+
+    let dynamic = text(Command::new("readelf").arg("-d").arg(&library));
+    let needed: Vec<_> = dynamic.lines().filter(|line| line.contains("NEEDED")).collect();
+    let is_runtime = |line: &&str| ["[libc.so", "[libm.so", "[ld-linux"].iter().any(|name| line.contains(name));
+    assert!(!needed.is_empty() && needed.iter().all(is_runtime), "{needed:#?}");
+
+    let exported = text(Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(&library));
+    let header = fs::read_to_string(prefix.path().join("include/calico.h")).unwrap();
+    let declared = header
+        .split('(')
+        .filter_map(|before| before.rsplit([' ', '*']).next())
+        .filter(|name| name.starts_with("calico_"));
+    assert_eq!(exported.lines().collect::<BTreeSet<_>>(), declared.collect());
+}
