@@ -186,6 +186,7 @@ signatures!(SETTINGS of Setting {
 });
 
 pub(crate) const COORDINATE: Word = Word("Coordinate/坐标/坐標");
+#[cfg(feature = "vnmodel")]
 pub(crate) const NARRATOR: Word = Word("narrator/旁白");
 /// The default, and then the other value.
 pub(crate) const SCENE_KINDS: [Word; 2] = [Word("normal/正常"), Word("cg/CG")];

@@ -19,6 +19,7 @@ use crate::input::ops::Content;
 use crate::input::text::{MEDIA_MARK, SharedText, clean_name, trim};
 use crate::input::{Document, Documents, Language, Paragraph, SpecialBlock, folder};
 
+#[cfg(feature = "vnmodel")]
 pub(crate) use arguments::parse_size;
 
 pub(super) fn step() -> Step {
