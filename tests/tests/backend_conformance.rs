@@ -28,8 +28,8 @@ fn link(inputs: &[&Path], flags: &[&str], program: &Path) -> Result<(), String> 
 }
 
 fn clang(source: &str, level: &str, to: &Path) -> Result<Vec<u8>, String> {
-    let flags = ["-w", "-S", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize", "-x", "c", "-", level, "-o"];
-    output(Command::new("clang-22").args(flags).arg(to), source.as_bytes())
+    let flags = "-w -S -emit-llvm -fno-vectorize -fno-slp-vectorize -fcommon -fno-math-errno -x c -".split(' ');
+    output(Command::new("clang-22").args(flags).args([level, "-o"]).arg(to), source.as_bytes())
 }
 
 /// Each program in both tiers, after each list of passes, in memory and as an object.
@@ -66,6 +66,19 @@ fn lua_and_sqlite() {
 fn csmith() {
     check_each_way(&workloads::csmith(200, Level::Raw), WITH_AND_WITHOUT);
     check_each_way(&workloads::csmith(100, Level::Optimized), &[&[]]);
+}
+
+#[test]
+#[ignore = "needs clang-22 and cc"]
+fn linkage_and_library_calls_behave_as_with_clang() {
+    let (source, scratch) = (include_str!("backend_support/linking.c"), tempfile::tempdir().unwrap());
+    let programs = ["-O0", "-O2"].map(|level| {
+        let (path, native) = (scratch.path().join(format!("linking{level}.ll")), scratch.path().join("native"));
+        clang(source, level, &path).unwrap();
+        output(Command::new("clang-22").arg(&path).args(["-lm", "-o"]).arg(&native), b"").unwrap();
+        Workload { path, arguments: Vec::new(), expected: output(&mut Command::new(native), b"").unwrap() }
+    });
+    check_each_way(&programs, WITH_AND_WITHOUT);
 }
 
 #[test]
