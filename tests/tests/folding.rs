@@ -99,7 +99,8 @@ fn canonicalising_never_changes_what_the_interpreter_computes() {
 #[test]
 fn the_shared_arithmetic_matches_rusts_own() {
     let (context, mut random) = (Context::new(irloom_dialects::registry()), fastrand::Rng::with_seed(3));
-    let cases: [(&str, fn(i32, i32) -> Option<i32>); 9] = [
+    type Reference = fn(i32, i32) -> Option<i32>;
+    let cases: [(&str, Reference); 9] = [
         ("mul %a, %b", |a, b| Some(a.wrapping_mul(b))),
         ("sdiv %a, %b", i32::checked_div),
         ("srem %a, %b", i32::checked_rem),
