@@ -19,11 +19,12 @@ fn text(command: &mut Command) -> String {
 
 fn install() -> TempDir {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-    text(Command::new(env!("CARGO")).args(["build", "--release", "-p", "irloom-calico-c", "--target-dir"]).arg(target));
+    let build = "build --config tools/c-api/profile.toml --profile c-library -p irloom-calico-c --target-dir";
+    text(Command::new(env!("CARGO")).current_dir(source("..")).args(build.split(' ')).arg(target));
     let prefix = tempfile::tempdir().unwrap();
     for (file, folder) in [
-        (target.join("release/libcalico.a"), "lib"),
-        (target.join("release/libcalico.so"), "lib"),
+        (target.join("c-library/libcalico.a"), "lib"),
+        (target.join("c-library/libcalico.so"), "lib"),
         (source("../tools/c-api/calico.pc"), "lib/pkgconfig"),
         (source("../tools/c-api/include/calico.h"), "include"),
     ] {

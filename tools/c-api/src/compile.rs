@@ -87,8 +87,10 @@ exports! {
     }
     fn calico_write_object(m, number: i32, path: Text) -> bool {
         let (ir, tier, path) = (&m.ir, tier(number)?, path.get()?);
-        let object = m.on_threads(|| emit_object(ir, tier))?;
-        write_output(path, |sink| sink.write_all(&object))?;
+        m.on_threads(|| {
+            let object = emit_object(ir, tier)?;
+            Ok(write_output(path, |sink| sink.write_all(&object))?)
+        })?;
         Ok(true)
     }
 
