@@ -5,10 +5,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use crate::programs::{files, output, shared};
+
+/// Keeps tests that run side by side from building the same programs twice.
+static BUILDING: Mutex<()> = Mutex::new(());
 
 /// A whole program.
 #[derive(Clone)]
@@ -51,6 +55,7 @@ fn read(path: &Path) -> Vec<u8> {
 
 /// Lua and SQLite, each with its benchmark script.
 pub fn interpreters(level: Level) -> Vec<Workload> {
+    let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
     let workload = |(program, script): (&str, &str)| {
         let (name, script) = (format!("{program}{}", level.suffix()), shared().join("calico").join(script));
         Workload {
@@ -64,6 +69,7 @@ pub fn interpreters(level: Level) -> Vec<Workload> {
 
 /// The first `count` csmith programs that end promptly.
 pub fn csmith(count: usize, level: Level) -> Vec<Workload> {
+    let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
     let workload = |seed: usize| {
         let name = format!("csmith-{seed}{}", level.suffix());
         let folder = build(&name);
