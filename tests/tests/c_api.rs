@@ -83,6 +83,7 @@ fn the_shared_library_is_small_needs_only_the_c_runtime_and_matches_the_header()
     let declared = header
         .split('(')
         .filter_map(|before| before.rsplit([' ', '*']).next())
-        .filter(|name| name.starts_with("calico_"));
+        // `(*calico_visitor)(` declares a type, not a function.
+        .filter(|name| name.starts_with("calico_") && !name.ends_with(')'));
     assert_eq!(exported.lines().collect::<BTreeSet<_>>(), declared.collect());
 }
