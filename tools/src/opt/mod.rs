@@ -12,10 +12,7 @@ use std::process::ExitCode;
 use irloom::Registry;
 
 pub use self::file_tests::check_files;
-use crate::terminal::{on_threads, say};
-
-const FAULTY_INPUT: u8 = 1;
-const FAULTY_COMMAND_LINE: u8 = 2;
+use crate::terminal::{on_threads, show_usage};
 
 /// The whole of an `ir-opt` for the dialects and steps of `registry`.
 pub fn main(registry: Registry) -> ExitCode {
@@ -26,13 +23,7 @@ pub fn main(registry: Registry) -> ExitCode {
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let request = match command_line::parse(&registry, arguments.into_iter().map(Into::into).collect()) {
         Ok(request) => request,
-        Err(message) => {
-            let _ = message.print();
-            return ExitCode::from(if message.use_stderr() { FAULTY_COMMAND_LINE } else { 0 });
-        }
+        Err(message) => return show_usage(&message),
     };
-    ExitCode::from(on_threads(request.threads, || session::run(registry, &request)).unwrap_or_else(|fault| {
-        say(&format!("error: {fault}\n"));
-        FAULTY_INPUT
-    }))
+    on_threads(request.threads, || session::run(registry, &request))
 }

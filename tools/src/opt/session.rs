@@ -8,8 +8,8 @@ use irloom::pipeline::{Observer, Outcome, Pipeline, StepContext, StepKind};
 use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry};
 
 use super::command_line::Request;
-use super::{FAULTY_COMMAND_LINE, FAULTY_INPUT, expectations, reproducer};
-use crate::terminal::{say, show};
+use super::{expectations, reproducer};
+use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
 
 const SPLIT_MARKER: &str = "// -----";
 

@@ -13,10 +13,7 @@ use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry, Severity};
 use irloom_dialects::input::Language;
 
 use self::command_line::{Request, Task};
-use crate::terminal::{on_threads, say};
-
-const FAULTY_INPUT: u8 = 1;
-const FAULTY_COMMAND_LINE: u8 = 2;
+use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, on_threads, say, show_usage};
 
 /// The whole of a `vn`. The registry must hold the story dialects.
 pub fn main(registry: Registry) -> ExitCode {
@@ -27,18 +24,12 @@ pub fn main(registry: Registry) -> ExitCode {
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let request = match command_line::parse(&registry, arguments.into_iter().map(Into::into).collect()) {
         Ok(request) => request,
-        Err(message) => {
-            let _ = message.print();
-            return ExitCode::from(if message.use_stderr() { FAULTY_COMMAND_LINE } else { 0 });
-        }
+        Err(message) => return show_usage(&message),
     };
     let context = Context::with_search_paths(registry, request.search_paths.iter().cloned());
     let given = request.options.get("language").and_then(|code| code.parse().ok());
     let mut session = Session { context, request, language: given.or_else(language::of_system).unwrap_or_default() };
-    ExitCode::from(on_threads(1, || session.run()).unwrap_or_else(|fault| {
-        say(&format!("error: {fault}\n"));
-        FAULTY_INPUT
-    }))
+    on_threads(1, || session.run())
 }
 
 struct Session {
