@@ -133,13 +133,7 @@ pub(crate) fn compile_format(
     format::compile(&value, fields).map_err(|error| match error.place {
         Place::Field(index) => Error::new(field_span(index), error.message),
         // Stable Rust cannot point inside a literal, so the message carries its own caret.
-        Place::Text(range) => {
-            let (indent, width) = (value[..range.start].chars().count(), value[range].chars().count().max(1));
-            Error::new(
-                text.span(),
-                format!("{}\n  {value}\n  {}{}", error.message, " ".repeat(indent), "^".repeat(width)),
-            )
-        }
+        Place::Text(_) => Error::new(text.span(), error.with_excerpt(&value)),
     })
 }
 
@@ -151,12 +145,8 @@ pub(crate) fn full_name(name: Option<LitStr>, input: &DeriveInput, attribute: &s
     let example = format!("dialect.{}", snake_case(&input.ident));
     let name =
         name.ok_or_else(|| Error::new(input.ident.span(), format!("add `#[{attribute}(name = \"{example}\")]`")))?;
-    let is_word = |part: &str| {
-        part.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && part.chars().all(|c| c.is_alphanumeric() || c == '_')
-    };
     let text = name.value();
-    if text.contains('.') && text.split('.').all(is_word) {
+    if text.contains('.') && text.split('.').all(format::is_word) {
         return Ok(name);
     }
     Err(Error::new(

@@ -183,10 +183,7 @@ impl<'a> Op<'a> {
             } else if field.is_inferred
                 || !is_spelled(index) && (field.arity != Arity::One || !self.partners(index).any(is_spelled))
             {
-                let (name, constraint) = (plain(field.ident), field.argument);
-                let message = format!(
-                    "the type of `{name}` cannot be inferred; add `type(${name})` to the syntax, or tie it to an operand with `same_type`"
-                );
+                let (message, constraint) = (format::uninferable(&plain(field.ident)), field.argument);
                 if field.arity != Arity::One {
                     return Err(Error::new(field.ident.span(), message));
                 }
@@ -233,7 +230,7 @@ impl<'a> Op<'a> {
             .map(|interface| quote!(&#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
         table.extend(quote! {
             .with_same_types(&[#(#sets),*])
-            .with_parents(&[#(<#parents as #library::Operation>::definition),*])
+            .with_parents(const { &[#(#module::Link::new(&<#parents as #library::Operation>::definition)),*] })
             .with_patterns(&[#((#pattern_names, |op, rewriter| #patterns(#view, rewriter))),*])
             .with_interfaces(const { &[#(#casters),*] })
         });

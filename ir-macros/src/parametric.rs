@@ -69,10 +69,9 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
         definitions.push(constant_definition(library, &description, &doc(&field.attrs), &field.ty, default.as_ref()));
         described.push(description);
     }
-    let syntax: LitStr = match (find(&input.attrs, "syntax"), &described[..]) {
-        (Some(syntax), _) => syntax.parse_args()?,
-        (None, [only]) => LitStr::new(&format!("${}", only.name), input.ident.span()),
-        (None, _) => LitStr::new(&irloom_format::keyword_form(&described, |_| false), input.ident.span()),
+    let syntax: LitStr = match find(&input.attrs, "syntax") {
+        Some(syntax) => syntax.parse_args()?,
+        None => LitStr::new(&irloom_format::parameter_form(&described), input.ident.span()),
     };
     compile_format(&syntax, &described, |index| idents[index].span())?;
     let (ty, doc, positions) = (&input.ident, doc(&input.attrs), 0..idents.len());
@@ -114,6 +113,9 @@ pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
 
         impl #library::TypeConstraint for #ty {
             const DESCRIPTION: &'static str = #description;
+            const SETS: &'static [#library::definition::TypeSet] = &[#library::definition::TypeSet::Family(
+                #library::definition::Link::new(&<Self as #library::definition::Parametric>::definition),
+            )];
             #only
 
             #[inline]
@@ -160,7 +162,7 @@ pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
         impl #library::DialectAttribute for #ty {}
 
         impl #library::AttrValue for #ty {
-            const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Dialect(#parametric::definition);
+            const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Dialect(#library::definition::Link::new(&#parametric::definition));
 
             fn to_attribute(&self, context: &#library::Context) -> #library::Attribute {
                 let own = #parametric::definition();

@@ -76,5 +76,5 @@ pub struct UnrealizedCast {
 
 pub(crate) fn dialect() -> Dialect {
     let dialect = crate::dialect!("builtin", "The ops that every dialect may use.", ops: [Module, Phi, Comment, Error, UnrealizedCast]);
-    crate::pipeline::builtin_steps().into_iter().fold(dialect, Dialect::with_step)
+    crate::pipeline::builtin_steps().into_iter().fold(crate::definition::with_defining_ops(dialect), Dialect::with_step)
 }

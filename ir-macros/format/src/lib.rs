@@ -101,6 +101,15 @@ pub struct Error {
     pub place: Place,
 }
 
+impl Error {
+    /// The message, followed by `format` with the fault underlined if it lies there.
+    pub fn with_excerpt(&self, format: &str) -> String {
+        let Place::Text(range) = &self.place else { return self.message.clone() };
+        let (indent, width) = (format[..range.start].chars().count(), format[range.clone()].chars().count().max(1));
+        format!("{}\n  {format}\n  {}{}", self.message, " ".repeat(indent), "^".repeat(width))
+    }
+}
+
 /// What an [`Error`] points at.
 #[derive(Clone, Debug)]
 pub enum Place {
@@ -149,6 +158,26 @@ pub fn keyword_form(fields: &[Field], is_inferred: impl Fn(usize) -> bool) -> St
     }
     words.extend(regions);
     words.join(" ")
+}
+
+/// The format of a type or attribute that states none.
+pub fn parameter_form(parameters: &[Field]) -> String {
+    match parameters {
+        [only] => format!("${}", only.name),
+        _ => keyword_form(parameters, |_| false),
+    }
+}
+
+/// The message for a result whose type no part of the definition gives.
+pub fn uninferable(name: &str) -> String {
+    format!(
+        "the type of `{name}` cannot be inferred; add `type(${name})` to the syntax, or tie it to an operand with `same_type`"
+    )
+}
+
+/// Whether `text` can be one part of a name.
+pub fn is_word(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && text.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// The candidate nearest to `word`, if one is near enough to be what was meant.

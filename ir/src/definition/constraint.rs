@@ -4,7 +4,7 @@ use std::fmt;
 
 use rust_decimal::Decimal;
 
-use super::{AttrValue, Content, SymbolRef};
+use super::{AttrValue, Content, Link, ParamDef, SymbolRef};
 use crate::fields::Output;
 use crate::{Asset, Attribute, AttributeKind, Context, Ir, Item, Name, Operation, Text, Type, TypeKind, Value};
 
@@ -18,8 +18,36 @@ pub trait TypeConstraint: 'static {
     /// The one type in the set, if there is just one. Such a type need not be written or passed.
     const ONLY: Option<fn(&Context) -> Type> = None;
 
+    /// The same set as data, where it can be put so.
+    #[doc(hidden)]
+    const SETS: &'static [TypeSet] = &[];
+
     /// Whether `ty` is in the set.
     fn accepts(context: &Context, ty: Type) -> bool;
+}
+
+/// A set of types that a definition in `.ir` can name.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub enum TypeSet {
+    All,
+    Integers,
+    Floats,
+    Family(Link<ParamDef>),
+    One(&'static (dyn Fn(&Context) -> Type + Sync)),
+}
+
+impl TypeSet {
+    #[inline]
+    fn contains(self, context: &Context, ty: Type) -> bool {
+        match self {
+            Self::All => true,
+            Self::Integers => matches!(ty.kind(context), TypeKind::Int(..) | TypeKind::Index),
+            Self::Floats => ty.is_float(),
+            Self::Family(wanted) => matches!(ty.kind(context), TypeKind::Dialect(found, _) if found == wanted.get()),
+            Self::One(wanted) => ty == wanted(context),
+        }
+    }
 }
 
 /// A [`TypeConstraint`] as data.
@@ -28,6 +56,7 @@ pub struct TypeRule {
     description: &'static str,
     accepts: &'static (dyn Fn(&Context, Type) -> bool + Sync),
     only: Option<&'static OnlyType>,
+    sets: &'static [TypeSet],
 }
 
 type OnlyType = dyn Fn(&Context) -> Option<Type> + Sync;
@@ -43,7 +72,25 @@ impl TypeRule {
             description: C::DESCRIPTION,
             accepts: &C::accepts,
             only: if C::ONLY.is_some() { Some(&only_type::<C>) } else { None },
+            sets: C::SETS,
         }
+    }
+
+    /// The rule that a type is in one of `sets`. It is never freed.
+    pub(super) fn union(description: &'static str, sets: &'static [TypeSet]) -> Self {
+        let accepts = move |context: &Context, ty: Type| sets.iter().any(|set| set.contains(context, ty));
+        let only = match *sets {
+            [TypeSet::One(only)] => {
+                Some(&*Box::leak(Box::new(move |context: &Context| Some(only(context)))) as &OnlyType)
+            }
+            _ => None,
+        };
+        Self { description, accepts: Box::leak(Box::new(accepts)), only, sets }
+    }
+
+    /// Empty if only Rust code knows the set.
+    pub(super) fn sets(&self) -> &'static [TypeSet] {
+        self.sets
     }
 
     /// Completes "must be …".
@@ -98,28 +145,34 @@ macro_rules! constraint {
     };
 }
 
-constraint!(pub Any, "any type", |_, _| true);
-constraint!(pub AnyInt, "an integer", |context, ty| matches!(ty.kind(context), TypeKind::Int(..) | TypeKind::Index));
-constraint!(pub AnyFloat, "`f32` or `f64`", |_, ty| ty.is_float());
-
-macro_rules! exact_constraints {
-    ($($name:ident $description:literal),*) => {$(
+macro_rules! known_constraints {
+    ($($name:ident $description:literal: $set:expr, $only:expr;)*) => {$(
         #[doc = concat!("The constraint that a type is ", $description, ".")]
         #[derive(Clone, Copy, Debug)]
         pub enum $name {}
 
         impl TypeConstraint for $name {
             const DESCRIPTION: &'static str = $description;
-            const ONLY: Option<fn(&Context) -> Type> = Some(|_| Type::$name);
+            const ONLY: Option<fn(&Context) -> Type> = $only;
+            const SETS: &'static [TypeSet] = &[$set];
 
-            fn accepts(_: &Context, ty: Type) -> bool {
-                ty == Type::$name
+            #[inline]
+            fn accepts(context: &Context, ty: Type) -> bool {
+                $set.contains(context, ty)
             }
         }
     )*};
+    ($($name:ident $description:literal),*) => {
+        known_constraints!($($name $description: TypeSet::One(&|_| Type::$name), Some(|_| Type::$name);)*);
+    };
 }
 
-exact_constraints!(I1 "`i1`", I8 "`i8`", I16 "`i16`", I32 "`i32`", I64 "`i64`", F32 "`f32`", F64 "`f64`");
+known_constraints! {
+    Any "any type": TypeSet::All, None;
+    AnyInt "an integer": TypeSet::Integers, None;
+    AnyFloat "`f32` or `f64`": TypeSet::Floats, None;
+}
+known_constraints!(I1 "`i1`", I8 "`i8`", I16 "`i16`", I32 "`i32`", I64 "`i64`", F32 "`f32`", F64 "`f64`");
 
 /// What may stand in `Operand<...>`: a [`TypeConstraint`], or a kind of constant such as [`Text`].
 pub trait OperandKind: 'static {

@@ -14,7 +14,8 @@ pub struct FieldDef {
 }
 
 /// How many items a field holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[attribute(name = "builtin.arity")]
 pub enum Arity {
     /// Exactly one.
     One,
@@ -41,7 +42,8 @@ pub enum Content {
 }
 
 /// The rules for what a region holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[attribute(name = "builtin.region_kind")]
 #[non_exhaustive]
 pub enum RegionKind {
     /// Blocks that end in terminators; a definition dominates its uses. Empty for a declaration.
@@ -113,15 +115,17 @@ impl FieldDef {
 
     /// What an attribute is when it is left out; [`Attribute::UNIT`] for an `Option`, and empty for a `Vec`.
     pub fn default(&self, context: &Context) -> Option<Attribute> {
-        match self.default {
-            Some(make) => Some(make(context)),
-            None => match self.value_kind()? {
-                ValueKind::Optional(_) => Some(Attribute::UNIT),
-                ValueKind::Flag => Some(Attribute::FALSE),
-                ValueKind::List(_) => Some(Attribute::untyped(context, crate::AttributeKind::List(&[]))),
-                _ => None,
-            },
-        }
+        self.stated_default(context).or_else(|| match self.value_kind()? {
+            ValueKind::Optional(_) => Some(Attribute::UNIT),
+            ValueKind::Flag => Some(Attribute::FALSE),
+            ValueKind::List(_) => Some(Attribute::untyped(context, crate::AttributeKind::List(&[]))),
+            _ => None,
+        })
+    }
+
+    #[inline]
+    pub(super) fn stated_default(&self, context: &Context) -> Option<Attribute> {
+        self.default.map(|make| make(context))
     }
 
     /// The rule for its types, if it holds values.

@@ -45,13 +45,47 @@ impl Format {
         Self::compile(parameters.iter().enumerate().map(|(index, field)| (Role::Attribute, index, field)), false, text)
     }
 
+    /// The keyword form of an op that is defined at run time.
+    pub(super) fn default_for_op(fields: [&[FieldDef]; 5], same_types: &[&[(Role, usize)]], is_phi: bool) -> String {
+        let places =
+            Role::ALL.into_iter().flat_map(|role| (0..fields[role as usize].len()).map(move |index| (role, index)));
+        let places: Vec<_> = places.collect();
+        let described: Vec<_> = places
+            .iter()
+            .map(|&(role, index)| describe_for_default(role, &fields[role as usize][index], is_phi))
+            .collect();
+        language::keyword_form(&described, |position| is_implied(fields, same_types, places[position].1, |_| false))
+    }
+
+    pub(super) fn default_for_parameters(parameters: &[FieldDef]) -> String {
+        let described = parameters.iter().map(|field| describe_for_default(Role::Attribute, field, false));
+        language::parameter_form(&described.collect::<Vec<_>>())
+    }
+
+    /// Checks that the text and the op's table, without any Rust code, give the type of every result.
+    pub(super) fn check_results(&self, op: &OpDef) -> Result<(), language::Error> {
+        let results = || self.fields.iter().enumerate().filter(|(_, field)| field.role == Role::Result);
+        let is_spelled = |index: usize| results().any(|(_, field)| field.index == index && field.has_type_piece);
+        let fields = Role::ALL.map(|role| op.fields(role));
+        match results()
+            .find(|(_, field)| !field.has_type_piece && !is_implied(fields, op.same_types, field.index, is_spelled))
+        {
+            Some((position, field)) => Err(language::Error {
+                message: language::uninferable(field.definition.name()),
+                place: language::Place::Field(position),
+            }),
+            None => Ok(()),
+        }
+    }
+
     fn compile(
         fields: impl Iterator<Item = (Role, usize, &'static FieldDef)>,
         is_phi: bool,
         text: &str,
     ) -> Result<Format, language::Error> {
         let fields: Vec<_> = fields.collect();
-        let described: Vec<_> = fields.iter().map(|&(role, _, field)| describe(role, field, is_phi)).collect();
+        let described: Vec<_> =
+            fields.iter().map(|&(role, _, field)| describe(role, field, is_phi, start_of)).collect();
         let pieces = language::compile(text, &described)?;
         let resolve = |(position, (role, index, definition)): (usize, (Role, usize, &'static FieldDef))| {
             let is_fixed = definition.type_rule().is_some_and(|rule| rule.is_fixed());
@@ -62,7 +96,28 @@ impl Format {
     }
 }
 
-fn describe(role: Role, field: &FieldDef, is_phi: bool) -> language::Field {
+/// Whether a result's type is fixed, or shared with an operand, an earlier result or one whose type is spelled.
+fn is_implied(
+    fields: [&[FieldDef]; 5],
+    same_types: &[&[(Role, usize)]],
+    result: usize,
+    is_spelled: impl Fn(usize) -> bool,
+) -> bool {
+    let own = &fields[Role::Result as usize][result];
+    let settles = |&(role, index): &(Role, usize)| {
+        !fields[role as usize][index].arity().allows(0)
+            && (role == Role::Operand || index < result || is_spelled(index))
+    };
+    let is_shared = same_types.iter().any(|set| set.contains(&(Role::Result, result)) && set.iter().any(settles));
+    own.arity() == Arity::One && (is_shared || own.type_rule().is_some_and(|rule| rule.is_fixed()))
+}
+
+/// A keyword form does not depend on how fields start, so this follows no link: its target may not exist yet.
+fn describe_for_default(role: Role, field: &FieldDef, is_phi: bool) -> language::Field {
+    describe(role, field, is_phi, |_| Start::Item)
+}
+
+fn describe(role: Role, field: &FieldDef, is_phi: bool, start_of: fn(&ValueKind) -> Start) -> language::Field {
     let name = field.name().to_owned();
     let literal = |text: &str| Start::Literal(text.to_owned());
     let kind = field.value_kind().map(ValueKind::without_option);
@@ -85,7 +140,7 @@ fn describe(role: Role, field: &FieldDef, is_phi: bool) -> language::Field {
 /// The derives judge the same thing from a field's Rust type. This must find no more ambiguity than they do.
 fn start_of(kind: &ValueKind) -> Start {
     match kind {
-        ValueKind::Dialect(definition) => Start::Other(definition().name().to_owned()),
+        ValueKind::Dialect(definition) => Start::Other(definition.get().name().to_owned()),
         ValueKind::Int { .. } | ValueKind::Float | ValueKind::Decimal => Start::Number,
         ValueKind::String | ValueKind::Bytes | ValueKind::Text => Start::String,
         ValueKind::Symbol(_) | ValueKind::SymbolName => Start::Symbol,

@@ -3,8 +3,10 @@
 //! A dialect author rarely needs this module. It is for tools that work on any dialect.
 
 mod constraint;
+mod described;
 mod field;
 mod format;
+mod link;
 mod op;
 mod op_set;
 mod param;
@@ -15,8 +17,10 @@ mod value_kind;
 pub use constraint::{
     Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64, IntoItem, OperandKind, TypeConstraint, TypeRule,
 };
+pub(crate) use described::with_defining_ops;
 pub use field::{Arity, Content, FieldDef, RegionKind};
 pub(crate) use format::Format;
+pub use link::Link;
 pub(crate) use op::{MALFORMED, UNREGISTERED};
 pub use op::{OpDef, Operation, Role, Trait};
 pub use op_set::OpSet;
@@ -25,4 +29,4 @@ pub(crate) use shape::{Ends, group_range};
 pub use value_kind::{AttrValue, SymbolRef, ValueKind};
 
 #[doc(hidden)]
-pub use {op::Caster, op_set::Dispatch};
+pub use {constraint::TypeSet, op::Caster, op_set::Dispatch};

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Arity, FieldDef, Format};
+use super::{Arity, FieldDef, Format, Link};
 use crate::syntax::{OpParser, OpPrinter};
 use crate::{Builder, Diagnostic, Ir, Mapping, Op, Type};
 
@@ -30,7 +30,8 @@ pub trait Operation: Copy + Deref<Target = Op> + 'static {
 }
 
 /// A fact about an op, which verifiers and passes can rely on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(crate::Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "builtin.trait")]
 #[non_exhaustive]
 pub enum Trait {
     /// It has no effect and cannot trap: it may be removed, merged or moved.
@@ -63,6 +64,16 @@ impl Trait {
         Self::TopLevel,
         Self::Metadata,
     ];
+
+    /// The weaker trait that comes with it, or else itself.
+    pub(super) const fn implied(self) -> Trait {
+        match self {
+            Self::Pure => Self::Removable,
+            Self::Return => Self::Terminator,
+            Self::TopLevel => Self::Isolated,
+            other => other,
+        }
+    }
 }
 
 /// Which of an op's lists a field belongs to.
@@ -106,7 +117,7 @@ pub struct OpDef {
     is_phi: bool,
     pub(crate) symbol: Option<usize>,
     pub(crate) same_types: &'static [&'static [(Role, usize)]],
-    pub(crate) parents: &'static [fn() -> &'static OpDef],
+    pub(crate) parents: &'static [Link<OpDef>],
     pub(crate) check: Option<Check>,
     pub(crate) infer: Option<Infer>,
     pub(crate) interfaces: &'static [&'static (dyn Any + Sync)],
@@ -162,13 +173,7 @@ impl OpDef {
     }
 
     pub const fn with_trait(mut self, added: Trait) -> Self {
-        let implied = match added {
-            Trait::Pure => Trait::Removable,
-            Trait::Return => Trait::Terminator,
-            Trait::TopLevel => Trait::Isolated,
-            other => other,
-        };
-        self.traits |= 1 << added as u32 | 1 << implied as u32;
+        self.traits |= 1 << added as u32 | 1 << added.implied() as u32;
         self
     }
 
@@ -187,7 +192,7 @@ impl OpDef {
         self
     }
 
-    pub const fn with_parents(mut self, parents: &'static [fn() -> &'static OpDef]) -> Self {
+    pub const fn with_parents(mut self, parents: &'static [Link<OpDef>]) -> Self {
         self.parents = parents;
         self
     }

@@ -90,6 +90,10 @@ impl ParamDef {
         self.check.map_or(Ok(()), |check| check(context, parameters))
     }
 
+    pub(super) fn has_check(&self) -> bool {
+        self.check.is_some()
+    }
+
     pub(crate) fn format(&self) -> &Format {
         self.format.get_or_init(|| {
             Format::of_parameters(self.parameters, self.syntax).expect("the format was checked when it was defined")

@@ -13,7 +13,7 @@ impl Dialect {
         let op = |op: &&super::OpDef| {
             let traits: Vec<_> =
                 Trait::ALL.iter().filter(|&&known| op.has(known)).map(|known| format!("{known:?}")).collect();
-            let parents: Vec<_> = op.parents.iter().map(|parent| format!("`{}`", parent().name())).collect();
+            let parents: Vec<_> = op.parents.iter().map(|parent| format!("`{}`", parent.get().name())).collect();
             let facts = [("Traits", traits), ("Inside", parents)].into_iter().filter(|(_, list)| !list.is_empty());
             let facts: String = facts.map(|(title, list)| format!("\n{title}: {}.\n", list.join(", "))).collect();
             let syntax = op.syntax().map(|syntax| format!("{} {syntax}", op.name().trim_start_matches("builtin.")));

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use rust_decimal::Decimal;
 
-use super::{FieldDef, OpDef, ParamDef};
+use super::{FieldDef, Link, OpDef, ParamDef};
 use crate::{Asset, Attribute, AttributeKind, Context, Ir, Name, Op, Operation, Signedness, Text, Type};
 
 /// A kind of constant, as data: enough to check, read and print one.
@@ -42,13 +42,13 @@ pub enum ValueKind {
     /// A type.
     Type,
     /// A reference to a symbol, which must be an op of this kind if one is given.
-    Symbol(Option<fn() -> &'static OpDef>),
+    Symbol(Option<Link<OpDef>>),
     /// A list.
     List(&'static ValueKind),
     /// A constant of the inner kind, or [`Attribute::UNIT`] for none.
     Optional(&'static ValueKind),
     /// A dialect's attribute or enum.
-    Dialect(fn() -> &'static ParamDef),
+    Dialect(Link<ParamDef>),
 }
 
 impl ValueKind {
@@ -78,7 +78,7 @@ impl ValueKind {
             | (Self::Type, AttributeKind::Type(_))
             | (Self::Symbol(_), AttributeKind::Symbol(_, [])) => is_untyped(),
             (Self::Dialect(wanted), AttributeKind::Dialect(found, _) | AttributeKind::Case(found, _)) => {
-                wanted() == found && is_untyped()
+                wanted.get() == found && is_untyped()
             }
             (Self::List(element), AttributeKind::List(items)) if is_untyped() => {
                 if items.iter().all(|&item| element.admit(context, item) == Some(item)) {
@@ -113,13 +113,13 @@ impl fmt::Display for ValueKind {
             Self::Asset => "an asset",
             Self::Type => "a type",
             Self::Symbol(None) => "a reference to a symbol",
-            Self::Symbol(Some(target)) => return write!(f, "a reference to a `{}`", target().name()),
+            Self::Symbol(Some(target)) => return write!(f, "a reference to a `{}`", target.get().name()),
             Self::List(element) => return write!(f, "a list, each item {element}"),
             Self::Optional(inner) => return inner.fmt(f),
-            Self::Dialect(definition) if definition().cases().is_empty() => {
-                return write!(f, "a `#{}`", definition().name());
+            Self::Dialect(definition) if definition.get().cases().is_empty() => {
+                return write!(f, "a `#{}`", definition.get().name());
             }
-            Self::Dialect(definition) => return write!(f, "one of `{}`", definition().cases().join("`, `")),
+            Self::Dialect(definition) => return write!(f, "one of `{}`", definition.get().cases().join("`, `")),
         })
     }
 }
@@ -328,5 +328,5 @@ macro_rules! symbol_values {
 
 symbol_values! {
     [] SymbolRef, None;
-    [T: Operation] SymbolRef<T>, Some(T::definition);
+    [T: Operation] SymbolRef<T>, Some(Link::new(&T::definition));
 }

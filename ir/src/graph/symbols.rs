@@ -205,7 +205,10 @@ fn rewrite_references(
     let kind = kind.map(ValueKind::without_option);
     let own = constant.kind(ir);
     if let AttributeKind::Symbol(..) = own {
-        return replace(constant, if let Some(ValueKind::Symbol(Some(target))) = kind { Some(target()) } else { None });
+        return replace(
+            constant,
+            if let Some(ValueKind::Symbol(Some(target))) = kind { Some(target.get()) } else { None },
+        );
     }
     let child_kind = |position: usize| match (own, kind) {
         (AttributeKind::Dialect(definition, _), _) => definition.parameters().get(position)?.value_kind(),

@@ -297,7 +297,7 @@ impl Reader<'_> {
             ValueKind::List(_) => rule == Rule::open_square,
             ValueKind::Optional(inner) => self.is_next("unit") || self.starts_value_of(inner),
             ValueKind::Dialect(definition) => {
-                let (definition, text) = (definition(), self.lexer.slice(self.lexer.peek()));
+                let (definition, text) = (definition.get(), self.lexer.slice(self.lexer.peek()));
                 match rule {
                     Rule::hash => text[1..] == *definition.name(),
                     Rule::word if definition.cases().is_empty() => {
@@ -324,8 +324,8 @@ impl Reader<'_> {
             ValueKind::Float => number(self, Type::F64)?,
             ValueKind::Decimal => number(self, Type::DECIMAL)?,
             ValueKind::SymbolName => self.symbol()?.to_attribute(&self.ir),
-            ValueKind::Dialect(definition) if token.rule == Rule::word && !definition().cases().is_empty() => {
-                self.case(definition())?
+            ValueKind::Dialect(definition) if token.rule == Rule::word && !definition.get().cases().is_empty() => {
+                self.case(definition.get())?
             }
             ValueKind::List(element) => self.constant_list(|reader| reader.value_of(element))?,
             _ => self.nested(Self::untyped_constant)?,

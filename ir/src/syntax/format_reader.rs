@@ -28,12 +28,19 @@ struct Found {
 struct Run<'f> {
     format: &'f Format,
     is_phi: bool,
+    /// In an optional group that is there for one field alone, that field must follow.
+    needs_field: bool,
+}
+
+/// Whether another field than the first can be what makes an optional group present.
+fn has_several_fields(group: &[Piece]) -> bool {
+    group.iter().filter(|piece| piece.field().is_some() || matches!(piece, Piece::Optional(_))).nth(1).is_some()
 }
 
 impl Reader<'_> {
     pub(super) fn by_format(&mut self, definition: &'static OpDef, location: Location) -> Parsed<Op> {
         let (format, mut found) = (definition.format(), Found::default());
-        self.pieces(Run { format, is_phi: definition.is_phi() }, &format.pieces, &mut found)?;
+        self.pieces(Run { format, is_phi: definition.is_phi(), needs_field: false }, &format.pieces, &mut found)?;
 
         let mut state = OpState::new(definition);
         for &(field, ty) in found.types.iter().filter(|(field, _)| format.fields[*field].role == Role::Result) {
@@ -112,7 +119,9 @@ impl Reader<'_> {
             let inside = inside.unwrap_or(name.end as usize..name.end as usize);
             let outer = std::mem::replace(&mut self.dialect, definition.name().split('.').next().unwrap_or_default());
             let result = self.nested(|reader| {
-                reader.within(inside, |reader| reader.pieces(Run { format, is_phi: false }, &format.pieces, &mut found))
+                reader.within(inside, |reader| {
+                    reader.pieces(Run { format, is_phi: false, needs_field: false }, &format.pieces, &mut found)
+                })
             });
             self.dialect = outer;
             result?;
@@ -130,7 +139,9 @@ impl Reader<'_> {
         for piece in pieces {
             match piece {
                 Piece::Literal(literal) => self.expect(literal)?,
-                Piece::Optional(inner) if self.enters(run, inner) => self.pieces(run, inner, found)?,
+                Piece::Optional(inner) if self.enters(run, inner) => {
+                    self.pieces(Run { needs_field: !has_several_fields(inner), ..run }, inner, found)?
+                }
                 Piece::Space | Piece::Optional(_) => {}
                 &Piece::Field(number) => self.field(run, number, found)?,
                 &Piece::TypeOf(number) => {
@@ -148,12 +159,7 @@ impl Reader<'_> {
     /// Whether an optional group is there: its first token fits, and so does a literal after a leading field.
     fn enters(&mut self, run: Run<'_>, group: &[Piece]) -> bool {
         let mut pieces = group.iter().filter(|piece| **piece != Piece::Space).peekable();
-        // A leading field may be absent when another field is what makes the group present.
-        let may_skip = group
-            .iter()
-            .filter(|piece| piece.field().is_some() || matches!(piece, Piece::Optional(_)))
-            .nth(1)
-            .is_some();
+        let may_skip = has_several_fields(group);
         while let Some(piece) = pieces.next() {
             let starts = match piece {
                 Piece::Literal(literal) => return self.is_next(literal),
@@ -215,7 +221,12 @@ impl Reader<'_> {
 
     fn field(&mut self, run: Run<'_>, number: usize, found: &mut Found) -> Parsed<()> {
         let field = run.format.fields[number];
-        let (arity, starts) = (field.definition.arity(), |reader: &Self| reader.starts_field(run, number));
+        let starts = |reader: &Self| reader.starts_field(run, number);
+        let arity = match field.definition.arity() {
+            Arity::Optional if run.needs_field => Arity::One,
+            Arity::Variadic if run.needs_field => Arity::OneOrMore,
+            arity => arity,
+        };
         match (field.role, field.definition.value_kind()) {
             (Role::Operand, kind) => self.repeated(arity, starts, |reader| {
                 if run.is_phi {

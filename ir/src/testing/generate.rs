@@ -70,7 +70,7 @@ impl<'a> Generator<'a> {
 
     /// A block inside `outer` in which such an op may stand.
     fn home(&mut self, definition: &'static OpDef, outer: Block, depth: usize) -> Option<Block> {
-        let parent = match self.pick(definition.parents).map(|parent| parent()) {
+        let parent = match self.pick(definition.parents).map(|parent| parent.get()) {
             Some(parent) if depth < 8 => self.op(parent, outer, depth + 1)?,
             _ => self.unregistered("test.host", Vec::new(), true, outer),
         };
@@ -222,9 +222,12 @@ impl<'a> Generator<'a> {
                 .to_attribute(context),
             ValueKind::Optional(_) if self.random.bool() => Attribute::UNIT,
             ValueKind::Optional(inner) => self.constant(inner)?,
-            ValueKind::Dialect(definition) => match definition().cases().len() {
-                0 => Attribute::untyped(context, AttributeKind::Dialect(definition(), &self.parameters(definition())?)),
-                count => Attribute::untyped(context, AttributeKind::Case(definition(), self.random.usize(..count))),
+            ValueKind::Dialect(definition) => match definition.get().cases().len() {
+                0 => Attribute::untyped(
+                    context,
+                    AttributeKind::Dialect(definition.get(), &self.parameters(definition.get())?),
+                ),
+                count => Attribute::untyped(context, AttributeKind::Case(definition.get(), self.random.usize(..count))),
             },
         })
     }

@@ -60,7 +60,7 @@ pub(crate) fn fits_table(ir: &Ir, op: Op, definition: &'static OpDef, report: &m
             }
         }
     }
-    let parents = definition.parents.iter().map(|parent| parent());
+    let parents = definition.parents.iter().map(|parent| parent.get());
     if parents.len() > 0
         && op.parent(ir).is_some_and(|parent| !parents.clone().any(|allowed| parent.definition(ir) == Some(allowed)))
     {
