@@ -1,11 +1,14 @@
 //! Reading and writing the files that a command line names. `-` is standard input or output.
 
+mod folder_update;
 mod output;
+pub(crate) mod scratch;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+pub use self::folder_update::FolderUpdate;
 pub use self::output::write_output;
 use crate::{Context, Diagnostic, Location, Source, limits};
 

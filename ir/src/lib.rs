@@ -76,6 +76,13 @@ pub mod prelude {
     };
 }
 
+/// What the programs of `irloom-tools` need. Not part of the API.
+#[doc(hidden)]
+pub mod __tools {
+    pub use crate::io::scratch::abandon_outputs;
+    pub use crate::syntax::outline::{Entry, EntryKind, Lexeme, LexemeKind, Outline, Scope};
+}
+
 /// What the derives' output calls. Not part of the API.
 #[doc(hidden)]
 pub mod __private {

@@ -113,6 +113,11 @@ pub(super) fn next_index<T>(pool: &[T]) -> u32 {
 }
 
 impl Ir {
+    /// Every op that is not erased, also those that the root does not hold.
+    pub(crate) fn all_ops(&self) -> impl Iterator<Item = Op> + '_ {
+        (0..self.ops.len() as u32).filter_map(|index| self.op(index)).filter(|op| !op.is_erased(self))
+    }
+
     #[inline]
     pub(super) fn op(&self, index: u32) -> Option<Op> {
         (index != NONE).then_some(Op { index, ir: self.id })

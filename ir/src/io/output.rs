@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use super::scratch::Scratch;
 use super::{is_standard, reason};
 use crate::Diagnostic;
 
@@ -42,12 +43,20 @@ fn buffered(sink: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<(
 fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     // Through a link, replace the file that it names and keep the link.
     let path = path.canonicalize().unwrap_or_else(|_| Path::new(".").join(path));
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // `File::create_new` gives the permissions that the user's umask asks for.
-    let mut temporary = tempfile::Builder::new().prefix(".irloom-").make_in(folder, |path| File::create_new(path))?;
-    if let Ok(existing) = fs::metadata(&path) {
-        temporary.as_file().set_permissions(existing.permissions())?;
+    let earlier = fs::metadata(&path).ok().map(|earlier| earlier.permissions());
+    // A rename would get round the file's protection.
+    if earlier.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(io::Error::other("it is read-only"));
     }
-    buffered(temporary.as_file_mut(), write)?;
-    temporary.persist(path).map(drop).map_err(|failure| failure.error)
+    let scratch = Scratch::new(path.parent().unwrap_or(Path::new(".")), false)?;
+    let temporary = scratch.path().join("output");
+    let mut file = File::create_new(&temporary)?;
+    earlier.clone().map_or(Ok(()), |permissions| file.set_permissions(permissions))?;
+    buffered(&mut file, write)?;
+    // Some file systems tell of a full disk only now.
+    if earlier.is_some() {
+        file.sync_data()?;
+    }
+    drop(file);
+    scratch.finish(|| fs::rename(&temporary, &path))
 }

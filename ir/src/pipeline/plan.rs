@@ -1,7 +1,7 @@
 //! The steps of a run, and the check that they fit together.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::step::Action;
 use super::{Settings, Step, StepContext, StepKind};
@@ -28,6 +28,9 @@ pub struct Pipeline<'o> {
     pub(super) context: Context,
     pub(super) invocations: Vec<Invocation>,
     pub(super) observers: Vec<&'o mut dyn Observer>,
+    /// Told of the steps that start together, and of the first one's argument. Not part of the API.
+    #[doc(hidden)]
+    pub on_start: fn(&[&Step], &Path),
     /// What holds for the whole run.
     pub settings: Settings,
 }
@@ -35,7 +38,13 @@ pub struct Pipeline<'o> {
 impl<'o> Pipeline<'o> {
     /// A pipeline without steps.
     pub fn new(context: &Context) -> Self {
-        Self { context: context.clone(), invocations: Vec::new(), observers: Vec::new(), settings: Settings::default() }
+        Self {
+            context: context.clone(),
+            invocations: Vec::new(),
+            observers: Vec::new(),
+            on_start: |_, _| {},
+            settings: Settings::default(),
+        }
     }
 
     /// Appends the registered step `--name`.

@@ -127,6 +127,10 @@ impl Run<'_, '_> {
                 _ => false,
             };
             let span = position..position + 1 + invocations[position + 1..].iter().take_while(is_alike).count();
+            (self.pipeline.on_start)(
+                &Vec::from_iter(invocations[span.clone()].iter().map(|next| &next.step)),
+                &first.argument,
+            );
             match first.step.kind() {
                 StepKind::Frontend => {
                     self.verify(position)?;

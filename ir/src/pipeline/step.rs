@@ -129,6 +129,19 @@ impl Step {
         Self { gives: Some(T::definition()), ..self }
     }
 
+    /// [`Step::takes`] and [`Step::gives`], for ops that are known only at run time. Not part of the API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_roots(self, takes: Option<&'static OpDef>, gives: Option<&'static OpDef>) -> Self {
+        Self { takes, gives, ..self }
+    }
+
+    /// The kinds of root that it takes and gives, if it says. Not part of the API.
+    #[doc(hidden)]
+    pub fn roots(&self) -> [Option<&'static OpDef>; 2] {
+        [self.takes, self.gives]
+    }
+
     /// Adds an option. Several steps may declare the same one.
     #[must_use]
     pub fn with_option(mut self, option: StepOption) -> Self {

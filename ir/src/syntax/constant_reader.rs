@@ -344,14 +344,14 @@ impl Reader<'_> {
         }
         let (position, open) = (self.lexer.position, self.lexer.advance());
         if let Some(location) = self.modelled_location().filter(|_| self.eat(")")) {
-            return Ok(Some(location));
+            return Ok(Some(location).filter(|_| !self.ignores_locations));
         }
         self.lexer.position = position;
         if !self.skip_group() {
             return Err(self.expected("`)`"));
         }
         let text = self.ir.name(&self.lexer.text[open.end as usize..self.lexer.last_end() - 1]);
-        Ok(Some(Location::plain(&self.ir, LocationKind::Opaque(text))))
+        Ok(Some(Location::plain(&self.ir, LocationKind::Opaque(text))).filter(|_| !self.ignores_locations))
     }
 
     fn modelled_location(&mut self) -> Option<Location> {

@@ -5,15 +5,14 @@ use std::ops::Range;
 use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 
-use self::grammar::Grammar;
-pub(super) use self::grammar::Rule;
+pub(super) use self::grammar::{Grammar, Rule};
 use crate::limits;
 
 #[allow(unreachable_pub, reason = "pest makes its enum public")]
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "syntax/grammar.pest"]
-    pub(super) struct Grammar;
+    pub(in crate::syntax) struct Grammar;
 }
 
 /// A stretch of the file. [`Rule::statement`] marks the end of a statement and [`Rule::batch`] of the file.

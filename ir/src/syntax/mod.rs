@@ -9,6 +9,7 @@ mod fragment;
 mod lexer;
 mod names;
 mod op_reader;
+pub(crate) mod outline;
 mod printer;
 mod reader;
 mod scopes;

@@ -22,7 +22,7 @@ use crate::{
 pub const FORMAT_VERSION: u32 = 1;
 
 /// After this many syntax errors the rest of a file is not read.
-const MAX_ERRORS: usize = 200;
+pub(super) const MAX_ERRORS: usize = 200;
 
 /// How to read text or JSON.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +58,8 @@ impl Ir {
     /// Reads `.ir` text, reporting every syntax error. [`Ir::verify`] is left to the caller.
     pub fn parse_unverified(context: &Context, input: &SourceText, options: &ParseOptions) -> Result<Ir, Diagnostics> {
         crate::ensure!(input.text.len() as u64 <= limits::FILE_SIZE, "the text is larger than the limit of 2 GiB");
-        Reader::new(context, &input.text, input.source, input.folder.as_deref(), options).file()
+        let mut reader = Reader::new(context, &input.text, input.source, input.folder.as_deref(), options);
+        reader.file().map(|()| reader.ir)
     }
 }
 
@@ -70,6 +71,8 @@ pub(super) struct Reader<'t> {
     source: Source,
     pub(super) folder: Option<&'t Path>,
     pub(super) allow_unregistered: bool,
+    /// Everything is located in this text, whatever its `loc(...)` says.
+    pub(super) ignores_locations: bool,
     pub(super) errors: Vec<Diagnostic>,
     line: Line,
     pub(super) values: ValueScopes<'t>,
@@ -146,6 +149,7 @@ impl<'t> Reader<'t> {
             source,
             folder,
             allow_unregistered: options.allow_unregistered,
+            ignores_locations: false,
             errors: Vec::new(),
             line: Line { number: options.lines_before + 1, start: 0, counted: 0 },
             values: ValueScopes::default(),
@@ -159,7 +163,7 @@ impl<'t> Reader<'t> {
         }
     }
 
-    fn file(mut self) -> Result<Ir, Diagnostics> {
+    pub(super) fn file(&mut self) -> Result<(), Diagnostics> {
         self.check_version()?;
         let body = self.ir.detached_region();
         self.statements(body, None, 0);
@@ -170,7 +174,7 @@ impl<'t> Reader<'t> {
                 _ => (0, 0),
             };
             self.errors.sort_by_key(place);
-            return Err(self.errors.into_iter().collect());
+            return Err(self.errors.drain(..).collect());
         }
         let ops = body.entry(&self.ir);
         let only = ops
@@ -187,7 +191,7 @@ impl<'t> Reader<'t> {
             }
         };
         self.ir.set_root(root);
-        Ok(self.ir)
+        Ok(())
     }
 
     fn check_version(&mut self) -> Parsed<()> {

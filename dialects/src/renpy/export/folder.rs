@@ -7,6 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{fs, io};
 
+use irloom::io::FolderUpdate;
+
 use super::Output;
 use super::messages::{EDITED_LEFTOVER, FOREIGN_FILES, UNWRITABLE};
 use crate::input::Language;
@@ -40,10 +42,9 @@ fn read_manifest(root: &Path) -> Manifest {
     manifest
 }
 
-fn write_manifest(root: &Path, staging: &Path, manifest: &Manifest) -> io::Result<()> {
+fn write_manifest(update: &mut FolderUpdate, manifest: &Manifest) -> io::Result<()> {
     let lines = manifest.iter().flat_map(|(path, sums)| sums.iter().map(move |sum| format!("{sum} {path}\n")));
-    fs::write(staging.join(MANIFEST), lines.collect::<String>())?;
-    fs::rename(staging.join(MANIFEST), root.join(MANIFEST))
+    update.write(MANIFEST, lines.collect::<String>().as_bytes())
 }
 
 /// Writes the outputs, and removes ours that are no longer wanted. Gives remarks on those that had to stay.
@@ -83,27 +84,21 @@ pub(super) fn write(
     Ok(remarks)
 }
 
-/// Everything is written aside first, so a full disk leaves the earlier export whole.
 fn commit(root: &Path, old: &Manifest, new: &Manifest, changed: &[(&str, &[u8])], stale: &[&str]) -> io::Result<()> {
-    fs::create_dir_all(root)?;
-    let staging = tempfile::Builder::new().prefix(".irloom-").tempdir_in(root)?;
-    for (number, (path, bytes)) in changed.iter().enumerate() {
-        fs::write(staging.path().join(number.to_string()), bytes)?;
-        fs::create_dir_all(root.join(path).parent().unwrap_or(root))?;
-    }
+    let mut update = FolderUpdate::new(root)?;
+    // Should the process be killed half-way, the next export knows both versions as ours.
     let mut both = old.clone();
     new.iter().for_each(|(path, sums)| both.entry(path.clone()).or_default().extend(sums.iter().cloned()));
-    write_manifest(root, staging.path(), &both)?;
+    write_manifest(&mut update, &both)?;
     // First, since on some systems a new name may differ from a stale one only by case.
     for path in stale {
-        fs::remove_file(root.join(path))?;
+        update.remove(path)?;
         // Ren'Py would go on running the compiled copy of a script.
         if path.ends_with(".rpy") {
-            let _ = fs::remove_file(root.join(format!("{path}c")));
+            update.remove(format!("{path}c"))?;
         }
     }
-    for (number, (path, _)) in changed.iter().enumerate() {
-        fs::rename(staging.path().join(number.to_string()), root.join(path))?;
-    }
-    write_manifest(root, staging.path(), new)
+    changed.iter().try_for_each(|(path, bytes)| update.write(path, bytes))?;
+    write_manifest(&mut update, new)?;
+    update.commit()
 }
