@@ -6,7 +6,17 @@
 //! }
 //! ```
 
+mod arguments;
+mod assets;
+mod child;
+mod interrupt;
+pub mod lsp;
 pub mod opt;
+mod plugins;
+mod progress;
+mod reading;
+pub mod reduce;
 mod terminal;
+mod view;
 #[cfg(feature = "stories")]
 pub mod vn;

@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use irloom::{Context, Diagnostics};
+use irloom::{Context, Diagnostic, Diagnostics, Registry};
+
+use crate::{interrupt, progress};
 
 pub(crate) const FAULTY_INPUT: u8 = 1;
 pub(crate) const FAULTY_COMMAND_LINE: u8 = 2;
@@ -13,28 +15,46 @@ const STACK_SIZE: usize = 256 << 20;
 
 /// Writes to standard error. If that is closed, there is nowhere left to complain.
 pub(crate) fn say(text: &str) {
-    let _ = std::io::stderr().lock().write_all(text.as_bytes());
+    progress::out_of_the_way(|| _ = std::io::stderr().lock().write_all(text.as_bytes()));
+}
+
+/// Whether a person watches the stream, on a terminal that can redraw a line.
+pub(crate) fn is_watched(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+pub(crate) fn is_colored(stream: &impl IsTerminal) -> bool {
+    is_watched(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 pub(crate) fn show(context: &Context, diagnostics: &Diagnostics) {
-    let is_colored =
-        std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    // An interrupt reaches plugins too, and their failure is no news.
+    interrupt::end_if_caught();
+    let is_colored = is_colored(&std::io::stderr());
     say(&if is_colored { diagnostics.render_colored(context) } else { diagnostics.render(context) });
 }
 
-/// Prints the help or version that was asked for, or what is wrong with the command line.
-pub(crate) fn show_usage(message: &clap::Error) -> ExitCode {
-    let _ = message.print();
-    ExitCode::from(if message.use_stderr() { FAULTY_COMMAND_LINE } else { 0 })
+/// Shows a message that points into no file.
+pub(crate) fn show_alone(diagnostic: Diagnostic) {
+    show(&Context::new(Registry::new()), &diagnostic.into());
+}
+
+/// An error's text without its `(os error 2)`.
+pub(crate) fn reason(error: &std::io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_owned()
 }
 
 /// Runs `work`, which gives the exit status, in a pool of this many threads; 0 means one for each core.
 pub(crate) fn on_threads(count: usize, work: impl FnOnce() -> u8 + Send) -> ExitCode {
-    match rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).build() {
-        Ok(pool) => pool.install(work).into(),
+    let status = match rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE).build() {
+        Ok(pool) => pool.install(work),
         Err(fault) => {
             say(&format!("error: cannot start threads: {fault}\n"));
-            FAULTY_INPUT.into()
+            FAULTY_INPUT
         }
-    }
+    };
+    progress::hide();
+    interrupt::end_if_caught();
+    status.into()
 }

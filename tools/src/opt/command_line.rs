@@ -2,18 +2,25 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use clap::builder::ValueParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use irloom::Registry;
-use irloom::pipeline::{Settings, Step, StepKind, StepOption};
+use irloom::pipeline::{Settings, Step, StepKind};
+
+use crate::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
+use crate::plugins::Plugins;
+use crate::reading::Reading;
 
 const EXAMPLES: &str = "\
 Steps run in the order given, and may repeat. `-` is standard input or output. With no backend, or with -o,
 the IR is printed. The exit status is 1 for faulty input and 2 for a faulty command line.
+The executables in the folder that IRLOOM_PLUGINS names add steps of their own.
 
 Examples:
   ir-opt program.ir --canonicalize --cse -o small.ir
+  ir-opt program.ir --sccp --dce --print-ir-after-all --view changes.html
   ir-opt --allow-unregistered-dialect generic.mlir --json-export generic.json";
 
 /// What the command line asks for.
@@ -22,9 +29,10 @@ pub(super) struct Request {
     pub(super) steps: Vec<(String, PathBuf)>,
     pub(super) settings: Settings,
     pub(super) output: Option<PathBuf>,
-    pub(super) search_paths: Vec<PathBuf>,
+    pub(super) reading: Reading,
     pub(super) threads: usize,
     pub(super) documented_dialect: Option<String>,
+    pub(super) defined_dialect: Option<String>,
     matches: ArgMatches,
 }
 
@@ -35,40 +43,16 @@ impl Request {
     }
 }
 
-fn flag(name: &str, help: &str) -> Arg {
-    Arg::new(name.to_owned()).long(name.to_owned()).help(help.to_owned()).action(ArgAction::SetTrue)
-}
-
-fn paths(name: &str, value_name: &str, help: &str) -> Arg {
-    flag(name, help).action(ArgAction::Append).value_name(value_name.to_owned()).value_parser(ValueParser::os_string())
-}
-
-fn step_flag(step: &Step) -> Arg {
-    let argument = paths(step.name(), step.argument().unwrap_or_default(), step.help());
-    // Appending an empty value records each place where the flag stands.
-    if step.argument().is_some() { argument } else { argument.num_args(0).default_missing_value("") }
-}
-
-fn option_flag(option: &StepOption) -> Arg {
-    let (argument, checked) = (flag(option.name(), option.help()), option.clone());
-    let Some(value_name) = option.value_name() else { return argument };
-    argument
-        .action(ArgAction::Set)
-        .value_name(value_name.to_owned())
-        .value_parser(move |text: &str| checked.check(text).map(|()| text.to_owned()))
-}
-
-fn command(registry: &Registry) -> Command {
-    let mut command = Command::new("ir-opt")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Reads, checks, transforms and prints IR")
+/// The program without the registry's steps.
+fn fixed_command() -> Command {
+    let dialect = |name, help| flag(name, help).action(ArgAction::Set).value_name("NAME");
+    arguments::program("ir-opt", "Reads, checks, transforms and prints IR", EXAMPLES)
         .override_usage("ir-opt [FILE...] [STEP...] [-o FILE] [-- PROGRAM ARGS]")
-        .after_help(EXAMPLES)
-        .args_override_self(true)
         .args([
             Arg::new("FILE")
                 .help(".ir text or MLIR's generic form; standard input if there is no frontend")
                 .action(ArgAction::Append)
+                .value_hint(ValueHint::FilePath)
                 .value_parser(ValueParser::os_string()),
             Arg::new("ARGS")
                 .help("Arguments for the program that a backend runs")
@@ -76,7 +60,6 @@ fn command(registry: &Registry) -> Command {
                 .num_args(0..)
                 .value_parser(ValueParser::os_string()),
             paths("output", "FILE", "Print the IR to this file").short('o').action(ArgAction::Set),
-            flag("allow-unregistered-dialect", "Keep ops, types and attributes of unknown dialects as they are"),
             flag("print-op-generic", "Print every op in the generic form, which MLIR reads")
                 .visible_alias("mlir-print-op-generic"),
             flag("print-locations", "Print where each op came from"),
@@ -93,21 +76,32 @@ fn command(registry: &Registry) -> Command {
             .action(ArgAction::Set)
             .value_name("N")
             .value_parser(value_parser!(u16).range(1..=1024)),
-            paths("searchpath", "DIR", "A folder in which the input may name files, besides its own"),
-            flag("dialect-docs", "Print a dialect's reference in Markdown, and do nothing else")
-                .action(ArgAction::Set)
-                .value_name("NAME")
-                .value_parser(registry.dialects().iter().map(irloom::Dialect::name).collect::<Vec<_>>()),
+            dialect("dialect-docs", "Print a dialect's reference in Markdown, and do nothing else"),
+            dialect("dialect-definition", "Print a dialect in the form that --load-dialect reads, and do nothing else")
+                .conflicts_with("dialect-docs"),
             flag("verbose", "List the pipeline before it runs").short('v'),
-        ]);
+        ])
+        .args(Reading::flags())
+}
+
+/// The flags that no plugin may take: those of `ir-opt` that are no step's, and the one that `vn` adds.
+pub(crate) fn reserved_flags() -> Vec<String> {
+    let mut command = fixed_command();
+    command.build();
+    let own = command.get_arguments().flat_map(|flag| flag.get_long_and_visible_aliases()).flatten();
+    own.chain(["view", "after"]).map(str::to_owned).collect()
+}
+
+fn command(registry: &Registry, plugins: &Plugins) -> Command {
+    let mut command = fixed_command();
     let home = |step: &Step| {
         registry.dialects().iter().find(|dialect| dialect.steps().iter().any(|own| own.name() == step.name()))
     };
     for step in registry.steps() {
         let heading = match home(step).map(irloom::Dialect::name) {
-            Some("builtin") => "Steps for any dialect".to_owned(),
-            Some(dialect) => format!("Steps of {dialect}"),
-            None => "Other steps".to_owned(),
+            Some(dialect) if dialect != "builtin" => format!("Steps of {dialect}"),
+            None if step.name() != crate::view::STEP => plugins.heading(step).unwrap_or_else(|| "Other steps".into()),
+            _ => "Steps for any dialect".to_owned(),
         };
         command = command.arg(step_flag(step).help_heading(heading.clone()));
         for option in step.options() {
@@ -123,9 +117,7 @@ fn command(registry: &Registry) -> Command {
 fn ordered_steps(registry: &Registry, matches: &ArgMatches) -> Vec<(String, PathBuf)> {
     let mut steps = Vec::new();
     for (id, name) in registry.steps().iter().map(|step| (step.name(), step.name())).chain([("FILE", "ir")]) {
-        let given =
-            matches.indices_of(id).into_iter().flatten().zip(matches.get_many::<OsString>(id).into_iter().flatten());
-        steps.extend(given.map(|(index, argument)| (index, name.to_owned(), PathBuf::from(argument))));
+        steps.extend(positioned(matches, id).map(|(index, argument)| (index, name.to_owned(), argument)));
     }
     steps.sort_by_key(|step| step.0);
     let mut steps: Vec<_> = steps.into_iter().map(|(_, name, argument)| (name, argument)).collect();
@@ -142,29 +134,24 @@ fn ordered_steps(registry: &Registry, matches: &ArgMatches) -> Vec<(String, Path
     steps
 }
 
-pub(super) fn parse(registry: &Registry, arguments: Vec<OsString>) -> Result<Request, clap::Error> {
-    let matches = command(registry).try_get_matches_from(arguments)?;
-    let many = |id: &str| matches.get_many::<OsString>(id).into_iter().flatten().cloned();
-    let mut settings = Settings::default();
-    settings.parse.allow_unregistered = matches.get_flag("allow-unregistered-dialect");
+pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Request, ExitCode> {
+    let matches = arguments::parse(command(registry, plugins), arguments)?;
+    let (reading, mut settings) = (Reading::new(&matches)?, Settings::default());
+    settings.parse = reading.options.clone();
     settings.print.generic = matches.get_flag("print-op-generic");
     settings.print.locations = matches.get_flag("print-locations");
     settings.verify_each = matches.get_flag("verify-each");
-    settings.program_arguments = many("ARGS").collect();
-    for option in registry.steps().iter().flat_map(Step::options) {
-        let value = match option.value_name() {
-            Some(_) => matches.get_one::<String>(option.name()).cloned(),
-            None => matches.get_flag(option.name()).then(String::new),
-        };
-        settings.options.extend(value.map(|value| (option.name().to_owned(), value)));
-    }
+    settings.program_arguments = matches.get_many::<OsString>("ARGS").into_iter().flatten().cloned().collect();
+    let options = registry.steps().iter().flat_map(Step::options);
+    settings.options.extend(options.filter_map(|option| option_value(&matches, option)));
     Ok(Request {
         steps: ordered_steps(registry, &matches),
         settings,
-        output: many("output").next().map(PathBuf::from),
-        search_paths: many("searchpath").map(PathBuf::from).collect(),
+        output: paths_given(&matches, "output").pop(),
+        reading,
         threads: matches.get_one::<u16>("threads").map_or(0, |&count| count.into()),
         documented_dialect: matches.get_one("dialect-docs").cloned(),
+        defined_dialect: matches.get_one("dialect-definition").cloned(),
         matches,
     })
 }

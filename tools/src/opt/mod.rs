@@ -3,6 +3,7 @@
 mod command_line;
 mod expectations;
 mod file_tests;
+mod outputs;
 mod reproducer;
 mod session;
 
@@ -11,19 +12,33 @@ use std::process::ExitCode;
 
 use irloom::Registry;
 
+pub(crate) use self::command_line::reserved_flags;
 pub use self::file_tests::check_files;
-use crate::terminal::{on_threads, show_usage};
+use crate::arguments::refuse;
+use crate::plugins::Plugins;
+use crate::terminal::on_threads;
+use crate::view::History;
+
+/// The line between the pieces of `--split-input-file`.
+pub(crate) const SPLIT_MARKER: &str = "// -----";
 
 /// The whole of an `ir-opt` for the dialects and steps of `registry`.
+///
+/// It adds `--view` and the steps of plugins. If it writes a file, it handles the process's interrupts.
 pub fn main(registry: Registry) -> ExitCode {
     run(registry, std::env::args_os())
 }
 
 /// [`main`] with these arguments, the first of which is the program's name.
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let request = match command_line::parse(&registry, arguments.into_iter().map(Into::into).collect()) {
-        Ok(request) => request,
-        Err(message) => return show_usage(&message),
+    let history = History::default();
+    let start = || {
+        let (registry, plugins) = Plugins::load(history.add_step(registry)).map_err(refuse)?;
+        let request = command_line::parse(&registry, &plugins, arguments.into_iter().map(Into::into).collect())?;
+        Ok(on_threads(request.threads, || match request.reading.extend(registry) {
+            Ok(registry) => session::run(request.reading.context(registry), &request, &history),
+            Err(status) => status,
+        }))
     };
-    on_threads(request.threads, || session::run(registry, &request))
+    start().unwrap_or_else(|status| status)
 }

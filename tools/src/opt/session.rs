@@ -5,17 +5,16 @@ use std::time::{Duration, Instant};
 
 use irloom::io::{Input, write_output};
 use irloom::pipeline::{Observer, Outcome, Pipeline, StepContext, StepKind};
-use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry};
+use irloom::{Context, Diagnostic, Diagnostics, Dialect, Ir, did_you_mean};
 
 use super::command_line::Request;
-use super::{expectations, reproducer};
+use super::{SPLIT_MARKER, expectations, outputs, reproducer};
 use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
+use crate::view::{self, History};
+use crate::{interrupt, progress};
 
-const SPLIT_MARKER: &str = "// -----";
-
-pub(super) fn run(registry: Registry, request: &Request) -> u8 {
-    let context = Context::with_search_paths(registry, request.search_paths.iter().cloned());
-    let mut session = Session { context: context.clone(), request, status: 0, timings: Vec::new() };
+pub(super) fn run(context: Context, request: &Request, history: &History) -> u8 {
+    let mut session = Session { context: context.clone(), request, history, status: 0, timings: Vec::new() };
     let (status, result) = match session.check() {
         Err(fault) => (FAULTY_COMMAND_LINE, Err(fault)),
         Ok(()) => (FAULTY_INPUT, session.run()),
@@ -40,6 +39,7 @@ pub(super) fn run(registry: Registry, request: &Request) -> u8 {
 struct Session<'r> {
     context: Context,
     request: &'r Request,
+    history: &'r History,
     status: u8,
     timings: Vec<(String, Duration)>,
 }
@@ -65,6 +65,7 @@ impl Session<'_> {
     fn pipeline<'o>(&self, piece: Option<&Piece>) -> Result<Pipeline<'o>, Diagnostic> {
         let mut pipeline = Pipeline::new(&self.context);
         pipeline.settings = self.request.settings.clone();
+        pipeline.on_start = progress::of_steps;
         pipeline.settings.parse.lines_before = piece.map_or(0, |piece| piece.lines_before);
         for (position, (name, argument)) in self.request.steps.iter().enumerate() {
             match piece.filter(|_| position == 0) {
@@ -80,21 +81,40 @@ impl Session<'_> {
         if self.request.has("verbose") {
             say(&pipeline.to_string());
         }
-        if let Some(folder) = self.request.search_paths.iter().find(|folder| !folder.is_dir()) {
-            return Err(format!("the search path `{}` is not a folder", folder.display()).into());
-        }
+        outputs::check(self.context.registry(), self.request)?;
+        self.requested_dialect()?;
         let inputs = pipeline.steps().filter(|step| step.kind() == StepKind::Frontend).count();
         irloom::ensure!(inputs == 1 || !self.request.has("split-input-file"), "--split-input-file takes one input");
         pipeline.check()
     }
 
+    /// The dialect whose reference or definition is to be printed.
+    fn requested_dialect(&self) -> Result<Option<&Dialect>, Diagnostic> {
+        let (request, registry) = (self.request, self.context.registry());
+        let Some(name) = request.documented_dialect.as_ref().or(request.defined_dialect.as_ref()) else {
+            return Ok(None);
+        };
+        registry.dialect(name).map(Some).ok_or_else(|| {
+            let known: Vec<&str> = registry.dialects().iter().map(Dialect::name).collect();
+            let advice = did_you_mean(name, known.iter().copied())
+                .map_or_else(|| format!("there are: {}", known.join(", ")), |near| format!("did you mean `{near}`?"));
+            format!("there is no dialect `{name}`; {advice}").into()
+        })
+    }
+
     fn run(&mut self) -> Result<(), Diagnostic> {
         let request = self.request;
-        if let Some(dialect) =
-            request.documented_dialect.as_ref().and_then(|name| self.context.registry().dialect(name))
-        {
+        // Otherwise signals stay as they are, for a program that a backend runs.
+        if outputs::writes_files(self.context.registry(), request) {
+            interrupt::guard_outputs();
+        }
+        if let Some(dialect) = self.requested_dialect()? {
             return write_output(request.output.as_deref().unwrap_or(Path::new("-")), |out| {
-                out.write_all(dialect.reference().as_bytes())
+                if request.documented_dialect.is_some() {
+                    return out.write_all(dialect.reference().as_bytes());
+                }
+                let ir = dialect.to_ir(&self.context);
+                ir.root().write_text(&ir, &request.settings.print, out)
             });
         }
         let path = &request.steps[0].1;
@@ -136,10 +156,13 @@ impl Session<'_> {
     }
 
     fn run_once(&mut self, piece: Option<&Piece>) -> Result<(Option<Ir>, Diagnostics), Diagnostic> {
-        let mut print_after_all = PrintAfterAll;
+        let (mut print_after_all, mut history) = (PrintAfterAll, self.history.restart());
         let mut pipeline = self.pipeline(piece)?;
         if self.request.has("print-ir-after-all") {
             pipeline.observe(&mut print_after_all);
+            if self.request.steps.iter().any(|(name, _)| name == view::STEP) {
+                pipeline.observe(&mut history);
+            }
         }
         let Outcome { result, mut reported, exit_code, timings, statistics, broken_passes, .. } = pipeline.run();
         self.timings.extend(timings);
@@ -163,6 +186,10 @@ impl Session<'_> {
             .or((!has_backend).then_some(Path::new("-")))
             .filter(|&path| !has_failed || path == Path::new("-"));
         if let Some(path) = path {
+            match path == Path::new("-") || path.exists() && !path.is_file() {
+                true => progress::hide(),
+                false => progress::set(|| format!("-o {}", path.display())),
+            }
             let (options, start) = (self.request.settings.print.clone().verified(true), Instant::now());
             write_output(path, |out| {
                 results.iter().enumerate().try_for_each(|(position, ir)| {

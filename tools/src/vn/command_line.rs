@@ -3,10 +3,16 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::{Arg, ArgAction, Command, value_parser};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use irloom::Registry;
-use irloom::pipeline::StepOption;
+use irloom::pipeline::{Step, StepKind, StepOption};
+
+use super::stages::{self, Extra};
+use crate::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
+use crate::plugins::Plugins;
 
 const EXAMPLES: &str = "Examples:
   vn build story.docx -o mygame/game --searchpath art
@@ -24,6 +30,11 @@ pub(super) struct Request {
     pub(super) scripts: Vec<PathBuf>,
     pub(super) search_paths: Vec<PathBuf>,
     pub(super) options: BTreeMap<String, String>,
+    pub(super) extras: Vec<Extra>,
+}
+
+fn plugin_steps<'r>(registry: &'r Registry, plugins: &Plugins) -> Vec<&'r Step> {
+    registry.steps().iter().filter(|step| plugins.heading(step).is_some()).collect()
 }
 
 fn options<'r>(registry: &'r Registry, task: &str) -> Vec<&'r StepOption> {
@@ -37,63 +48,84 @@ fn options<'r>(registry: &'r Registry, task: &str) -> Vec<&'r StepOption> {
     options
 }
 
-fn subcommand(registry: &Registry, name: &'static str, about: &'static str) -> Command {
-    let paths = |id: &'static str| Arg::new(id).action(ArgAction::Append).value_parser(value_parser!(PathBuf));
-    let argument = |option: &StepOption| {
-        let argument = Arg::new(option.name().to_owned()).long(option.name().to_owned()).help(option.help().to_owned());
-        let option = option.clone();
-        match option.value_name().map(str::to_owned) {
-            Some(value) => {
-                argument.value_name(value).value_parser(move |text: &str| option.check(text).map(|()| text.to_owned()))
-            }
-            None => argument.action(ArgAction::Set).num_args(0).default_missing_value(""),
-        }
+fn subcommand(registry: &Registry, plugins: &Plugins, name: &'static str, about: &'static str) -> Command {
+    let extra = plugin_steps(registry, plugins);
+    let frontends = extra.iter().filter(|step| step.kind() == StepKind::Frontend).map(|step| step.name().to_owned());
+    let scripts = Arg::new("SCRIPT")
+        .action(ArgAction::Append)
+        .value_parser(value_parser!(OsString))
+        .value_hint(ValueHint::FilePath)
+        .help("Documents: .docx, .odt, .md or .txt, in any mix");
+    let scripts = match Vec::from_iter(frontends) {
+        frontends if frontends.is_empty() => scripts.required(true),
+        frontends => scripts.required_unless_present_any(frontends),
     };
-    Command::new(name)
+    let after = flag("after", "Run the plugins' steps that follow this flag after that stage")
+        .action(ArgAction::Append)
+        .value_name("STAGE")
+        .value_parser(stages::of(name).to_vec())
+        .hide(extra.is_empty());
+    let examples = EXAMPLES.lines().filter(|line| line.ends_with(':') || line.starts_with(&format!("  vn {name} ")));
+    let mut command = Command::new(name)
         .about(about)
+        .after_help(examples.collect::<Vec<_>>().join("\n"))
         .args_override_self(true)
-        .arg(
-            paths("scripts")
-                .value_name("SCRIPT")
-                .required(true)
-                .help("Documents: .docx, .odt, .md or .txt, in any mix"),
-        )
-        .arg(
-            paths("searchpath")
-                .long("searchpath")
-                .value_name("DIR")
-                .help("Another folder with pictures and sounds; may be repeated"),
-        )
-        .args(options(registry, name).into_iter().map(argument))
+        .args([scripts, paths("searchpath", "DIR", "Another folder with pictures and sounds; may be repeated"), after])
+        .args(options(registry, name).into_iter().map(option_flag));
+    for step in extra {
+        command = command.arg(step_flag(step).help_heading(plugins.heading(step).unwrap_or_default()));
+        for option in step.options() {
+            if command.get_arguments().all(|known| known.get_id() != option.name()) {
+                command = command.arg(option_flag(option).help_heading(plugins.heading(step).unwrap_or_default()));
+            }
+        }
+    }
+    command
 }
 
-pub(super) fn parse(registry: &Registry, arguments: Vec<OsString>) -> Result<Request, clap::Error> {
-    let output =
-        |name| Arg::new("output").short('o').long("output").value_name(name).value_parser(value_parser!(PathBuf));
-    let build = subcommand(registry, "build", "Make a Ren'Py game");
-    let check = subcommand(registry, "check", "Look for mistakes, and count lines and words per character");
-    let graph = subcommand(registry, "graph", "Draw the story's branches as a picture that opens in a browser");
-    let matches = Command::new("vn")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Turns a writer's documents into a visual novel")
-        .after_help(EXAMPLES)
-        .subcommand_required(true)
+/// The plugins' steps that were asked for, in order, each with the `--after` before it.
+fn extras(steps: &[&Step], given: &ArgMatches) -> Vec<Extra> {
+    let stages =
+        given.indices_of("after").into_iter().flatten().zip(given.get_many::<String>("after").into_iter().flatten());
+    let (stages, mut extras): (Vec<_>, Vec<_>) = (stages.collect(), Vec::new());
+    for &step in steps {
+        for (index, argument) in positioned(given, step.name()) {
+            let after = stages.iter().rfind(|stage| stage.0 < index).map(|stage| stage.1.clone());
+            extras.push((index, Extra::new(step.clone(), argument, after)));
+        }
+    }
+    extras.sort_by_key(|extra| extra.0);
+    extras.into_iter().map(|(_, extra)| extra).collect()
+}
+
+pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Request, ExitCode> {
+    let output = |name, help| paths("output", name, help).short('o').action(ArgAction::Set);
+    let subcommand = |name, about| subcommand(registry, plugins, name, about);
+    let build = subcommand("build", "Make a Ren'Py game");
+    let check = subcommand("check", "Look for mistakes, and count lines and words per character");
+    let graph = subcommand("graph", "Draw the story's branches as a picture that opens in a browser");
+    let mut command = arguments::program("vn", "Turns a writer's documents into a visual novel", EXAMPLES)
+        .override_usage("vn <COMMAND>")
         .arg_required_else_help(true)
-        .subcommand(build.arg(output("DIR").required(true).help("The game folder of a Ren'Py project")))
+        .args_conflicts_with_subcommands(true)
+        .subcommand(build.arg(output("DIR", "The game folder of a Ren'Py project").required(true)))
         .subcommand(check)
-        .subcommand(graph.arg(output("FILE").default_value("-").help("An .html or .svg file; - is standard output")))
-        .try_get_matches_from(arguments)?;
-    let (name, given) = matches.subcommand().expect("a subcommand is required");
-    let paths = |id: &str| -> Vec<PathBuf> { given.get_many(id).into_iter().flatten().cloned().collect() };
-    let value = |option: &StepOption| Some((option.name().to_owned(), given.get_one::<String>(option.name())?.clone()));
+        .subcommand(graph.arg(output("FILE", "An .html or .svg file; - is standard output").default_value("-")));
+    let matches = arguments::parse(command.clone(), arguments)?;
+    let Some((name, given)) = matches.subcommand() else {
+        return Err(arguments::complain(&command.error(ErrorKind::MissingSubcommand, "name a command")));
+    };
+    let extra = plugin_steps(registry, plugins);
+    let options = options(registry, name).into_iter().chain(extra.iter().flat_map(|step| step.options()));
     Ok(Request {
         task: match name {
-            "build" => Task::Build(paths("output").remove(0)),
-            "graph" => Task::Graph(paths("output").remove(0)),
+            "build" => Task::Build(paths_given(given, "output").remove(0)),
+            "graph" => Task::Graph(paths_given(given, "output").remove(0)),
             _ => Task::Check,
         },
-        scripts: paths("scripts"),
-        search_paths: paths("searchpath"),
-        options: options(registry, name).into_iter().filter_map(value).collect(),
+        scripts: paths_given(given, "SCRIPT"),
+        search_paths: paths_given(given, "searchpath"),
+        options: options.filter_map(|option| option_value(given, option)).collect(),
+        extras: extras(&extra, given),
     })
 }

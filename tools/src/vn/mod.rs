@@ -3,29 +3,38 @@
 mod command_line;
 mod language;
 mod report;
+mod stages;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use irloom::pipeline::Pipeline;
+use irloom::pipeline::{Pipeline, StepKind};
 use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry, Severity};
 use irloom_dialects::input::Language;
 
 use self::command_line::{Request, Task};
-use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, on_threads, say, show_usage};
+use crate::arguments::{is_same_file, refuse};
+use crate::plugins::Plugins;
+use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, on_threads, say};
+use crate::{interrupt, progress};
 
-/// The whole of a `vn`. The registry must hold the story dialects.
+/// The whole of a `vn`. The registry must hold the story dialects. It handles the process's interrupts.
 pub fn main(registry: Registry) -> ExitCode {
     run(registry, std::env::args_os())
 }
 
 /// [`main`] with these arguments, the first of which is the program's name.
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let request = match command_line::parse(&registry, arguments.into_iter().map(Into::into).collect()) {
-        Ok(request) => request,
-        Err(message) => return show_usage(&message),
+    let (registry, plugins) = match Plugins::load(registry) {
+        Ok(loaded) => loaded,
+        Err(fault) => return refuse(fault),
     };
+    let request = match command_line::parse(&registry, &plugins, arguments.into_iter().map(Into::into).collect()) {
+        Ok(request) => request,
+        Err(status) => return status,
+    };
+    interrupt::guard_outputs();
     let context = Context::with_search_paths(registry, request.search_paths.iter().cloned());
     let given = request.options.get("language").and_then(|code| code.parse().ok());
     let mut session = Session { context, request, language: given.or_else(language::of_system).unwrap_or_default() };
@@ -59,7 +68,8 @@ fn is_lock_file(script: &Path) -> bool {
 
 impl Session {
     fn run(&mut self) -> u8 {
-        if let Err(fault) = self.check_paths() {
+        let check_stages = |own: &Self| stages::add(&mut own.pipeline(), &own.request.task, &own.request.extras);
+        if let Err(fault) = self.check_paths().and_then(|()| check_stages(self)) {
             report::show(&self.context, &fault.into(), self.language);
             return FAULTY_COMMAND_LINE;
         }
@@ -94,21 +104,22 @@ impl Session {
         if let Some(folder) = request.search_paths.iter().find(|folder| !folder.is_dir()) {
             return refuse(folder, [" is not a folder", " 不是文件夹", " 不是資料夾"]);
         }
-        let (Task::Graph(output), scripts) = (&request.task, &request.scripts) else { return Ok(()) };
-        match output
-            .canonicalize()
-            .is_ok_and(|output| scripts.iter().any(|script| script.canonicalize().is_ok_and(|own| own == output)))
-        {
-            true => refuse(
-                output,
-                [" is a script; name another output", " 是剧本；请指定别的输出文件", " 是劇本；請指定別的輸出檔案"],
-            ),
-            false => Ok(()),
-        }
+        let files_of =
+            |kind| request.extras.iter().filter(move |extra| extra.step.kind() == kind).map(|extra| &extra.argument);
+        let is_script = |output: &&PathBuf| {
+            request.scripts.iter().chain(files_of(StepKind::Frontend)).any(|script| is_same_file(script, output))
+        };
+        let own = if let Task::Build(output) | Task::Graph(output) = &request.task { Some(output) } else { None };
+        own.into_iter().chain(files_of(StepKind::Backend)).find(is_script).map_or(Ok(()), |output| {
+            let advice =
+                [" is a script; name another output", " 是剧本；请指定别的输出文件", " 是劇本；請指定別的輸出檔案"];
+            refuse(output, advice)
+        })
     }
 
     fn pipeline(&self) -> Pipeline<'static> {
         let mut pipeline = Pipeline::new(&self.context);
+        pipeline.on_start = progress::of_steps;
         pipeline.settings.options = self.request.options.clone();
         pipeline.settings.options.insert("language".to_owned(), self.language.to_string());
         pipeline
@@ -124,6 +135,9 @@ impl Session {
             }
             pipeline.add_with(reader(script).unwrap_or("txt"), script)?;
         }
+        for reader in self.request.extras.iter().filter(|extra| extra.is_reader()) {
+            pipeline.add_step(reader.step.clone(), &reader.argument)?;
+        }
         let outcome = pipeline.run();
         let may_guess = self.language == Language::English && !self.request.options.contains_key("language");
         if let Some(own) = outcome.result.as_ref().ok().filter(|_| may_guess).and_then(language::of_scripts) {
@@ -138,16 +152,7 @@ impl Session {
 
     fn finish(&self, documents: Ir, reported: &mut Diagnostics) -> Result<(), Diagnostics> {
         let mut pipeline = self.pipeline();
-        for pass in ["cmdsyntax", "vnparse", "vncodegen", "vn-blocksorting", "vn-entryinference"] {
-            pipeline.add(pass)?;
-        }
-        match &self.request.task {
-            Task::Build(folder) => {
-                pipeline.add("vn-longsaysplitting")?.add("renpy-codegen")?.add_with("renpy-export", folder)?
-            }
-            Task::Check => pipeline.add("vn-check")?,
-            Task::Graph(file) => pipeline.add_with("vn-graph", file)?,
-        };
+        stages::add(&mut pipeline, &self.request.task, &self.request.extras)?;
         let outcome = pipeline.run_on(documents);
         reported.extend(outcome.reported);
         outcome.result.map(drop)

@@ -9,6 +9,7 @@ use super::command_line::Task;
 use crate::terminal::say;
 
 pub(super) fn show(context: &Context, reports: &Diagnostics, language: Language) {
+    crate::interrupt::end_if_caught();
     let mut reports: Vec<&Diagnostic> = reports.iter().collect();
     reports.sort_by_key(|report| match report.location.primary(context) {
         LocationKind::Paragraph { source, number, .. } => (false, source.name(context), number),
@@ -32,6 +33,8 @@ fn render(context: &Context, report: &Diagnostic, language: Language) -> String 
             (_, true) => format!("  --> {file}，第 {number} 行：{words}\n"),
             (_, false) => format!("  --> {file}，第 {number} 段：{words}\n"),
         };
+    } else if let LocationKind::Span { source, line, column, .. } = report.location.primary(context) {
+        text += &format!("  --> {}:{line}:{column}\n", source.name(context));
     }
     text.extend(report.notes.iter().map(|(_, note)| format!("  {note}\n")));
     text

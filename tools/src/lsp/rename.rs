@@ -1,0 +1,67 @@
+//! Renaming a value, block, symbol or alias. The result is read before it is offered, so no rename changes the meaning.
+
+use std::ops::Range;
+
+use irloom::__tools::{LexemeKind, Outline};
+use serde_json::{Value, json};
+
+use super::document::{Cursor, Setup, faults};
+use super::navigation::occurrences;
+use super::server::Answer;
+
+/// The bytes of a lexeme after its sigil and before its result number.
+fn name_range(outline: &Outline, lexeme: usize) -> Range<usize> {
+    let (range, text) = (&outline.lexemes[lexeme].range, outline.slice(lexeme));
+    let number = text.find('#').filter(|_| outline.lexemes[lexeme].kind == LexemeKind::Value);
+    range.start + usize::from(!text.starts_with('"'))..number.map_or(range.end, |at| range.start + at)
+}
+
+pub(super) fn prepare(cursor: Cursor<'_>) -> Value {
+    let offer = |lexeme| {
+        let name = String::from_utf8_lossy(&cursor.piece.name(lexeme)).into_owned();
+        json!({"range": cursor.piece.range(name_range(&cursor.piece, lexeme)), "placeholder": name})
+    };
+    cursor.word().filter(|_| cursor.definition().is_some()).map(offer).into()
+}
+
+/// A symbol's name as it is written after `@`.
+pub(super) fn symbol_spelling(name: &str) -> String {
+    let is_word = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(|next| next.is_alphanumeric() || matches!(next, '_' | '.' | '$'));
+    if is_word { name.to_owned() } else { Outline::quoted(name) }
+}
+
+pub(super) fn rename(cursor: Cursor<'_>, name: &str, setup: &Setup<'_>) -> Answer {
+    let piece = cursor.piece;
+    let definition = cursor.definition().ok_or("there is nothing to rename here".to_owned())?;
+    let is_symbol = piece.lexemes[definition].kind == LexemeKind::Symbol;
+    let sigil = if is_symbol { "@" } else { &piece.slice(definition)[..1] };
+    let name = name.strip_prefix(sigil).unwrap_or(name);
+    irloom::ensure!(!name.is_empty(), "a name cannot be empty");
+    let change = |lexeme| {
+        let spelling = match piece.slice(lexeme).starts_with('"') {
+            true => Outline::quoted(name),
+            false if is_symbol => symbol_spelling(name),
+            false => name.to_owned(),
+        };
+        (name_range(&piece, lexeme), spelling)
+    };
+    let changes: Vec<(Range<usize>, String)> = occurrences(cursor).map(change).collect();
+    let (mut text, mut done) = (String::new(), 0);
+    for (range, spelling) in &changes {
+        text.extend([&piece.text[done..range.start], spelling]);
+        done = range.end;
+    }
+    let renamed = piece.document.outline(setup, text + &piece.text[done..]);
+    let is_one_name = renamed.lexemes.len() == piece.lexemes.len() && *renamed.name(definition) == *name.as_bytes();
+    irloom::ensure!(is_one_name, "`{sigil}{name}` is no legal name");
+    let (before, after) = (faults(&piece), faults(&renamed));
+    let is_worse = after.len() > before.len() || renamed.errors.len() > piece.errors.len();
+    if let Some(fault) = after.iter().find(|fault| is_worse && before.iter().all(|old| old.message != fault.message)) {
+        return Err(format!("with that name, {}", fault.message).into());
+    }
+    let links_agree = renamed.lexemes.iter().zip(&piece.lexemes).all(|(new, old)| new.definition == old.definition);
+    irloom::ensure!(links_agree && !is_worse, "`{sigil}{name}` already means something else here");
+    let edits: Value = changes.into_iter().map(|(range, spelling)| piece.edit(range, &spelling)).collect();
+    Ok(json!({"changes": {&piece.document.uri: edits}}))
+}
