@@ -26,7 +26,7 @@ pub struct Input {
 pub struct SourceText {
     /// What locations in the text point into.
     pub source: Source,
-    /// The text, without a byte-order mark. A line ends in `\n` or `\r\n`.
+    /// The text, without a byte-order mark. Every line ends in `\n`.
     pub text: String,
     /// The folder against which paths in the text resolve.
     pub folder: Option<PathBuf>,
@@ -80,6 +80,10 @@ impl Input {
         let source = context.source(&self.name);
         let folder = self.folder().map(Path::to_owned);
         match decode(self.bytes) {
+            // UTF-16 can grow by half, and input from memory has not been measured.
+            Ok(text) if text.len() as u64 > limits::FILE_SIZE => {
+                Err(format!("cannot read `{}`: {}", self.name, too_large()).into())
+            }
             Ok(text) => {
                 match self.path.filter(|path| path.is_file()) {
                     Some(path) => source.set_path(context, path),
@@ -124,7 +128,8 @@ pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected + 1);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected + 1)?;
     reader.take(limits::FILE_SIZE + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limits::FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
 }
@@ -150,12 +155,13 @@ fn decode(mut bytes: Vec<u8>) -> Result<String, (String, usize)> {
     if bytes.starts_with("\u{feff}".as_bytes()) {
         bytes.drain(.."\u{feff}".len());
     }
-    let mut from = 0;
-    while let Some(found) = memchr::memchr(b'\r', &bytes[from..]) {
-        from += found + 1;
-        if bytes.get(from) != Some(&b'\n') {
-            bytes[from - 1] = b'\n';
-        }
+    if memchr::memchr(b'\r', &bytes).is_some() {
+        let mut follows_return = false;
+        bytes.retain_mut(|byte| {
+            let is_second_half = std::mem::replace(&mut follows_return, *byte == b'\r') && *byte == b'\n';
+            *byte = if follows_return { b'\n' } else { *byte };
+            !is_second_half
+        });
     }
     String::from_utf8(bytes)
         .map_err(|error| (String::from_utf8_lossy(error.as_bytes()).into_owned(), error.utf8_error().valid_up_to()))

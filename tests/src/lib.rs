@@ -1,5 +1,6 @@
 //! What the test suites and benchmarks share. The dialects here use only the public API, as an outside crate does.
 
+pub mod fuzz;
 pub mod odd;
 pub mod programs;
 #[allow(missing_docs, reason = "the book explains it")]

@@ -134,6 +134,14 @@ fn miscompile(ir: &mut Ir, root: Op) -> usize {
     found.len()
 }
 
+/// Replaces the op by its like.
+fn spin(twice: Twice, rewriter: &mut Rewriter<'_>) -> Option<()> {
+    let input = twice.input.get(rewriter);
+    let copy = Twice::build(rewriter, input);
+    rewriter.replace_root(copy.result);
+    Some(())
+}
+
 fn drop_terminators(ir: &mut Ir, root: Op) -> usize {
     let terminators: Vec<_> = root.walk(ir).filter(|op| op.has(ir, Trait::Terminator)).collect();
     ir.erase(&terminators, &[]);
@@ -149,6 +157,7 @@ pub fn dialect() -> Dialect {
         steps: [
             Step::counting_pass("odd-miscompile", "Change what the program does", "constants changed", miscompile),
             Step::counting_pass("odd-invalidate", "Leave invalid IR", "terminators erased", drop_terminators),
+            Step::local_pass("odd-spin", "Rewrite for ever", |ir, op, _| Ok(Patterns::new().with(spin).apply(ir, op).map(drop)?)),
             Step::counting_pass("odd-crash", "Panic", "nothing", |_, _| panic!("on purpose")),
         ],
     )

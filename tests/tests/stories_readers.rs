@@ -21,22 +21,8 @@ fn refusal(name: &str, content: impl AsRef<[u8]>) -> String {
 }
 
 #[test]
-fn encodings_and_line_ends() {
-    let text = "【注：你好】\n\t我们走吧。\n";
-    let utf16 = |unit: fn(u16) -> [u8; 2], text: &str| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-    let gbk = b"\xa1\xbe\xd7\xa2\xa3\xba\xc4\xe3\xba\xc3\xa1\xbf\n\xce\xd2\xc3\xc7\xd7\xdf\xb0\xc9\xa1\xa3";
-    let files = [
-        format!("\u{feff}{text}").into_bytes(),
-        text.replace('\n', "\r\n").into_bytes(),
-        text.trim_end().replace('\n', "\r").into_bytes(),
-        utf16(u16::to_le_bytes, &format!("\u{feff}{text}")),
-        utf16(u16::to_be_bytes, text),
-        gbk.to_vec(),
-    ];
-    for file in files {
-        assert_eq!(read("TXT", &file), "# 你好\n\"我们走吧。\"\nreturn");
-        assert_eq!(read("md", &file), "# 你好\n\"我们走吧。\"\nreturn");
-    }
+fn a_few_characters_are_enough_to_guess_the_encoding() {
+    assert_eq!(read("txt", b"\xce\xd2\xc3\xc7\xd7\xdf\xb0\xc9\xa1\xa3"), "\"我们走吧。\"\nreturn");
     assert_eq!(read("txt", b"\xa7\xda\xad\xcc\xa8\xab\xa7\x61\xa1\x43"), "\"我們走吧。\"\nreturn");
     assert_eq!(read("txt", b"\x82\xb1\x82\xf1\x82\xc9\x82\xbf\x82\xcd\x81\x42"), "\"こんにちは。\"\nreturn");
 }
@@ -148,28 +134,6 @@ fn files_that_cannot_be_read_say_what_to_do() {
         .write("a.docx", docx("<w:p><w:r><w:t>hi</w:t></w:r></w:p>", &[]))
         .vn(&["check", "~$a.docx", "a.docx"])
         .ok();
-}
-
-#[test]
-fn limits_are_refused_by_name() {
-    let nested = |depth: usize| "<text:span>".repeat(depth) + "deep" + &"</text:span>".repeat(depth);
-    assert_eq!(read("odt", odt("", &format!("<text:p>{}</text:p>", nested(252)), &[])), "\"deep\"\nreturn");
-    assert!(refusal("deep.odt", odt("", &nested(254), &[])).contains("limit of 256"));
-    let menus =
-        |depth: usize| (0..depth).map(|level| format!("{}* [Select]\n", "  ".repeat(level))).collect::<String>();
-    assert!(read("md", format!("[Select]\n{}", menus(80))).starts_with("menu:"));
-    assert!(refusal("deep.md", menus(81)).contains("limit of 80"));
-    assert_eq!(read("txt", format!("[Label: {}]\nhi", "f(".repeat(50_000))), "! input-limit\n\"hi\"\nreturn");
-
-    let entities = br#"<!DOCTYPE d [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><d>&b;</d>"#;
-    assert!(refusal("entity.odt", zip(&[("content.xml", entities)])).contains("entity"));
-    for (size, limit) in [(300_u32 << 20, "256 MiB"), (3 << 29, "1 GiB")] {
-        // The size that the archive's directory states.
-        let mut archive = docx("", &[]);
-        let entry = archive.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
-        archive[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
-        assert!(refusal("large.docx", archive).contains(limit));
-    }
 }
 
 /// Any jumble of the language's pieces builds, and what it gives at each stage verifies.

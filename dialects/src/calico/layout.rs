@@ -16,21 +16,43 @@ pub struct Layout {
     pub align: u64,
 }
 
+/// The structs measured so far, once there have been more than a few. Aliases can repeat one exponentially often.
+#[derive(Default)]
+struct Known {
+    count: usize,
+    layouts: hashbrown::HashMap<Type, Layout>,
+}
+
+impl Known {
+    const FEW: usize = 16;
+}
+
 impl Layout {
     /// The layout of a first-class type. It costs time in step with the number of fields.
     pub fn of(context: &Context, ty: Type) -> Layout {
+        Self::remembering(context, ty, &mut Known::default())
+    }
+
+    #[inline]
+    fn remembering(context: &Context, ty: Type, known: &mut Known) -> Layout {
         let whole = |size, align| Layout { size, stored: size, align };
         if let Some(width) = ty.int_width() {
             let stored = u64::from(width.div_ceil(8));
             let align = stored.next_power_of_two().min(16);
             Layout { size: stored.next_multiple_of(align), stored, align }
         } else if let Some(array) = ty.get::<Array>(context) {
-            let element = Self::of(context, array.element);
+            let element = Self::remembering(context, array.element, known);
             whole(element.size * array.length, element.align)
         } else if let Some(record) = ty.get::<Struct>(context) {
-            let (end, align) = fields(context, record)
+            if let Some(&layout) = known.layouts.get(&ty) {
+                return layout;
+            }
+            let (end, align) = placed(record, |field| Self::remembering(context, field, known))
                 .fold((0, 1), |(_, align), (offset, field)| (offset + field.size, field.align.max(align)));
-            whole(end.next_multiple_of(align), align)
+            let layout = whole(end.next_multiple_of(align), align);
+            known.count += 1;
+            known.layouts.extend((known.count > Known::FEW).then_some((ty, layout)));
+            layout
         } else if ty == Type::F32 {
             whole(4, 4)
         } else {
@@ -41,8 +63,12 @@ impl Layout {
 
 /// Each field's offset and layout. In a packed struct every alignment is 1.
 pub(super) fn fields<'a>(context: &'a Context, record: &'a Struct) -> impl Iterator<Item = (u64, Layout)> + 'a {
-    record.fields.iter().scan(0u64, |end, &field| {
-        let natural = Layout::of(context, field);
+    placed(record, |field| Layout::of(context, field))
+}
+
+fn placed(record: &Struct, mut layout_of: impl FnMut(Type) -> Layout) -> impl Iterator<Item = (u64, Layout)> {
+    record.fields.iter().scan(0u64, move |end, &field| {
+        let natural = layout_of(field);
         let layout = if record.packed { Layout { align: 1, ..natural } } else { natural };
         let offset = end.next_multiple_of(layout.align);
         *end = offset + layout.size;

@@ -35,10 +35,27 @@ fn claim(ir: &Ir, op: Op) -> Claim {
     }
 }
 
+/// A number from 1 on that is free: the first, if those that are taken have no gap.
+///
+/// Each module that is joined may bring the same local name, so trying them in turn would be quadratic.
+fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
+    let (mut taken, mut free) = (0_u64, 1_u64);
+    while is_taken(free) {
+        // A file may have taken just the powers of two.
+        (taken, free) = (free, if free < 1 << 32 { free * 2 } else { free + 1 });
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+    }
+    free
+}
+
 impl Merge for Module {
     /// A definition takes the place of a declaration or a weak one, and a local symbol gives way by a new name.
     fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics> {
         let (theirs, mut faults) = (Module::from_op(other).body, Diagnostics::new());
+        let (mut renamings, mut losers) = (Vec::new(), Vec::new());
         let clash = |op: Op| Some((self.body.lookup(ir, op.symbol_name(ir)?)?, op));
         for (old, new) in theirs.ops(ir).filter_map(clash).collect::<Vec<_>>() {
             let name = old.symbol_name(ir).map(|name| name.text(ir).into_owned()).unwrap_or_default();
@@ -50,16 +67,16 @@ impl Merge for Module {
                     );
                 }
                 (first, second) if first == Claim::Local || second == Claim::Local => {
-                    let is_free = |name: &Name| self.body.lookup(ir, *name).or(theirs.lookup(ir, *name)).is_none();
-                    let fresh = (1u64..)
-                        .map(|number| ir.name(format!("{name}.{number}")))
-                        .find(is_free)
-                        .ok_or("no name is free")?;
-                    if second == Claim::Local { new } else { old }.rename_symbol(ir, fresh)?;
+                    let numbered = |number| ir.name(format!("{name}.{number}"));
+                    let is_taken = |name| self.body.lookup(ir, name).or(theirs.lookup(ir, name)).is_some();
+                    let fresh = numbered(free_number(|number| is_taken(numbered(number))));
+                    renamings.push((if second == Claim::Local { new } else { old }, fresh));
                 }
-                (first, second) => if second > first { old } else { new }.erase(ir),
+                (first, second) => losers.push(if second > first { old } else { new }),
             }
         }
+        ir.rename_symbols(&renamings)?;
+        losers.into_iter().for_each(|loser| loser.erase(ir));
         theirs.block(ir).move_ops_to(ir, InsertPoint::End(self.body.block(ir)));
         faults.into_result()
     }

@@ -19,8 +19,8 @@ mod grammar {
 }
 use grammar::{Grammar, Rule};
 
-/// A call is an attribute inside a list, so it takes two of the levels that constants may nest.
-const CALL_NESTING: usize = NESTING / 2 - 2;
+/// The command's own brackets are the first level.
+const CALL_NESTING: usize = NESTING - 1;
 
 pub(super) fn step() -> Step {
     reporting(Step::pass("cmdsyntax", "Turn paragraphs of [...] groups into commands", run)).takes::<Documents>()
@@ -44,7 +44,7 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
             let mut builder = Builder::before(ir, *paragraph);
             let (name, rest) = split_command(source);
             if nests_too_deep(rest) {
-                TOO_DEEP.with(Language::of(step), &[&name, &CALL_NESTING]).record(&mut builder, step);
+                TOO_DEEP.with(Language::of(step), &[&name, &NESTING]).record(&mut builder, step);
             } else if !name.is_empty() || !rest.is_empty() {
                 let arguments = parse_arguments(rest, own);
                 let command = Command::builder(&mut builder, name, source).malformed(arguments.is_none());

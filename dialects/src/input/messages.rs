@@ -13,6 +13,14 @@ messages! {
         "{0} is damaged, or is not a {1} file ({2}); open it in your word processor and save it again as {1}"
         "{0} 已损坏，或者不是 {1} 文件（{2}）；请用文字处理软件打开它，重新保存为 {1}"
         "{0} 已損壞，或者不是 {1} 檔案（{2}）；請用文書處理軟體打開它，重新儲存為 {1}";
+    UNMERGED "input-unmerged"
+        "{0} holds an inserted file that is not yet part of its text; open it in Word and save it again"
+        "{0} 含有尚未并入正文的插入文件；请用 Word 打开它，重新保存"
+        "{0} 含有尚未併入內文的插入檔案；請用 Word 打開它，重新儲存";
+    FONT_SYMBOL "input-symbol"
+        "a symbol from the font {0} is left out, since only that font can draw it; type it as an ordinary character"
+        "已略去 {0} 字体中的一个符号，因为只有该字体能显示它；请改用普通字符输入"
+        "已略去 {0} 字型中的一個符號，因為只有該字型能顯示它；請改用普通字元輸入";
     LOCK_FILE "input-lock-file"
         "{0} is the lock file that Word keeps beside an open document; name the document itself, without “~$”"
         "{0} 是 Word 为已打开的文档生成的锁定文件；请指定文档本身（名字不带“~$”）"

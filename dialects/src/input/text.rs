@@ -41,6 +41,35 @@ impl IntoItem<Text> for SharedText<'_> {
     }
 }
 
+/// Cuts pieces from a text, from left to right. [`Text::slice`] would visit every span for each piece.
+#[cfg(feature = "vnast")]
+pub(crate) struct Cutter<'a> {
+    spans: &'a [irloom::Span],
+    /// Where the first of `spans` starts.
+    start: usize,
+}
+
+#[cfg(feature = "vnast")]
+impl<'a> Cutter<'a> {
+    pub(crate) fn new(text: &'a Text) -> Self {
+        Self { spans: text.spans(), start: 0 }
+    }
+
+    /// The part with these byte offsets, which starts no earlier than the last one ended.
+    pub(crate) fn cut(&mut self, range: std::ops::Range<usize>) -> Text {
+        let mut piece = Text::new();
+        while let [span, rest @ ..] = self.spans {
+            let clamp = |offset: usize| offset.saturating_sub(self.start).min(span.text.len());
+            piece.push(&span.text[clamp(range.start)..clamp(range.end)], span.style);
+            if self.start + span.text.len() > range.end {
+                break;
+            }
+            (self.spans, self.start) = (rest, self.start + span.text.len());
+        }
+        piece
+    }
+}
+
 /// Stands in a paragraph's text where a picture or sound is.
 pub(crate) const MEDIA_MARK: char = '\u{fffc}';
 

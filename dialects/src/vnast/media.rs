@@ -5,10 +5,11 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use image::{ImageDecoder, ImageFormat, ImageReader};
+use irloom::limits::FILE_SIZE;
 use irloom::{Asset, AuditError, Context};
 
 use super::attributes::{LONGEST_SIDE, Picture};
-use super::messages::{AUDIO_MISSING, IMAGE_MISSING, UNREADABLE_MEDIA};
+use super::messages::{AUDIO_MISSING, IMAGE_MISSING, MEDIA_TOO_LARGE, UNREADABLE_MEDIA};
 use crate::input::Language;
 use crate::input::language::Mistake;
 use crate::input::messages::FILE_OUTSIDE;
@@ -62,7 +63,11 @@ impl Library {
     }
 
     pub(super) fn unreadable(&self, asset: Asset) -> Mistake {
-        UNREADABLE_MEDIA.with(self.language, &[&asset.name(&self.context)])
+        let name = asset.name(&self.context);
+        match asset.path(&self.context).and_then(|path| path.metadata().ok()) {
+            Some(file) if file.len() > FILE_SIZE => MEDIA_TOO_LARGE.with(self.language, &[&name, &(FILE_SIZE >> 30)]),
+            _ => UNREADABLE_MEDIA.with(self.language, &[&name]),
+        }
     }
 
     /// The file of this kind with this name, whose extension may be left out.

@@ -46,6 +46,10 @@ messages! {
     IMAGE_AND_STATES "vnparse-invalid-imageexpr"
         "“{0}” has states below it, so its own picture “{1}” is not used"
         "“{0}”下面还有状态，因此不会使用它自己的图片“{1}”" "「{0}」下面還有狀態，因此不會使用它自己的圖片「{1}」";
+    MEDIA_TOO_LARGE "input-limit"
+        "“{0}” is larger than the limit of {1} GiB for one file"
+        "“{0}”超过了单个文件 {1} GiB 的上限"
+        "「{0}」超過了單個檔案 {1} GiB 的上限";
     UNREADABLE_MEDIA "vnparse-unreadable-media"
         "“{0}” is no picture or sound that can be used; save it as PNG, JPEG or WebP of at most 16384 pixels a side, or as Ogg, MP3 or WAV"
         "“{0}”不是可用的图片或声音；请另存为边长不超过 16384 像素的 PNG、JPEG、WebP，或 Ogg、MP3、WAV"

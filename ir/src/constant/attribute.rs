@@ -164,7 +164,7 @@ impl Attribute {
         let make = || AttributeData {
             stored: Stored::of(kind),
             ty,
-            extent: extent_of(context, kind).beside(ty.extent(context)),
+            extent: Extent::of(context, kind).beside(ty.extent(context)),
         };
         Attribute(context.0.attributes.intern((kind, ty), |known| known.ty == ty && known.stored.is(kind), make))
     }
@@ -309,25 +309,9 @@ impl Attribute {
         match self.0 & TAG {
             INTERNED => context.0.attributes.get(self.0).extent,
             TYPE => Type(self.0 & !TAG).extent(context),
+            STRING => Extent::of(context, self.kind(context)),
             _ => Extent::default(),
         }
-    }
-
-    /// A list of parameters is written without brackets, so it adds no level.
-    pub(super) fn extent_as_parameter(self, context: &Context) -> Extent {
-        let extent = self.extent(context);
-        let is_list = matches!(self.kind(context), AttributeKind::List(_));
-        Extent { depth: extent.depth.saturating_sub(u32::from(is_list)), ..extent }
-    }
-}
-
-fn extent_of(context: &Context, kind: AttributeKind<'_>) -> Extent {
-    match kind {
-        AttributeKind::List(items) => Extent::around(items.iter().map(|item| item.extent(context))),
-        AttributeKind::Dialect(_, items) => Extent::around(items.iter().map(|item| item.extent_as_parameter(context))),
-        AttributeKind::Dictionary(entries) => Extent::around(entries.iter().map(|(_, value)| value.extent(context))),
-        AttributeKind::Type(ty) => ty.extent(context),
-        _ => Extent::default(),
     }
 }
 

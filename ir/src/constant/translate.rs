@@ -1,5 +1,6 @@
 use hashbrown::HashMap;
 
+use crate::limits::with_stack;
 use crate::{Asset, Attribute, AttributeKind, Context, Location, LocationKind, Name, Type, TypeKind};
 
 /// Interns one context's names, types, attributes and locations in another.
@@ -33,7 +34,7 @@ impl Translator {
             return known;
         }
         let (from, to) = (self.from.clone(), self.to.clone());
-        let mut all = |types: &[Type]| types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>();
+        let mut all = |types: &[Type]| with_stack(|| types.iter().map(|&ty| self.ty(ty)).collect::<Vec<_>>());
         let translated = match ty.kind(&from) {
             TypeKind::Function { inputs, results } => Type::function(&to, &all(inputs), &all(results)),
             TypeKind::Dialect(definition, parameters) => {
@@ -47,7 +48,7 @@ impl Translator {
     }
 
     fn list(&mut self, items: &[Attribute]) -> Vec<Attribute> {
-        items.iter().map(|&item| self.attribute(item)).collect()
+        with_stack(|| items.iter().map(|&item| self.attribute(item)).collect())
     }
 
     pub(crate) fn attribute(&mut self, attribute: Attribute) -> Attribute {
@@ -68,8 +69,9 @@ impl Translator {
             AttributeKind::List(items) => make(AttributeKind::List(&self.list(items))),
             AttributeKind::Dialect(definition, items) => make(AttributeKind::Dialect(definition, &self.list(items))),
             AttributeKind::Dictionary(entries) => {
-                let entries: Vec<_> =
-                    entries.iter().map(|&(key, value)| (self.name(key), self.attribute(value))).collect();
+                let entries: Vec<_> = with_stack(|| {
+                    entries.iter().map(|&(key, value)| (self.name(key), self.attribute(value))).collect()
+                });
                 make(AttributeKind::Dictionary(&entries))
             }
             plain => make(plain),

@@ -153,7 +153,7 @@ impl Type {
             TypeKind::Decimal => Self::DECIMAL,
             TypeKind::Dialect(definition, []) => Self::singleton(definition),
             TypeKind::Dialect(definition, parameters) => intern(&|| {
-                let extent = Extent::around(parameters.iter().map(|parameter| parameter.extent_as_parameter(context)));
+                let extent = Extent::around_parameters(context, parameters);
                 (Stored::Dialect { definition, parameters: parameters.into(), decoded: OnceLock::new() }, extent)
             }),
             TypeKind::Function { inputs, results } => intern(&|| {
@@ -161,7 +161,7 @@ impl Type {
                 let extent = Extent::around(types.iter().map(|ty| ty.extent(context)));
                 (Stored::Function { types, input_count: inputs.len() }, extent)
             }),
-            TypeKind::Opaque(text) => intern(&|| (Stored::Opaque(text), Extent::default())),
+            TypeKind::Opaque(text) => intern(&|| (Stored::Opaque(text), Extent::of_opaque(text.bytes(context)))),
         }
     }
 

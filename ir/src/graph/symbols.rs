@@ -1,5 +1,7 @@
 //! Symbol tables: an index from region and name to op, kept right by every edit.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::attributes::{FIELD, OP_NAME};
 use super::{Block, Ir, Item, Op, Region};
 use crate::definition::{OpDef, RegionKind, Role, ValueKind};
@@ -114,7 +116,7 @@ impl Op {
     }
 
     /// Calls `visit` with each symbol reference in the op's operands and attributes, at any depth: the
-    /// constant, and the kind of op that its field says it must find.
+    /// constant, and the kind of op that its field says it must find. A large part that repeats is visited once.
     #[track_caller]
     pub fn for_each_symbol_reference(self, ir: &Ir, mut visit: impl FnMut(Attribute, Option<&'static OpDef>)) {
         self.for_each_constant(ir, |_, constant, kind| {
@@ -145,26 +147,46 @@ impl Op {
         }
     }
 
-    /// Renames a symbol, and every reference that finds it. This visits all of the outermost op around it.
+    /// Renames a symbol, and every reference that finds it. This visits all of the outermost op around it, so use
+    /// [`Ir::rename_symbols`] for many.
     ///
     /// # Errors
     /// If the op is no symbol, or its table already has that name. Nothing is changed then.
     #[track_caller]
     pub fn rename_symbol(self, ir: &mut Ir, name: Name) -> Result<(), String> {
-        let old = self.symbol_name(ir).ok_or_else(|| format!("`{}` is no symbol", self.name(ir)))?;
-        let rival = self.parent_region(ir).and_then(|table| table.lookup(ir, name));
-        crate::ensure!(rival.is_none_or(|rival| rival == self), "`@{}` is already defined", name.text(ir));
+        ir.rename_symbols(&[(self, name)])
+    }
+}
+
+impl Ir {
+    /// Gives each symbol its new name, and updates every reference, in one visit of the outermost ops around them.
+    ///
+    /// # Errors
+    /// If an op is no symbol, or a table would have a name twice. Nothing is changed then.
+    #[track_caller]
+    pub fn rename_symbols(&mut self, renamings: &[(Op, Name)]) -> Result<(), String> {
+        let (ir, new_names): (&Ir, HashMap<Op, Name>) = (self, renamings.iter().copied().collect());
+        let (mut old_names, mut claims, mut roots) = (HashSet::new(), HashMap::new(), Vec::new());
+        for &(symbol, name) in renamings {
+            old_names.insert(symbol.symbol_name(ir).ok_or_else(|| format!("`{}` is no symbol", symbol.name(ir)))?);
+            if let Some(table) = symbol.parent_region(ir) {
+                let stays = table.lookup(ir, name).is_some_and(|rival| !new_names.contains_key(&rival));
+                let is_claimed = *claims.entry((table, name)).or_insert(symbol) != symbol;
+                crate::ensure!(!stays && !is_claimed, "`@{}` is already defined", name.text(ir));
+            }
+            roots.extend(Some(symbol.ancestors(ir).last().unwrap_or(symbol)).filter(|root| !roots.contains(root)));
+        }
         let mut changes = Vec::new();
-        for user in self.ancestors(ir).last().unwrap_or(self).walk(ir) {
+        for user in roots.into_iter().flat_map(|root| root.walk(ir)) {
             let mut rename = |reference: Attribute, kind| {
                 let AttributeKind::Symbol(first, nested) = reference.kind(ir) else { return reference };
-                if first != old && !nested.contains(&old) {
+                if ![first].iter().chain(nested).any(|part| old_names.contains(part)) {
                     return reference;
                 }
                 let mut path = [&[first], nested].concat();
                 let mut found = user.find_symbol_of(ir, first, kind);
                 for (position, part) in path.iter_mut().enumerate() {
-                    *part = if found == Some(self) { name } else { *part };
+                    *part = found.and_then(|symbol| new_names.get(&symbol).copied()).unwrap_or(*part);
                     found = found.zip(nested.get(position)).and_then(|(scope, &next)| scope.member(ir, next, None));
                 }
                 Attribute::new(ir, AttributeKind::Symbol(path[0], &path[1..]), reference.ty(ir))
@@ -179,12 +201,14 @@ impl Op {
         }
         for (user, place, constant) in changes {
             match place {
-                Place::Operand(index) => user.set_operand(ir, index, constant),
-                Place::Entry(key) => user.set_entry(ir, key, Some(constant)),
+                Place::Operand(index) => user.set_operand(self, index, constant),
+                Place::Entry(key) => user.set_entry(self, key, Some(constant)),
             }
         }
-        let name = name.to_attribute(ir);
-        self.set_attribute(ir, Name::SYM_NAME, name);
+        for &(symbol, name) in renamings {
+            let name = name.to_attribute(self);
+            symbol.set_attribute(self, Name::SYM_NAME, name);
+        }
         Ok(())
     }
 }
@@ -202,6 +226,22 @@ fn rewrite_references(
     kind: Option<&'static ValueKind>,
     replace: &mut dyn FnMut(Attribute, Option<&'static OpDef>) -> Attribute,
 ) -> Attribute {
+    if constant.extent(ir).has_symbols {
+        rewrite_shared(ir, constant, kind, replace, &mut HashMap::new())
+    } else {
+        constant
+    }
+}
+
+/// `done` remembers the large parts, which aliases may repeat exponentially often.
+fn rewrite_shared(
+    ir: &Ir,
+    constant: Attribute,
+    kind: Option<&'static ValueKind>,
+    replace: &mut dyn FnMut(Attribute, Option<&'static OpDef>) -> Attribute,
+    done: &mut HashMap<(Attribute, Option<*const ValueKind>), Attribute>,
+) -> Attribute {
+    const LARGE: u32 = 64;
     let kind = kind.map(ValueKind::without_option);
     let own = constant.kind(ir);
     if let AttributeKind::Symbol(..) = own {
@@ -215,9 +255,14 @@ fn rewrite_references(
         (_, Some(ValueKind::List(element))) => Some(*element),
         _ => None,
     };
-    let children = constant.children(ir).enumerate().filter(|(_, child)| child.is_interned());
-    let changed = |(position, child)| {
-        Some((position, rewrite_references(ir, child, child_kind(position), replace))).filter(|new| new.1 != child)
+    let children =
+        constant.children(ir).enumerate().filter(|(_, child)| child.is_interned() && child.extent(ir).has_symbols);
+    let changed = |(position, child): (usize, Attribute)| {
+        let (kind, is_large) = (child_kind(position), child.extent(ir).parts > LARGE);
+        let key = (child, kind.map(std::ptr::from_ref));
+        let new = done.get(&key).copied().unwrap_or_else(|| rewrite_shared(ir, child, kind, replace, done));
+        done.extend(is_large.then_some((key, new)));
+        (new != child).then_some((position, new))
     };
     let mut changes = children.filter_map(changed).collect::<Vec<_>>().into_iter().peekable();
     if changes.peek().is_none() {

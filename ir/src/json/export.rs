@@ -26,7 +26,7 @@ impl Ir {
         let (values, blocks) = (SideTable::with_default(u32::MAX), SideTable::with_default(u32::MAX));
         let mut exporter =
             Exporter { ir: self, document, entries: HashMap::new(), sources: HashMap::new(), values, blocks };
-        exporter.all();
+        crate::limits::with_stack(|| exporter.all());
         serde_json::to_writer(&mut *sink, &exporter.document)?;
         sink.write_all(b"\n")
     }

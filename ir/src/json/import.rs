@@ -10,7 +10,7 @@ use crate::constant::from_literal;
 use crate::definition::ParamDef;
 use crate::graph::Aliased;
 use crate::io::SourceText;
-use crate::syntax::{FORMAT_VERSION, Fragment, ParseOptions, unknown_name};
+use crate::syntax::{Fragment, ParseOptions, check_version, unknown_name};
 use crate::{
     Asset, AttrValue, Attribute, AttributeKind, Block, Context, Diagnostic, Diagnostics, InsertPoint, Ir, Item,
     Location, Name, OpParts, Source, Style, Text, Trait, Type, TypeKind, Value, ensure, limits,
@@ -21,7 +21,7 @@ type Done<T = ()> = Result<T, String>;
 #[derive(Deserialize)]
 struct Header {
     format: String,
-    version: u64,
+    version: serde_json::Number,
 }
 
 impl Ir {
@@ -41,22 +41,21 @@ impl Ir {
                 format!("invalid JSON for irloom: {}", text.rsplit_once(" at line").map_or(&*text, |split| split.0)),
             )
         };
-        let check = |format: &str, version: u64| match version {
-            _ if format != FORMAT_NAME => {
-                Err(Diagnostic::error(at(1, 1), format!("this JSON has the format `{format}`, not `{FORMAT_NAME}`")))
-            }
-            version if version == u64::from(FORMAT_VERSION) => Ok(()),
-            _ => Err(Diagnostic::error(
-                at(1, 1),
-                format!("this file has format {version}, and this irloom reads up to {FORMAT_VERSION}; upgrade irloom"),
-            )),
+        let check = |format: &str, version: String| {
+            let checked = match format {
+                FORMAT_NAME => check_version(&version),
+                _ => Err(format!("this JSON has the format `{format}`, not `{FORMAT_NAME}`")),
+            };
+            checked.map_err(|refusal| Diagnostic::error(at(1, 1), refusal))
         };
         // A newer file is refused for its version, not for the first field that is new.
         let document: Document = serde_json::from_str(&input.text).map_err(|fault| {
             let header = serde_json::from_str::<Header>(&input.text).ok();
-            header.and_then(|header| check(&header.format, header.version).err()).unwrap_or_else(|| refusal(fault))
+            header
+                .and_then(|header| check(&header.format, header.version.to_string()).err())
+                .unwrap_or_else(|| refusal(fault))
         })?;
-        check(&document.format, document.version.into())?;
+        check(&document.format, document.version.to_string())?;
         let sources = document.sources.iter().map(|name| context.source(name)).collect();
         let mut importer = Importer {
             ir: Ir::new(context),
@@ -67,7 +66,7 @@ impl Ir {
             values: HashMap::new(),
             blocks: Vec::new(),
         };
-        importer.all(&document).map_err(|fault| Diagnostic::error(at(1, 1), fault))?;
+        limits::with_stack(|| importer.all(&document)).map_err(|fault| Diagnostic::error(at(1, 1), fault))?;
         Ok(importer.ir)
     }
 }
@@ -183,7 +182,7 @@ impl Importer<'_> {
                 );
             }
         };
-        ensure!(depth <= limits::NESTING || row.regions.is_empty(), "{}", limits::too_deep("regions"));
+        ensure!(depth + 1 < limits::REGION_DEPTH || row.regions.is_empty(), "{}", limits::too_deep("regions"));
         for blocks in &row.regions {
             parts.regions.push(self.ir.detached_region());
             for &number in blocks {
@@ -203,7 +202,7 @@ impl Importer<'_> {
         }
         parts.results = row.results.iter().map(|result| self.ty(result.ty)).collect::<Done<_>>()?;
         parts.blocks = row.successors.iter().map(|&block| Ok(self.block(block)?.0)).collect::<Done<_>>()?;
-        parts.properties = row.properties.map(|entry| self.constant(entry)).transpose()?;
+        parts.properties = row.properties.map(|entry| self.unmeasured(entry)).transpose()?;
         (parts.attributes, parts.location) = (self.dictionary(&row.attributes)?, self.location(row.location.as_ref())?);
         let op = self.ir.create_defined_as(definition, &parts);
         op.move_to(&mut self.ir, point);
@@ -252,6 +251,11 @@ impl Importer<'_> {
     }
 
     fn constant(&self, entry: u32) -> Done<Attribute> {
+        self.unmeasured(entry)?.check_limits(&self.ir)
+    }
+
+    /// A constant, or a dictionary that is past the limits only as a whole, which an op's own may be.
+    fn unmeasured(&self, entry: u32) -> Done<Attribute> {
         if let Some(&Aliased::Attribute(constant)) = self.entries.get(entry as usize) {
             Ok(constant)
         } else {
@@ -294,6 +298,7 @@ impl Importer<'_> {
                 let (definition, parameters) = self.parameters("type", name, parameters)?;
                 Type::new(&self.ir, TypeKind::Dialect(definition, &parameters))
             }
+            Entry::Dictionary(_) => return self.constant_entry(entry).map(Aliased::Attribute),
             _ => return self.constant_entry(entry)?.check_limits(&self.ir).map(Aliased::Attribute),
         };
         ty.check_limits(&self.ir).map(Aliased::Type)

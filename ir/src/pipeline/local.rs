@@ -148,7 +148,8 @@ fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Asse
         }
     };
     rayon::in_place_scope(|scope| {
-        (1..rayon::current_num_threads().min(work.len())).for_each(|_| scope.spawn(|_| worker()));
+        (1..rayon::current_num_threads().min(work.len()))
+            .for_each(|_| scope.spawn(|_| crate::limits::with_stack(worker)));
         worker();
     });
     let mut assembly = assembly.into_inner().unwrap_or_else(PoisonError::into_inner);

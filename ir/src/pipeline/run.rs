@@ -81,7 +81,8 @@ impl Pipeline<'_> {
             unverified_since: None,
             broken_passes: None,
         };
-        let result = run.all().and_then(|()| run.ir.take().ok_or_else(|| "the pipeline has no input".into()));
+        let result = crate::limits::with_stack(|| run.all())
+            .and_then(|()| run.ir.take().ok_or_else(|| "the pipeline has no input".into()));
         let Reports { diagnostics, statistics, exit_code } =
             run.reports.into_inner().unwrap_or_else(PoisonError::into_inner);
         Outcome {

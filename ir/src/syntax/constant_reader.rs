@@ -107,6 +107,19 @@ impl Reader<'_> {
         self.resolve_constant(item, ty)
     }
 
+    /// An op's own dictionary only holds its attributes, so it does not count towards their limits.
+    pub(super) fn op_attributes(&mut self) -> Parsed<Attribute> {
+        let start = self.lexer.position;
+        if self.lexer.peek().rule == Rule::open_curly {
+            let dictionary = self.untyped_constant()?;
+            if self.lexer.at_end() {
+                return Ok(dictionary);
+            }
+        }
+        self.lexer.position = start;
+        self.attribute()
+    }
+
     fn untyped_constant(&mut self) -> Parsed<Attribute> {
         let token = self.lexer.peek();
         match token.rule {

@@ -15,10 +15,13 @@ mod reader;
 mod scopes;
 mod strings;
 mod type_reader;
+mod version;
 
 pub(crate) use constant_printer::{attribute_text, type_text};
 pub use custom::{Arguments, CustomSyntax, OpParser, OpPrinter, UnresolvedItem};
 pub(crate) use fragment::Fragment;
 pub use printer::PrintOptions;
+pub use reader::ParseOptions;
 pub(crate) use reader::unknown_name;
-pub use reader::{FORMAT_VERSION, ParseOptions};
+pub use version::FORMAT_VERSION;
+pub(crate) use version::check_version;

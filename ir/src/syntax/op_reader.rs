@@ -139,7 +139,7 @@ impl Reader<'_> {
         let attributes =
             self.lexer.take(Rule::dictionary).map(|token| self.cached_attribute(token.range())).transpose()?;
         let token = self.lexer.take(Rule::signature).ok_or_else(|| self.expected("`)` and the op's signature"))?;
-        let signature = self.cached_type(token.range(), |reader| reader.within(token.range(), Self::ty))?;
+        let signature = self.cached_type(token.range(), |reader| reader.within(token.range(), Self::signature))?;
         if let Some(token) = self.lexer.take(Rule::location) {
             location = self.within(token.range(), Self::trailing_location)?.unwrap_or(location);
         }
@@ -186,7 +186,7 @@ impl Reader<'_> {
         if let Some(&known) = self.attributes.get(text) {
             return Ok(known);
         }
-        let attribute = self.within(range, Self::attribute)?;
+        let attribute = self.within(range, Self::op_attributes)?;
         if self.attributes.len() >= CACHE_SIZE {
             self.attributes.clear();
         }

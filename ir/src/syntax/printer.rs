@@ -60,7 +60,7 @@ impl Op {
     #[track_caller]
     pub fn to_text(self, ir: &Ir, options: &PrintOptions) -> String {
         let mut printer = Printer::new(ir, self, options, None);
-        printer.file(self);
+        limits::with_stack(|| printer.file(self));
         printer.constants.out
     }
 
@@ -68,7 +68,7 @@ impl Op {
     #[track_caller]
     pub fn write_text(self, ir: &Ir, options: &PrintOptions, sink: &mut dyn Write) -> io::Result<()> {
         let mut printer = Printer::new(ir, self, options, Some(sink));
-        printer.file(self);
+        limits::with_stack(|| printer.file(self));
         printer.flush();
         printer.written
     }
@@ -278,7 +278,7 @@ impl<'i> Printer<'i> {
     pub(super) fn region(&mut self, region: Region, is_introduced: bool) {
         let ir = self.ir;
         self.text("{\n");
-        if self.depth > limits::NESTING + 1 {
+        if self.depth >= limits::REGION_DEPTH {
             return self.constants.out.extend(["// ", &limits::too_deep("regions"), "\n...}"]);
         }
         self.names.enter(ir, region);
@@ -300,7 +300,7 @@ impl<'i> Printer<'i> {
                 self.text(":\n");
             }
             self.depth += 1;
-            block.ops(ir).for_each(|op| self.op(op));
+            limits::with_stack(|| block.ops(ir).for_each(|op| self.op(op)));
             self.depth -= 1;
         }
         self.names.leave();

@@ -17,10 +17,6 @@ use crate::{
     OpParts, Region, Source, Trait, Type, did_you_mean, limits,
 };
 
-/// The version of the text and JSON formats. A text file may state it on its first line, as
-/// `// irloom format 1`; one that states none has version 1.
-pub const FORMAT_VERSION: u32 = 1;
-
 /// After this many syntax errors the rest of a file is not read.
 pub(super) const MAX_ERRORS: usize = 200;
 
@@ -166,7 +162,7 @@ impl<'t> Reader<'t> {
     pub(super) fn file(&mut self) -> Result<(), Diagnostics> {
         self.check_version()?;
         let body = self.ir.detached_region();
-        self.statements(body, None, 0);
+        limits::with_stack(|| self.statements(body, None, 0));
         self.report_undefined_values();
         if !self.errors.is_empty() {
             let place = |error: &Diagnostic| match error.location.kind(&self.ir) {
@@ -196,13 +192,9 @@ impl<'t> Reader<'t> {
 
     fn check_version(&mut self) -> Parsed<()> {
         let Some(rest) = self.lexer.text.strip_prefix("// irloom format ") else { return Ok(()) };
-        match rest.lines().next().and_then(|version| version.trim().parse::<u64>().ok()) {
-            Some(version) if version > FORMAT_VERSION.into() => Err(self.error(
-                0..0,
-                format!("this file has format {version}, and this irloom reads up to {FORMAT_VERSION}; upgrade irloom"),
-            )),
-            _ => Ok(()),
-        }
+        // Any other word there makes it an ordinary comment.
+        let stated = rest.split_whitespace().next().filter(|_| rest.starts_with(|c: char| c.is_ascii_digit()));
+        stated.map_or(Ok(()), super::check_version).map_err(|refusal| self.error(0..0, refusal))
     }
 
     #[inline]
@@ -295,13 +287,13 @@ impl<'t> Reader<'t> {
         if self.lexer.take(Rule::region_start).is_none() {
             return Err(self.expected("a region: `{` and then a line break"));
         }
-        // The outermost region may be the module that a file of bare ops gets, so it is not counted.
-        if self.blocks.len() > limits::NESTING + 1 {
+        // The verifier, which knows which regions count as a level, holds the exact limit.
+        if self.blocks.len() >= limits::REGION_DEPTH {
             self.lexer.stop();
             return Err(self.error(start.range(), limits::too_deep("regions")));
         }
         self.lexer.end_statement();
-        self.statements(region, arguments, start.start as usize);
+        limits::with_stack(|| self.statements(region, arguments, start.start as usize));
         match self.lexer.take(Rule::close_brace) {
             Some(_) => Ok(()),
             None => Err(self.error(start.range(), "this region is never closed: the file ends first")),

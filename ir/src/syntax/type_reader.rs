@@ -109,6 +109,11 @@ impl Reader<'_> {
         ty.check_limits(&self.ir).map_err(|fault| self.error(token.range(), fault))
     }
 
+    /// An op's signature only holds its types, so it does not count towards their limits.
+    pub(super) fn signature(&mut self) -> Parsed<Type> {
+        if self.lexer.peek().rule == Rule::open_paren { self.function_type() } else { self.ty() }
+    }
+
     fn function_type(&mut self) -> Parsed<Type> {
         let (mut inputs, mut results) = (SmallVec::<[Type; 8]>::new(), SmallVec::<[Type; 2]>::new());
         self.list("(", ")", |reader| reader.ty().map(|ty| inputs.push(ty)))?;

@@ -31,11 +31,11 @@ impl Op {
     #[track_caller]
     pub fn verify(self, ir: &Ir) -> Result<(), Diagnostics> {
         let mut verifier = Verifier::new(ir);
-        verifier.op(self);
+        limits::with_stack(|| verifier.op(self));
         let children: Vec<Op> = self.regions(ir).flat_map(|region| region.ops(ir)).collect();
         let check = |children: &[Op]| {
             let mut verifier = Verifier::new(ir);
-            children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op));
+            limits::with_stack(|| children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op)));
             verifier.faults
         };
         // Inside control flow the pieces would each need the region's dominator tree.
@@ -111,7 +111,7 @@ impl<'i> Verifier<'i> {
 
     fn regions(&mut self, op: Op) {
         let ir = self.ir;
-        if op.ancestors(ir).count() == limits::NESTING + 1 {
+        if is_first_too_deep(ir, op) {
             self.faults.push(Diagnostic::error(op.location(ir), limits::too_deep("regions")));
         }
         if op.has(ir, Trait::Isolated) {
@@ -126,6 +126,16 @@ impl<'i> Verifier<'i> {
             region.blocks(ir).for_each(|block| self.block(op, region, block));
         }
     }
+}
+
+/// Whether the op's regions are the first past [`limits::NESTING`]. The outermost of a kind, like the root, is not
+/// counted.
+fn is_first_too_deep(ir: &Ir, op: Op) -> bool {
+    let depth = op.ancestors(ir).count();
+    let kind = |op: Op| op.definition(ir).filter(|definition| !definition.parents.is_empty());
+    let is_alike = |outer: &Op| kind(*outer) == kind(op);
+    depth > limits::NESTING
+        && (depth + 1 == limits::REGION_DEPTH || op.ancestors(ir).filter(is_alike).count() == limits::NESTING + 1)
 }
 
 fn invalid(ir: &Ir, op: Op, mut fault: Diagnostic) -> Diagnostic {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 
 use ethnum::I256;
+use hashbrown::HashMap;
 use irloom::builtin::{Comment, Error};
+use irloom::limits::with_stack;
 use irloom::prelude::*;
 use rayon::prelude::*;
 
@@ -23,17 +25,22 @@ pub fn to_llvm(ir: &Ir) -> Result<String, Diagnostic> {
 pub(super) fn pieces(ir: &Ir) -> Result<Vec<String>, Diagnostic> {
     let module: Module = ir.root().cast(ir).ok_or("only a `calico.module` can be written as LLVM IR")?;
     let symbols: Vec<Op> = module.body.ops(ir).collect();
+    let names = type_names(ir);
     let write = |symbols: &[Op]| {
-        let mut writer = Writer::new(ir);
-        symbols.iter().try_for_each(|&symbol| writer.symbol(symbol)).map(|()| (writer.out, writer.intrinsics))
+        let mut writer = Writer::new(ir, &names);
+        with_stack(|| symbols.iter().try_for_each(|&symbol| writer.symbol(symbol)))
+            .map(|()| (writer.out, writer.intrinsics))
     };
     let written: Vec<_> = symbols.par_chunks(32).map(write).collect();
-    let mut head = Writer::new(ir);
+    let mut head = Writer::new(ir, &names);
     head.put("target datalayout = \"")
         .put(DATA_LAYOUT)
         .put("\"\ntarget triple = ")
         .string(module.triple.get(ir).as_bytes())
         .put("\n\n");
+    for (name, ty) in ir.type_aliases().filter(|(name, ty)| names.get(ty) == Some(name)) {
+        with_stack(|| head.put("%").string(name.as_bytes()).put(" = type ").spelled_type(ty).put("\n"));
+    }
     let mut pieces = vec![head.out];
     for piece in written {
         let (text, intrinsics) = piece?;
@@ -44,8 +51,20 @@ pub(super) fn pieces(ir: &Ir) -> Result<Vec<String>, Diagnostic> {
     Ok(pieces)
 }
 
+/// The aliases of structs that hold structs. Written out, those could grow exponentially. A flat one stays unnamed,
+/// as an intrinsic's result must.
+fn type_names(ir: &Ir) -> HashMap<Type, &str> {
+    let is_struct = |&field: &Type| {
+        let elements = std::iter::successors(Some(field), |ty| ty.get::<Array>(ir).map(|array| array.element));
+        elements.last().is_some_and(|element| element.is::<Struct>(ir))
+    };
+    let is_nested = |ty: Type| ty.get::<Struct>(ir).is_some_and(|record| record.fields.iter().any(is_struct));
+    ir.type_aliases().filter(|&(_, ty)| is_nested(ty)).map(|(name, ty)| (ty, name)).collect()
+}
+
 pub(super) struct Writer<'i> {
     pub(super) ir: &'i Ir,
+    pub(super) type_names: &'i HashMap<Type, &'i str>,
     pub(super) out: String,
     /// The declarations of the intrinsics that were called.
     pub(super) intrinsics: BTreeSet<String>,
@@ -54,8 +73,15 @@ pub(super) struct Writer<'i> {
 }
 
 impl<'i> Writer<'i> {
-    pub(super) fn new(ir: &'i Ir) -> Self {
-        Self { ir, out: String::new(), intrinsics: BTreeSet::new(), values: SideTable::new(), blocks: SideTable::new() }
+    pub(super) fn new(ir: &'i Ir, type_names: &'i HashMap<Type, &'i str>) -> Self {
+        Self {
+            ir,
+            type_names,
+            out: String::new(),
+            intrinsics: BTreeSet::new(),
+            values: SideTable::new(),
+            blocks: SideTable::new(),
+        }
     }
 
     #[inline]
@@ -101,6 +127,14 @@ impl<'i> Writer<'i> {
 
     #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> &mut Self {
+        match ty.is::<Struct>(self.ir).then(|| self.type_names.get(&ty)).flatten() {
+            Some(name) => self.put("%").string(name.as_bytes()),
+            None => self.spelled_type(ty),
+        }
+    }
+
+    #[inline]
+    fn spelled_type(&mut self, ty: Type) -> &mut Self {
         let ir = self.ir;
         if let Some(width) = ty.int_width() {
             self.put("i").number(width)

@@ -264,7 +264,7 @@ impl Writer<'_> {
 
     /// Calls `llvm.NAME` with the op's operands, and then `last`.
     fn intrinsic(&mut self, op: Op, name: &str, last: Option<Item>) -> &mut Self {
-        let (ir, mut declaration) = (self.ir, Writer::new(self.ir));
+        let (ir, mut declaration) = (self.ir, Writer::new(self.ir, self.type_names));
         let (result, arguments) = (op.results(ir).next().map(|result| result.ty(ir)), op.operands(ir).chain(last));
         declaration
             .put("declare ")

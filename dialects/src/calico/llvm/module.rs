@@ -38,9 +38,24 @@ pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
         blocks: memchr::memmem::find(text.text.as_bytes(), b"blockaddress").map(|_| HashMap::new()),
         locals: Locals::default(),
     };
-    importer.file().map_err(|fault| *fault)?;
+    irloom::limits::with_stack(|| importer.file()).map_err(|fault| *fault)?;
     drop(importer);
     Ok(ir)
+}
+
+/// A type of more parts keeps its name wherever it is used, since written out it could grow exponentially.
+const LARGE_TYPE: usize = 4096;
+
+fn part_count(ir: &Ir, ty: Type, known: &mut HashMap<Type, usize>) -> usize {
+    let members = match (ty.get::<crate::calico::Struct>(ir), ty.get::<crate::calico::Array>(ir)) {
+        (Some(record), _) => &record.fields[..],
+        (_, Some(array)) => std::slice::from_ref(&array.element),
+        _ => return 1,
+    };
+    known.get(&ty).copied().unwrap_or_else(|| {
+        let count = 1 + members.iter().map(|&member| part_count(ir, member, known)).sum::<usize>();
+        *known.entry(ty).or_insert(count)
+    })
 }
 
 pub(super) struct Importer<'t> {
@@ -133,6 +148,9 @@ impl Importer<'_> {
         pending.extend(
             self.module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)).map(|global| global.value.get(ir).ty(ir)),
         );
+        let mut counts = HashMap::new();
+        pending
+            .extend(self.aliases.iter().map(|&(_, ty)| ty).filter(|&ty| part_count(ir, ty, &mut counts) > LARGE_TYPE));
         while let Some(ty) = pending.pop() {
             if seen.insert(ty) {
                 pending.extend(ty.get::<crate::calico::Struct>(ir).into_iter().flat_map(|record| &record.fields));

@@ -1,6 +1,7 @@
 //! Compiles a module into sections and relocations, for the JIT to load or the ELF writer to save.
 
 use gimli::write::CallFrameInstruction;
+use irloom::limits::with_stack;
 use irloom::{Diagnostic, Diagnostics, Ir, Location};
 use rayon::prelude::*;
 
@@ -93,8 +94,11 @@ fn compile_function(ir: &Ir, symbols: &Symbols, function: Func, tier: Tier) -> R
 impl Program {
     pub(super) fn compile(ir: &Ir, tier: Tier, destination: Destination) -> Result<Self, Diagnostics> {
         let symbols = Symbols::collect(ir, destination)?;
-        let compiled: Vec<_> =
-            symbols.functions.par_iter().map(|&(_, function)| compile_function(ir, &symbols, function, tier)).collect();
+        let compiled: Vec<_> = symbols
+            .functions
+            .par_iter()
+            .map(|&(_, function)| with_stack(|| compile_function(ir, &symbols, function, tier)))
+            .collect();
         let definitions = vec![None; symbols.list.len()];
         let mut program = Self { symbols, definitions, sections: Default::default(), unwind: Vec::new() };
         let mut faults = Diagnostics::new();
@@ -102,7 +106,7 @@ impl Program {
             faults.extend(emitted.and_then(|emitted| program.add_function(ir, symbol, function, emitted)).err());
         }
         for (symbol, global) in std::mem::take(&mut program.symbols.globals) {
-            let added = program.add_global(ir, symbol, global, destination);
+            let added = with_stack(|| program.add_global(ir, symbol, global, destination));
             faults.extend(added.err().map(|fault| Diagnostic::error(global.location(ir), fault)));
         }
         faults.into_result().map(|()| program)

@@ -9,7 +9,8 @@ use super::Reading;
 use super::archive::Archive;
 use super::outline::{ItemPlace, Line, Piece, Shape, ink, shade};
 use super::xml::{Element, Node};
-use crate::input::language::Mistake;
+use crate::input::language::{Language, Mistake};
+use crate::input::messages::{FONT_SYMBOL, UNMERGED};
 
 struct Reader<'a> {
     reading: &'a Reading<'a>,
@@ -23,11 +24,27 @@ struct Reader<'a> {
     number: u32,
     /// The text of paragraphs whose end was deleted.
     carried: Vec<Line>,
+    /// How many `hyperlink` elements are open.
+    open_links: usize,
+    /// For each open field, whether it is a link.
+    open_fields: Vec<bool>,
 }
 
 fn by_attribute<'a>(parent: &'a Element, name: &str, key: &str) -> HashMap<&'a str, &'a Element> {
     let children = parent.children().filter(|child| &*child.name == name);
     children.filter_map(|child| Some((child.attribute(key)?, child))).collect()
+}
+
+/// Where the relationship of this kind leads.
+fn target<'a>(relationships: &'a Element, kind: &str) -> Option<&'a str> {
+    let is_wanted = |link: &&Element| link.attribute("Type").is_some_and(|ty| ty.rsplit('/').next() == Some(kind));
+    relationships.children().find(is_wanted)?.attribute("Target")
+}
+
+/// The name of the part that a part in the folder `base` calls `target`.
+fn resolve(base: &str, target: &str) -> String {
+    let from_root = target.strip_prefix('/').or(target.strip_prefix("../"));
+    from_root.map_or_else(|| format!("{base}{}", target.trim_start_matches("./")), str::to_owned)
 }
 
 fn value<'a>(element: &'a Element, child: &str) -> Option<&'a str> {
@@ -37,25 +54,34 @@ fn value<'a>(element: &'a Element, child: &str) -> Option<&'a str> {
 pub(super) fn read(reading: &Reading<'_>) -> Result<Vec<Piece>, Mistake> {
     let mut archive = Archive::open(reading, ".docx")?;
     let package = archive.xml("_rels/.rels")?.unwrap_or_default();
-    let main = package.children().find(|link| link.attribute("Type").is_some_and(|ty| ty.ends_with("/officeDocument")));
-    let main = main.and_then(|link| link.attribute("Target")).unwrap_or("word/document.xml").trim_start_matches('/');
+    let main = &resolve("", target(&package, "officeDocument").unwrap_or("word/document.xml"));
     let (base, file) = main.split_at(main.rfind('/').map_or(0, |slash| slash + 1));
     let document = archive.required_xml(main)?;
     let body = document.child("body").ok_or_else(|| archive.damaged(&"it has no text body"))?;
     let links = archive.xml(&format!("{base}_rels/{file}.rels"))?.unwrap_or_default();
-    let styles = archive.xml(&format!("{base}styles.xml"))?.unwrap_or_default();
-    let numbering = archive.xml(&format!("{base}numbering.xml"))?.unwrap_or_default();
+    let mut related = |kind: &str| archive.xml(&resolve(base, target(&links, kind).unwrap_or(&format!("{kind}.xml"))));
+    let (styles, numbering) = (related("styles")?.unwrap_or_default(), related("numbering")?.unwrap_or_default());
     let definitions = by_attribute(&numbering, "abstractNum", "abstractNumId");
     let numberings = (by_attribute(&numbering, "num", "numId").into_iter())
         .filter_map(|(id, list)| Some((id, *definitions.get(value(list, "abstractNumId")?)?)))
         .collect();
     let (relationships, styles) =
         (by_attribute(&links, "Relationship", "Id"), by_attribute(&styles, "style", "styleId"));
-    let mut reader =
-        Reader { reading, archive, base, relationships, styles, numberings, number: 0, carried: Vec::new() };
+    let mut reader = Reader {
+        reading,
+        archive,
+        base,
+        relationships,
+        styles,
+        numberings,
+        number: 0,
+        carried: Vec::new(),
+        open_links: 0,
+        open_fields: Vec::new(),
+    };
     let mut pieces = Vec::new();
     reader.blocks(body, &mut pieces)?;
-    pieces.extend(Piece::split(reader.number, None, reader.carried, Shape::Paragraph));
+    reader.end_carried(&mut pieces);
     Ok(pieces)
 }
 
@@ -114,17 +140,27 @@ impl<'a> Reader<'a> {
         for child in parent.children() {
             match &*child.name {
                 "p" => self.paragraph(child, pieces)?,
+                "altChunk" => return Err(self.reading.fault(&UNMERGED, &[])),
                 "tbl" => {
+                    self.end_carried(pieces);
                     let number = self.number + 1;
                     pieces.push(Piece { number, item: None, shape: Shape::Table(self.table(child)?) });
                 }
                 // A table of contents repeats the headings.
                 "sdt" if child.child("sdtPr").is_some_and(|control| control.contains("docPartGallery")) => {}
-                "sdt" | "sdtContent" | "customXml" | "ins" | "moveTo" => self.blocks(child, pieces)?,
+                "sdt" | "sdtContent" | "customXml" | "ins" | "moveTo" | "AlternateContent" | "Fallback" => {
+                    self.blocks(child, pieces)?
+                }
                 _ => {}
             }
         }
         Ok(())
+    }
+
+    /// A paragraph cannot run on into a table or out of a cell.
+    fn end_carried(&mut self, pieces: &mut Vec<Piece>) {
+        let lines = std::mem::take(&mut self.carried).into_iter().filter(|line| !line.is_blank()).collect();
+        pieces.extend(Piece::split(self.number + 1, None, lines, Shape::Paragraph));
     }
 
     fn table(&mut self, table: &'a Element) -> Result<Vec<Vec<Line>>, Mistake> {
@@ -137,9 +173,12 @@ impl<'a> Reader<'a> {
             for cell in members(row, "tc") {
                 let mut pieces = Vec::new();
                 self.blocks(cell, &mut pieces)?;
+                self.end_carried(&mut pieces);
                 cells.push(Line::cell(pieces));
                 let span = cell.child("tcPr").and_then(|properties| value(properties, "gridSpan")?.parse::<u8>().ok());
-                cells.extend((1..span.unwrap_or(1)).map(|_| Line::default()));
+                let covered = usize::from(span.unwrap_or(1).saturating_sub(1));
+                self.archive.allow_repeats(covered, Line::default().size())?;
+                cells.extend(std::iter::repeat_n(Line::default(), covered));
             }
             rows.push(cells);
         }
@@ -194,6 +233,11 @@ impl<'a> Reader<'a> {
         for child in parent.children() {
             match &*child.name {
                 "r" => self.run(child, outer, lines)?,
+                "hyperlink" => {
+                    self.open_links += 1;
+                    self.runs(child, outer, lines)?;
+                    self.open_links -= 1;
+                }
                 "pPr" | "sdtPr" | "del" | "moveFrom" | "rt" | "Fallback" => {}
                 _ => self.runs(child, outer, lines)?,
             }
@@ -206,24 +250,40 @@ impl<'a> Reader<'a> {
         let own = run.child("rPr");
         let is_link = |id: &&str| {
             let name = self.styles.get(id).and_then(|style| value(style, "name")).unwrap_or(id);
-            name.ends_with("Hyperlink")
+            name.ends_with("Hyperlink") || name.ends_with("Internet Link")
         };
         let named = own.and_then(|own| value(own, "rStyle")).filter(|id| !is_link(id));
         let properties: Vec<&Element> = own.into_iter().chain(self.inherited(named, "rPr")).collect();
+        self.follow_fields(run);
         let hides = |name: &&str| setting(&properties, name).or(setting(outer, name)).is_some_and(is_on);
         if ["strike", "dstrike", "vanish"].iter().any(hides) {
             return Ok(());
         }
         let get = |name, attribute| setting(&properties, name)?.attribute(attribute);
+        // Google Docs and WPS give a link its blue and its underline directly.
+        let is_in_link = self.open_links > 0 || self.open_fields.last() == Some(&true);
+        let has_link_look = is_in_link && get("u", "val").is_some_and(|line| line != "none");
         let style = Style::PLAIN
             .with_bold(setting(&properties, "b").is_some_and(is_on))
             .with_italic(setting(&properties, "i").is_some_and(is_on))
-            .with_color(ink(hex(get("color", "val"))))
+            .with_color(ink(hex(get("color", "val"))).filter(|_| !has_link_look))
             .with_highlight(shade(get("highlight", "val").and_then(highlighter).or(hex(get("shd", "fill")))));
         for child in run.children() {
             let Some(line) = lines.last_mut() else { break };
             match &*child.name {
-                "t" | "tab" | "noBreakHyphen" => line.push(&text_of(child), style),
+                "t" | "tab" | "ptab" | "noBreakHyphen" => line.push(&text_of(child), style),
+                // Word keeps an emoji as a symbol of its font, and as text for older readers.
+                "AlternateContent" if child.contains("symEx") => {
+                    let fallback = child.child("Fallback").and_then(|fallback| fallback.child("t"));
+                    line.push(&fallback.map(text_of).unwrap_or_default(), style);
+                }
+                "sym" => match symbol(child) {
+                    Some(c) => line.push(c.encode_utf8(&mut [0; 4]), style),
+                    None => {
+                        let font = child.attribute("font").unwrap_or_default();
+                        line.report(FONT_SYMBOL.with(Language::of(self.reading.step), &[&font]));
+                    }
+                },
                 "br" | "cr" => lines.push(Line::default()),
                 "ruby" => self.runs(child, outer, lines)?,
                 "rPr" => {}
@@ -231,6 +291,17 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    fn follow_fields(&mut self, run: &Element) {
+        for child in run.children() {
+            match (&*child.name, child.attribute("fldCharType"), self.open_fields.last_mut()) {
+                ("fldChar", Some("begin"), _) => self.open_fields.push(false),
+                ("fldChar", Some("end"), _) => _ = self.open_fields.pop(),
+                ("instrText", _, Some(is_link)) => *is_link |= text_of(child).trim_start().starts_with("HYPERLINK"),
+                _ => {}
+            }
+        }
     }
 
     fn pictures(&mut self, element: &'a Element, line: &mut Line) -> Result<(), Mistake> {
@@ -244,8 +315,7 @@ impl<'a> Reader<'a> {
                     line.push_media(self.reading.linked(target));
                     return Ok(());
                 }
-                let from_root = target.strip_prefix('/').or(target.strip_prefix("../"));
-                let part = from_root.map_or_else(|| format!("{}{target}", self.base), str::to_owned);
+                let part = resolve(self.base, target);
                 let asset = self.archive.asset(&part)?;
                 line.push_media(asset.ok_or_else(|| self.archive.damaged(&format!("{part} is missing"))));
             }
@@ -255,9 +325,30 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The character of a `sym`. Of those that only one font has, these are what Word makes of `:)` and `-->`.
+fn symbol(element: &Element) -> Option<char> {
+    match (element.attribute("font"), u32::from_str_radix(element.attribute("char")?, 16).ok()?) {
+        (Some("Wingdings"), code) => {
+            let known = [
+                (0x4a, '☺'),
+                (0x4b, '😐'),
+                (0x4c, '☹'),
+                (0xdf, '←'),
+                (0xe0, '→'),
+                (0xe7, '⇐'),
+                (0xe8, '⇒'),
+                (0xf3, '⇔'),
+            ];
+            known.into_iter().find(|known| known.0 == code & 0xff).map(|known| known.1)
+        }
+        (_, 0..=0xff | 0xe000..=0xf8ff) => None,
+        (_, code) => char::from_u32(code),
+    }
+}
+
 fn text_of(element: &Element) -> String {
     match (&*element.name, element.nodes.first()) {
-        ("tab", _) => "\t".to_owned(),
+        ("tab" | "ptab", _) => "\t".to_owned(),
         ("noBreakHyphen", _) => "-".to_owned(),
         (_, Some(Node::Text(text))) => text.replace('\n', " "),
         _ => String::new(),

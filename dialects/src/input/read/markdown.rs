@@ -53,8 +53,8 @@ pub(super) fn read(reading: &Reading<'_>) -> Result<Vec<Piece>, Mistake> {
             }
             event => reader.event(event, range),
         }
-        if reader.remark > NESTING {
-            return Err(reading.too_deep(NESTING));
+        if reader.remark.max(reader.list_depth) > NESTING {
+            return Err(reading.too_deep());
         }
     }
     Ok(reader.pieces)

@@ -75,8 +75,8 @@ impl Reading<'_> {
         message.with(Language::of(self.step), &[&[&name as &dyn Display], more].concat())
     }
 
-    fn too_deep(&self, limit: usize) -> Mistake {
-        self.fault(&messages::TOO_DEEP, &[&limit])
+    fn too_deep(&self) -> Mistake {
+        self.fault(&messages::TOO_DEEP, &[&irloom::limits::NESTING])
     }
 
     /// The file that a link in the document names.

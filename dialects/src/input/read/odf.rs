@@ -12,9 +12,6 @@ use super::xml::{Element, Node};
 use crate::input::language::Mistake;
 use crate::input::messages::ENCRYPTED;
 
-/// A few bytes can ask for any number of spaces or cells.
-const MOST_REPEATS: usize = 256;
-
 struct Reader<'a> {
     reading: &'a Reading<'a>,
     archive: Archive<'a>,
@@ -30,6 +27,7 @@ struct Reader<'a> {
 struct Look {
     style: Style,
     is_hidden: bool,
+    is_link: bool,
 }
 
 /// The list around a paragraph.
@@ -66,7 +64,7 @@ pub(super) fn read(reading: &Reading<'_>) -> Result<Vec<Piece>, Mistake> {
 }
 
 fn repeats(element: &Element, attribute: &str) -> usize {
-    element.attribute(attribute).and_then(|count| count.parse().ok()).unwrap_or(1).min(MOST_REPEATS)
+    element.attribute(attribute).and_then(|count| count.parse().ok()).unwrap_or(1).max(1)
 }
 
 /// A length in eighths of an inch, so that a nudged item stays on its level.
@@ -94,7 +92,10 @@ impl<'a> Reader<'a> {
                     let style = child.attribute("style-name").or(list.and_then(|list| list.style));
                     self.blocks(child, Some(Listing { depth: list.map_or(0, |list| list.depth + 1), style }), out)?;
                 }
-                "list-item" | "list-header" | "section" => self.blocks(child, list, out)?,
+                "section" if child.attribute("display") == Some("none") => {}
+                "list-item" | "list-header" | "section" | "numbered-paragraph" | "a" => {
+                    self.blocks(child, list, out)?
+                }
                 "table" => {
                     let (number, mut rows) = (self.number + 1, Vec::new());
                     self.rows(child, &mut rows)?;
@@ -118,13 +119,20 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let mut cells = Vec::new();
-            for cell in row.children().filter(|cell| cell.name.ends_with("table-cell")) {
+            let mut own = row.children().filter(|cell| cell.name.ends_with("table-cell")).peekable();
+            while let Some(cell) = own.next() {
                 let mut pieces = Vec::new();
                 self.blocks(cell, None, &mut pieces)?;
-                let count = repeats(cell, "number-columns-repeated").min(MOST_REPEATS.saturating_sub(cells.len()));
-                cells.extend(std::iter::repeat_n(Line::cell(pieces), count.max(1)));
+                // A table pasted from a spreadsheet may end in a million empty cells or rows, which say nothing.
+                let line = Line::cell(pieces);
+                let count =
+                    if line.is_blank() && own.peek().is_none() { 1 } else { repeats(cell, "number-columns-repeated") };
+                self.archive.allow_repeats(count - 1, line.size())?;
+                cells.extend(std::iter::repeat_n(line, count));
             }
-            rows.push(cells);
+            let count = if cells.iter().all(Line::is_blank) { 1 } else { repeats(row, "number-rows-repeated") };
+            self.archive.allow_repeats(count - 1, cells.iter().map(Line::size).sum())?;
+            rows.extend(std::iter::repeat_n(cells, count));
         }
         Ok(())
     }
@@ -179,7 +187,11 @@ impl<'a> Reader<'a> {
                 }
             };
             match &*child.name {
-                "s" => _ = push(&" ".repeat(repeats(child, "c"))),
+                "s" => {
+                    let count = repeats(child, "c");
+                    self.archive.allow_repeats(count, 1)?;
+                    push(&" ".repeat(count));
+                }
                 "tab" => _ = push("\t"),
                 "line-break" => lines.push(Line::default()),
                 "change-start" | "change-end" => {
@@ -193,6 +205,7 @@ impl<'a> Reader<'a> {
                     let lineage = self.lineage("text", child);
                     self.inline(child, restyled(look, lineage.iter().filter(|style| !is_link(style.0))), lines)?;
                 }
+                "a" => self.inline(child, Look { is_link: true, ..look }, lines)?,
                 "frame" if !is_shown => {}
                 // Margin comments, footnotes, and drawn shapes with the text in them.
                 "annotation" | "note" | "ruby-text" | "p" | "h" | "list" | "title" | "desc" | "number" => {}
@@ -233,7 +246,11 @@ fn restyled<'e>(mut look: Look, styles: impl DoubleEndedIterator<Item = &'e (&'e
         let is_heavy = |weight: &str| weight == "bold" || weight.parse().is_ok_and(|weight: u16| weight >= 600);
         style.bold = either("font-weight", is_heavy).unwrap_or(style.bold);
         style.italic = either("font-style", |slant| slant != "normal").unwrap_or(style.italic);
-        style.color = properties.attribute("color").map_or(style.color, |color| ink(color.parse().ok()));
+        // Google Docs gives a link its blue and its underline directly.
+        let is_link_look =
+            look.is_link && properties.attribute("text-underline-style").is_some_and(|line| line != "none");
+        let color = properties.attribute("color").filter(|_| !is_link_look);
+        style.color = color.map_or(style.color, |color| ink(color.parse().ok()));
         if properties.attribute("use-window-font-color") == Some("true") {
             style.color = None;
         }

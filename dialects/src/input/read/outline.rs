@@ -1,6 +1,7 @@
 //! From a flat run of paragraphs to the IR: lists are nested, and neighbouring special paragraphs merged.
 
 use irloom::builtin::Comment;
+use irloom::limits::NESTING;
 use irloom::prelude::*;
 use irloom::{Color, Style};
 
@@ -8,9 +9,6 @@ use super::Reading;
 use crate::input::language::Mistake;
 use crate::input::ops::{Document, Documents, Heading, List, ListItem, Paragraph, Row, SpecialBlock, Table};
 use crate::input::text::{MEDIA_MARK, excerpt, trim};
-
-/// A level of a list takes up to three of the levels that regions may nest: its command, itself and its item.
-const LIST_NESTING: usize = 80;
 
 /// The content of a paragraph up to a line break.
 #[derive(Clone, Default)]
@@ -59,8 +57,20 @@ impl Line {
                 self.text.push(MEDIA_MARK.encode_utf8(&mut [0; 4]), Style::PLAIN);
                 self.media.push(asset);
             }
-            Err(mistake) => self.mistakes.push(mistake),
+            Err(mistake) => self.report(mistake),
         }
+    }
+
+    pub(super) fn report(&mut self, mistake: Mistake) {
+        self.mistakes.push(mistake);
+    }
+
+    /// Roughly the memory that a copy takes, in bytes.
+    pub(super) fn size(&self) -> usize {
+        const PART: usize = 256;
+        let texts = self.text.spans().iter().map(|span| &span.text);
+        let texts = texts.chain(self.mistakes.iter().map(|mistake| &mistake.text));
+        texts.map(|text| text.len() + PART).sum::<usize>() + PART
     }
 
     /// All that a table's cell holds, as one line.
@@ -211,8 +221,8 @@ impl Outline<'_> {
             }
             return Ok(list.item);
         }
-        if self.lists.len() == LIST_NESTING {
-            return Err(self.reading.too_deep(LIST_NESTING));
+        if self.lists.len() == NESTING {
+            return Err(self.reading.too_deep());
         }
         let parent = self.lists.last().map_or(self.body, |list| list.item);
         let items = List::build(&mut builder.inside(parent)).items.block(builder);

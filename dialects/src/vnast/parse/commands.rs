@@ -1,6 +1,7 @@
 //! What each command becomes.
 
 use irloom::builtin::Comment;
+use irloom::limits::with_stack;
 use irloom::prelude::*;
 
 use super::Parser;
@@ -190,7 +191,7 @@ impl Parser<'_> {
             self.out.set_point(InsertPoint::End(choices)).set_location(item.location(self.source));
             let body = Choice::build(&mut self.out, trim(&text.replace(MEDIA_MARK, ""))).body.block(&self.out);
             self.out.set_point(InsertPoint::End(body));
-            rest.into_iter().for_each(|op| self.option_content(op));
+            with_stack(|| rest.into_iter().for_each(|op| self.option_content(op)));
         }
         self.menu_depth -= 1;
         self.out.set_point(after);

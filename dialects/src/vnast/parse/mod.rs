@@ -16,7 +16,7 @@ use super::media::{Library, MediaKind};
 use super::ops::{File, Function, Say, ShowPicture, Sound, Statement, Story, stays_inside};
 use crate::input::language::{Message, Mistake, reporting};
 use crate::input::ops::Content;
-use crate::input::text::{MEDIA_MARK, SharedText, clean_name, trim};
+use crate::input::text::{Cutter, MEDIA_MARK, SharedText, clean_name, trim};
 use crate::input::{Document, Documents, Language, Paragraph, SpecialBlock, folder};
 
 #[cfg(feature = "vnmodel")]
@@ -117,11 +117,11 @@ impl Parser<'_> {
             return self.say(&whole, None);
         }
         let plain = whole.plain();
-        let (mut text, mut start) = (Text::new(), 0);
+        let (mut text, mut start, mut whole) = (Text::new(), 0, Cutter::new(&whole));
         let (mut before, mut voice, mut after) = (Vec::new(), None, Vec::new());
         for ((mark, _), asset) in plain.match_indices(MEDIA_MARK).zip(paragraph.media.iter(self.source)) {
             let follows_text = !trim(&plain[start..mark]).is_empty();
-            text.append(&whole.slice(start..mark));
+            text.append(&whole.cut(start..mark));
             start = mark + MEDIA_MARK.len_utf8();
             if follows_text && voice.is_none() && self.library.kind(asset) == Some(MediaKind::Sound) {
                 voice = Some(asset);
@@ -131,7 +131,7 @@ impl Parser<'_> {
                 before.push(asset);
             }
         }
-        text.append(&whole.slice(start..plain.len()));
+        text.append(&whole.cut(start..plain.len()));
         let mut last_picture = None;
         for asset in before {
             last_picture = self.media(asset).or(last_picture);

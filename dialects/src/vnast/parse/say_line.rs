@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use irloom::{Style, Text};
 
-use crate::input::text::{clean_name, is_space, trim};
+use crate::input::text::{Cutter, clean_name, is_space, trim};
 
 #[derive(Default)]
 pub(super) struct SayLine {
@@ -106,10 +106,10 @@ fn take_states(tokens: &[Token]) -> (&[Token], &[Token]) {
 }
 
 fn quoted_parts(line: &Text, source: &str, content: &[Token]) -> Text {
-    let (mut text, mut needs_space) = (Text::new(), false);
+    let (mut text, mut needs_space, mut line) = (Text::new(), false, Cutter::new(line));
     for quote in content.iter().filter(|token| token.kind == Kind::Quoted) {
         text.push(if needs_space { " " } else { "" }, Style::PLAIN);
-        text.append(&line.slice(quote.inside.clone()));
+        text.append(&line.cut(quote.inside.clone()));
         needs_space = source[quote.range.end..].trim_start_matches(',').starts_with(is_space);
     }
     text

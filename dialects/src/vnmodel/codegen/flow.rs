@@ -261,7 +261,7 @@ impl Flow<'_, '_> {
         for (index, (choice, block)) in choices.into_iter().enumerate() {
             self.generator.out.set_location(choice.location(ir));
             self.start_generated(block, &format!("{title}_b{index}"));
-            self.statements(choice.body, scope.clone());
+            irloom::limits::with_stack(|| self.statements(choice.body, scope.clone()));
             self.jump(if loops { header } else { exit });
         }
         self.open_menus.pop();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use irloom::prelude::*;
 use unicode_width::UnicodeWidthChar;
 
-use crate::input::text::{SharedText, is_space};
+use crate::input::text::{Cutter, SharedText, is_space};
 use crate::vnmodel::Say;
 
 pub(super) const SPLIT_OPTION: &str = "longsaysplitting-length-split";
@@ -24,9 +24,10 @@ pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics
         }
         let text = say.text.get(ir);
         let (speaker, portrait) = (say.speaker.get(ir), say.portrait.get(ir));
+        let mut cutter = Cutter::new(&text);
         for piece in pieces(&text, target) {
             let mut builder = Builder::before(ir, *say);
-            Say::builder(&mut builder, text.slice(piece)).maybe_speaker(speaker).maybe_portrait(portrait).build();
+            Say::builder(&mut builder, cutter.cut(piece)).maybe_speaker(speaker).maybe_portrait(portrait).build();
         }
         say.erase(ir);
     }

@@ -1,0 +1,11 @@
+//! Any input: files as people save them, the limits, and what fuzzing has found.
+#![cfg(all(feature = "calico", feature = "stories"))]
+
+mod deep;
+mod documents;
+#[cfg(target_os = "linux")]
+mod limits;
+mod regressions;
+mod saved_text;
+#[path = "../stories_support/mod.rs"]
+mod stories_support;
