@@ -69,12 +69,8 @@ pub fn conversion() -> Conversion {
 
 pub fn step() -> Step {
     Step::pass("toy-to-calico", "Lower toy to calico", |ir, _| {
-        let old = ir.root();
-        conversion().apply_full(ir, old)?;
-        let new = calico::Module::build(&mut Builder::detached(ir));
-        let (from, to) = (old.region(ir, 0).entry(ir), InsertPoint::End(new.body.block(ir)));
-        from.inspect(|block| block.move_ops_to(ir, to));
-        ir.set_root(*new);
+        conversion().apply_full(ir, ir.root())?;
+        calico::Module::replace_root(ir);
         Ok(())
     })
     .takes::<irloom::builtin::Module>()

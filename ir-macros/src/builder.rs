@@ -56,7 +56,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
         required.iter().map(|field| argument(library, field, &quote!(#builder), &quote!(#state))).unzip();
     let begin = quote! {
         #[allow(unused_mut)]
-        let mut #state = #library::OpState::new(<#op as #library::Operation>::definition());
+        let mut #state = #builder.__begin(<#op as #library::Operation>::definition());
         #(#adds)*
     };
     let build = quote! {
@@ -66,7 +66,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
             #[track_caller]
             #visibility fn build(#builder: &mut #library::Builder<'_>, #(#names: #types),*) -> Self {
                 #begin
-                <Self as #library::Operation>::from_op(#builder.create(#state))
+                <Self as #library::Operation>::from_op(#builder.__finish(#state))
             }
         }
     };
@@ -104,7 +104,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
         #[doc = #doc]
         #[must_use = "the op is inserted by `build`"]
         #[allow(dead_code)]
-        #visibility struct #unfinished<'b, 'ir>(&'b mut #library::Builder<'ir>, #library::OpState);
+        #visibility struct #unfinished<'b, 'ir>(&'b mut #library::Builder<'ir>, ::std::boxed::Box<#library::OpState>);
 
         #[allow(dead_code, clippy::too_many_arguments)]
         impl #op {
@@ -122,7 +122,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
             /// Inserts the op.
             #[track_caller]
             #visibility fn build(self) -> #op {
-                <#op as #library::Operation>::from_op(self.0.create(self.1))
+                <#op as #library::Operation>::from_op(self.0.__finish(self.1))
             }
         }
     }

@@ -118,8 +118,12 @@ pub(crate) fn constant_definition(
 ) -> TokenStream {
     let (name, arity) = (&field.name, if field.optional { quote!(Optional) } else { quote!(One) });
     let kind = quote::quote_spanned!(syn::spanned::Spanned::span(ty)=> <#ty as #library::AttrValue>::KIND);
-    let default =
-        default.map(|default| quote!(.with_default(&|context| #library::__private::default::<#ty>(context, #default))));
+    let default = default.map(|default| {
+        quote!(.with_default(&|context| {
+            static CACHE: #library::__private::DefaultCache = #library::__private::DefaultCache::new();
+            #library::__private::default::<#ty, _>(&CACHE, context, || #default)
+        }))
+    });
     quote!(#library::definition::FieldDef::new(#name, #doc, #library::definition::Arity::#arity, #library::definition::Content::Constant(#kind)) #default)
 }
 

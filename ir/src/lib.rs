@@ -41,6 +41,7 @@ pub mod io;
 mod json;
 pub mod limits;
 mod location;
+mod parallel;
 pub mod pipeline;
 pub mod rewrite;
 pub mod syntax;
@@ -94,8 +95,17 @@ pub mod __private {
         item.as_constant().expect("an attribute's input converts to a constant")
     }
 
-    pub fn default<T: AttrValue>(context: &Context, value: impl IntoItem<T>) -> Attribute {
-        constant(value.into_item(&Ir::new(context)))
+    /// A field's default, if it is the same in every context.
+    pub type DefaultCache = std::sync::OnceLock<Option<Attribute>>;
+
+    #[inline]
+    pub fn default<T: AttrValue, V: IntoItem<T>>(
+        cache: &DefaultCache,
+        context: &Context,
+        value: impl Fn() -> V,
+    ) -> Attribute {
+        let make = || constant(value().into_item(&Ir::new(context)));
+        cache.get_or_init(|| Some(make()).filter(|default| default.is_in_every_context())).unwrap_or_else(make)
     }
 
     pub fn check<T: Parametric>(

@@ -152,6 +152,9 @@ impl Attribute {
     /// `true`.
     pub const TRUE: Attribute = Attribute(SMALL | PAYLOAD);
 
+    /// The first constant that every context interns.
+    pub(crate) const EMPTY_LIST: Attribute = Attribute(INTERNED);
+
     /// Interns a constant of type `ty`, which is [`Type::NONE`] for most that are not numbers.
     ///
     /// An integer wraps to the width of its type, and a float is rounded to its type.
@@ -298,6 +301,11 @@ impl Attribute {
     /// formats call this on each compound constant that they make.
     pub fn check_limits(self, context: &Context) -> Result<Attribute, String> {
         self.extent(context).check().map(|()| self)
+    }
+
+    #[inline]
+    pub(crate) fn is_in_every_context(self) -> bool {
+        self.0 & TAG == SMALL || self == Self::EMPTY_LIST || self == Attribute(STRING | Name::EMPTY.0)
     }
 
     #[inline]

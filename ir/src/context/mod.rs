@@ -14,10 +14,12 @@ pub use auditor::{AuditError, FileAuditor, FoundFile};
 pub(crate) use interner::Interner;
 pub use name::Name;
 pub use registry::{Dialect, Registry};
+
 pub use source::Source;
 
 use crate::constant::{AssetData, AttributeData, TypeData};
 use crate::location::LocationData;
+use crate::{Attribute, AttributeKind};
 use source::SourceData;
 
 /// The registry of dialects and the interned names, types, attributes and locations.
@@ -64,6 +66,7 @@ impl Context {
             assets: Interner::default(),
         }));
         Name::intern_well_known(&context);
+        assert!(Attribute::untyped(&context, AttributeKind::List(&[])) == Attribute::EMPTY_LIST);
         context
     }
 

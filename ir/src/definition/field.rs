@@ -118,7 +118,7 @@ impl FieldDef {
         self.stated_default(context).or_else(|| match self.value_kind()? {
             ValueKind::Optional(_) => Some(Attribute::UNIT),
             ValueKind::Flag => Some(Attribute::FALSE),
-            ValueKind::List(_) => Some(Attribute::untyped(context, crate::AttributeKind::List(&[]))),
+            ValueKind::List(_) => Some(Attribute::EMPTY_LIST),
             _ => None,
         })
     }

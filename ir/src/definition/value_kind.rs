@@ -245,6 +245,9 @@ impl<T: AttrValue> AttrValue for Vec<T> {
     const KIND: &'static ValueKind = &ValueKind::List(T::KIND);
 
     fn to_attribute(&self, context: &Context) -> Attribute {
+        if self.is_empty() {
+            return Attribute::EMPTY_LIST;
+        }
         let items: smallvec::SmallVec<[_; 8]> = self.iter().map(|item| item.to_attribute(context)).collect();
         Attribute::untyped(context, AttributeKind::List(&items))
     }

@@ -1,6 +1,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{Block, Ir, Op, OpState};
+use crate::definition::OpDef;
 use crate::{Diagnostic, Location, Operation};
 
 /// A place for an op.
@@ -112,12 +113,33 @@ impl<'a> Builder<'a> {
     /// # Panics
     /// If a group has the wrong size, or a required attribute is missing or of the wrong kind.
     #[track_caller]
-    pub fn create(&mut self, state: OpState) -> Op {
-        let name = state.definition().name();
-        match self.try_create(state) {
-            Ok(op) => op,
-            Err(fault) => panic!("cannot build `{name}`: {fault}"),
+    pub fn create(&mut self, mut state: OpState) -> Op {
+        self.create_from(&mut state)
+    }
+
+    #[track_caller]
+    fn create_from(&mut self, state: &mut OpState) -> Op {
+        match self.ir.create_registered(state, self.location) {
+            Ok(op) => self.insert(op),
+            Err(fault) => panic!("cannot build `{}`: {fault}", state.definition().name()),
         }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn __begin(&mut self, definition: &'static OpDef) -> Box<OpState> {
+        let mut state = self.ir.spare_state.take().unwrap_or_else(|| Box::new(OpState::new(definition)));
+        state.reset(definition);
+        state
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    #[track_caller]
+    pub fn __finish(&mut self, mut state: Box<OpState>) -> Op {
+        let op = self.create_from(&mut state);
+        self.ir.spare_state = Some(state);
+        op
     }
 
     /// Builds an op with `build` and checks it against its definition at once. A faulty op is erased.

@@ -1,13 +1,12 @@
 //! Deep copies, within one IR or from another. The first phase makes every node and the second
 //! connects them, so a use may come before its definition and a branch may lead forward.
 
-use smallvec::SmallVec;
-
 use super::attributes::{FIELD, OP_NAME};
-use super::storage::NONE;
+use super::storage::{AttributeEntry, Extra, NONE, OWNED_BY_BLOCK, OpData, Run, next_index};
+use super::uses::List;
 use super::{Block, Ir, Item, Op, Region, SideTable, Value};
 use crate::constant::Translator;
-use crate::{Attribute, Location, Name, Type};
+use crate::{Attribute, Location, Name};
 
 /// What the values and blocks of an original are in its copy.
 ///
@@ -85,11 +84,43 @@ impl Ir {
         copy
     }
 
+    /// An IR with the same aliases and resources, and room for as many nodes. Room that stays unused costs
+    /// no memory, while growing would leave each smaller vector behind in the heap.
+    pub(crate) fn empty_with_room(&self) -> Ir {
+        let mut empty = Ir::new(self);
+        empty.preamble = self.preamble.clone();
+        empty.ops.reserve(self.ops.len());
+        empty.extras.reserve(self.extras.len() * 2);
+        empty.slots.reserve(self.slots.len());
+        empty.attributes.reserve(self.attributes.len());
+        empty.values.reserve(self.values.len());
+        empty.blocks.reserve(self.blocks.len());
+        empty
+    }
+
+    /// An IR without ops that has this one's memory. No handle to this one is good in it.
+    pub(crate) fn recycled(self) -> Ir {
+        fn cleared<T>(mut pool: Vec<T>) -> Vec<T> {
+            pool.clear();
+            pool
+        }
+        Ir {
+            ops: cleared(self.ops),
+            extras: cleared(self.extras),
+            slots: cleared(self.slots),
+            attributes: cleared(self.attributes),
+            values: cleared(self.values),
+            blocks: cleared(self.blocks),
+            regions: cleared(self.regions),
+            spare_state: self.spare_state,
+            ..Ir::new(&self.context)
+        }
+    }
+
     /// A copy of the root, with the aliases and resources, and without the memory of erased nodes.
     #[must_use]
     pub fn compact(&self) -> Ir {
-        let mut copy = Ir::new(self);
-        copy.preamble = self.preamble.clone();
+        let mut copy = self.empty_with_room();
         if let Some(root) = self.op(self.root) {
             copy.root = copy.import(self, root, &mut Mapping::new()).index;
         }
@@ -105,7 +136,7 @@ struct Copier<'a> {
     /// Regions still to fill.
     regions: Vec<(Region, Region)>,
     /// Ops still to connect.
-    ops: Vec<(Op, Op)>,
+    ops: Vec<(u32, u32)>,
 }
 
 impl<'a> Copier<'a> {
@@ -126,56 +157,76 @@ impl<'a> Copier<'a> {
         copy
     }
 
+    #[inline]
     fn name(&self, name: Name) -> Name {
         self.translator.as_ref().map_or(name, |translator| translator.name(name))
     }
 
+    #[inline]
     fn location(&self, location: Location) -> Location {
         self.translator.as_ref().map_or(location, |translator| translator.location(location))
     }
 
+    #[inline]
     fn constant(&mut self, constant: Attribute) -> Attribute {
         self.translator.as_mut().map_or(constant, |translator| translator.attribute(constant))
     }
 
+    /// Makes the copy of a value, for this owner.
     #[inline]
-    fn pair(&mut self, value: Value, copy: Value) {
-        let data = self.from().values[value.index as usize];
+    fn value(&mut self, index: u32, owner: u32) -> Value {
+        let (value, data) = (self.from().value(index), self.from().values[index as usize]);
         let ty = self.translator.as_mut().map_or(data.ty, |translator| translator.ty(data.ty));
-        let name = self.name(data.name);
-        let target = &mut self.into.values[copy.index as usize];
-        (target.ty, target.name) = (ty, name);
+        let copy = self.into.new_value(ty, owner);
+        self.into.values[copy.index as usize].name = self.name(data.name);
         self.mapping.map_value(value, copy);
+        copy
     }
 
+    #[inline]
+    fn entry(&mut self, AttributeEntry { key, value }: AttributeEntry) -> AttributeEntry {
+        if self.translator.is_none() {
+            return AttributeEntry { key, value };
+        }
+        AttributeEntry {
+            key: if key < FIELD { self.name(Name(key)).0 } else { key },
+            value: if key == OP_NAME { Attribute(self.name(Name(value.0)).0) } else { self.constant(value) },
+        }
+    }
+
+    /// A detached copy that refers to nothing yet. This is the hot path of every local pass, so it fills the records itself.
+    #[inline]
     #[track_caller]
     fn allocate(&mut self, op: Op) -> Op {
         let data = *self.from().op_data(op);
-        let mut entries: SmallVec<[(u32, Attribute); 4]> =
-            op.entries(self.from()).iter().map(|entry| (entry.key, entry.value)).collect();
-        if self.translator.is_some() {
-            for (key, value) in &mut entries {
-                *value = if *key == OP_NAME { Attribute(self.name(Name(value.0)).0) } else { self.constant(*value) };
-                *key = if *key < FIELD { self.name(Name(*key)).0 } else { *key };
-            }
+        let copy = Op { index: next_index(&self.into.ops), ir: self.into.id };
+        let results = Run { start: next_index(&self.into.values), ..data.results };
+        for result in data.results.indices() {
+            self.value(result, copy.index);
         }
-        let results = std::iter::repeat_n(Type::PENDING, data.results.len as usize);
-        let copy = self.into.allocate(data.definition, self.location(data.location), results, entries.iter().copied());
-        for (result, copy) in op.results(self.from()).zip(copy.results(self.into)) {
-            self.pair(result, copy);
+        let attributes = Run { start: next_index(&self.into.attributes), ..data.attributes };
+        for position in data.attributes.range() {
+            let entry = self.entry(self.from().attributes[position]);
+            self.into.attributes.push(entry);
         }
-        if let Some(extra) = self.from().extra(op).filter(|extra| !extra.ends.is_empty() || !extra.regions.is_empty()) {
-            let (ends, count) = (extra.ends.clone(), extra.regions.len());
-            self.into.extra_mut(copy).ends = ends;
-            for index in 0..count {
-                let region = op.region(self.from(), index);
-                let region_copy = self.into.new_region(copy.index, region.kind(self.from()));
-                self.into.extra_mut(copy).regions.push(region_copy.index);
-                self.regions.push((region, region_copy));
-            }
+        self.into.ops.push(OpData::detached(data.definition, self.location(data.location), results, attributes));
+        self.into.revision += 1;
+        if self.from().extras.get(data.extra as usize).is_some_and(|extra| extra.rare.is_some()) {
+            self.rare(op, copy);
         }
-        self.ops.push((op, copy));
+        self.ops.push((op.index, copy.index));
         copy
+    }
+
+    fn rare(&mut self, op: Op, copy: Op) {
+        self.into.rare_mut(copy).ends = self.from().extra(op).map_or(&[][..], Extra::ends).into();
+        let count = op.regions(self.from()).len();
+        for index in 0..count {
+            let region = op.region(self.from(), index);
+            let region_copy = self.into.new_region(copy.index, region.kind(self.from()));
+            self.into.rare_mut(copy).regions.push(region_copy.index);
+            self.regions.push((region, region_copy));
+        }
     }
 
     fn fill(&mut self, region: Region, into: Region) {
@@ -189,9 +240,9 @@ impl<'a> Copier<'a> {
             self.into.blocks[copy.index as usize].name = self.name(self.from().block_data(block).name);
             let argument_count = block.arguments(self.from()).len();
             for index in 0..argument_count {
-                let (argument, argument_copy) =
-                    (block.argument(self.from(), index), copy.add_argument(self.into, Type::PENDING));
-                self.pair(argument, argument_copy);
+                let argument = block.argument(self.from(), index);
+                let argument_copy = self.value(argument.index, OWNED_BY_BLOCK | copy.index);
+                self.into.blocks[copy.index as usize].arguments.push(argument_copy.index);
                 let location = self.location(argument.location(self.from()));
                 argument_copy.set_argument_location(self.into, location);
             }
@@ -211,28 +262,44 @@ impl<'a> Copier<'a> {
             self.fill(region, into);
             filled += 1;
         }
-        let (mut operands, mut blocks) = (SmallVec::<[Item; 8]>::new(), SmallVec::<[Block; 4]>::new());
         for (op, copy) in std::mem::take(&mut self.ops) {
-            operands.clear();
-            blocks.clear();
-            operands.extend(op.operands(self.from()));
-            blocks.extend(op.block_references(self.from()).map(|block| self.mapping.block(block)));
-            for item in &mut operands {
-                *item = match *item {
-                    Item::Constant(constant) => self.constant(constant).into(),
-                    value => self.mapping.item(value),
-                };
-            }
-            let is_foreign = |ir: u32| ir != self.into.id;
-            if operands.iter().filter_map(|item| item.as_value()).any(|value| is_foreign(value.ir))
-                || blocks.iter().any(|block| is_foreign(block.ir))
-            {
-                panic!(
-                    "`{}` uses a value or block from outside what is imported; put it in the `Mapping`",
-                    op.name(self.from())
-                );
-            }
-            self.into.connect(copy, &operands, &blocks);
+            self.connect(op, copy);
         }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn connect(&mut self, op: u32, copy: u32) {
+        let OpData { operands, extra, definition, .. } = self.from().ops[op as usize];
+        self.into.ops[copy as usize].operands = Run { start: next_index(&self.into.slots), ..operands };
+        for slot in operands.range() {
+            let item = match self.from().decode(self.from().slots[slot].target) {
+                Item::Constant(constant) => self.constant(constant).into(),
+                value => self.mapping.item(value),
+            };
+            if item.as_value().is_some_and(|value| value.ir != self.into.id) {
+                self.unmapped(op);
+            }
+            self.into.push_slot(List::Operand, copy, self.into.encode(item));
+        }
+        let Some(&Extra { blocks, .. }) = self.from().extras.get(extra as usize) else { return };
+        let (list, start) =
+            (if definition.is_phi() { List::Incoming } else { List::Branch }, next_index(&self.into.slots));
+        self.into.extra_mut(Op { index: copy, ir: self.into.id }).blocks = Run { start, ..blocks };
+        for slot in blocks.range() {
+            let block = self.mapping.block(Block { index: self.from().slots[slot].target, ir: self.from().id });
+            if block.ir != self.into.id {
+                self.unmapped(op);
+            }
+            self.into.block_data(block);
+            self.into.push_slot(list, copy, block.index);
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn unmapped(&self, op: u32) -> ! {
+        let name = self.from().op_name(&self.from().ops[op as usize]);
+        panic!("`{name}` uses a value or block from outside what is imported; put it in the `Mapping`");
     }
 }

@@ -4,10 +4,10 @@
 use smallvec::{Array, SmallVec};
 
 use super::attributes::FIELD;
-use super::storage::{AttributeEntry, Extra, NONE, OpData, Run, next_index};
+use super::storage::{AttributeEntry, Extra, NONE, OpData, Rare, Run, next_index};
 use super::uses::List;
 use super::{Block, Ir, Item, Op, Region};
-use crate::definition::{Arity, Content, Ends, OpDef, RegionKind, Role};
+use crate::definition::{Arity, Content, Ends, FieldDef, OpDef, RegionKind, Role};
 use crate::diagnostic::count;
 use crate::{Attribute, AttributeKind, Location, Name, Type};
 
@@ -39,6 +39,12 @@ impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
     }
 
     #[inline]
+    fn clear(&mut self) {
+        self.items.clear();
+        self.ends.clear();
+    }
+
+    #[inline]
     fn range(&self, group: usize) -> std::ops::Range<usize> {
         let end = |group: usize| self.ends.get(group).map_or(self.items.len(), |&end| end as usize);
         group.checked_sub(1).map_or(0, end)..end(group)
@@ -46,6 +52,10 @@ impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
 
     #[inline]
     fn push(&mut self, group: usize, item: A::Item) {
+        if self.ends.len() == group {
+            self.items.push(item);
+            return self.ends.push(self.items.len() as u32);
+        }
         if self.ends.len() <= group + 1 {
             while self.ends.len() <= group {
                 self.ends.push(self.items.len() as u32);
@@ -57,8 +67,16 @@ impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
         self.ends[group..].iter_mut().for_each(|end| *end += 1);
     }
 
+    #[inline]
     fn check(&self, definition: &OpDef, role: Role) -> Result<(), String> {
         let fields = definition.fields(role);
+        let is_one_each = definition.variable_groups[role as usize] == 0
+            && self.ends.len() == fields.len()
+            && (1..).zip(&self.ends).all(|(count, &end)| end == count);
+        if is_one_each { Ok(()) } else { self.check_sizes(fields, role) }
+    }
+
+    fn check_sizes(&self, fields: &[FieldDef], role: Role) -> Result<(), String> {
         crate::ensure!(self.ends.len() <= fields.len(), "it has no {role:?} group {}", self.ends.len() - 1);
         for (group, field) in fields.iter().enumerate() {
             let (size, arity) = (self.range(group).len(), field.arity());
@@ -82,12 +100,24 @@ impl OpState {
         Self { definition, operands, results, blocks, attributes: SmallVec::new(), regions: SmallVec::new() }
     }
 
+    /// Makes it [`OpState::new`] again, and keeps the memory.
+    #[inline]
+    pub(super) fn reset(&mut self, definition: &'static OpDef) {
+        self.definition = definition;
+        self.operands.clear();
+        self.results.clear();
+        self.blocks.clear();
+        self.attributes.clear();
+        self.regions.clear();
+    }
+
     /// The kind of op.
     pub fn definition(&self) -> &'static OpDef {
         self.definition
     }
 
     /// Appends an item to an operand group. A constant without a type gets the one that the op implies.
+    #[inline]
     pub fn add_operand(&mut self, group: usize, item: Item) {
         self.operands.push(group, item);
     }
@@ -103,11 +133,13 @@ impl OpState {
     }
 
     /// Appends a result to a group. A single result that is left out has its type inferred.
+    #[inline]
     pub fn add_result(&mut self, group: usize, ty: Type) {
         self.results.push(group, ty);
     }
 
     /// Appends a block to a successor group.
+    #[inline]
     pub fn add_successor(&mut self, group: usize, block: Block) {
         self.blocks.push(group, block);
     }
@@ -153,7 +185,10 @@ impl OpState {
     }
 
     fn infer_types(&mut self, ir: &Ir) {
-        for (group, field) in self.definition.fields(Role::Operand).iter().enumerate() {
+        let is_untyped = |item: &Item| item.as_constant().is_some_and(|constant| constant.ty(ir) == Type::NONE);
+        let operands =
+            if self.operands.items.iter().any(is_untyped) { self.definition.fields(Role::Operand) } else { &[] };
+        for (group, field) in operands.iter().enumerate() {
             for index in self.operands.range(group) {
                 let item = self.operands.items[index];
                 if let Item::Constant(constant) = item
@@ -260,7 +295,7 @@ impl Ir {
         self.connect(op, &state.operands.items, &state.blocks.items);
         if definition.variable_groups[Role::Operand as usize] > 1 {
             let groups = 0..definition.fields(Role::Operand).len();
-            self.extra_mut(op).ends = groups.map(|group| state.operands.range(group).end as u32).collect();
+            self.rare_mut(op).ends = groups.map(|group| state.operands.range(group).end as u32).collect();
         }
         for (index, field) in definition.fields(Role::Region).iter().enumerate() {
             let Content::Region(kind) = field.content() else { continue };
@@ -289,18 +324,8 @@ impl Ir {
         }
         let start = next_index(&self.attributes);
         self.attributes.extend(attributes.map(|(key, value)| AttributeEntry { key, value }));
-        self.ops.push(OpData {
-            definition,
-            order: 0,
-            location,
-            block: NONE,
-            previous: NONE,
-            next: NONE,
-            extra: NONE,
-            operands: Run::default(),
-            results: run,
-            attributes: Run { start, len: self.attributes.len() as u32 - start },
-        });
+        let attributes = Run { start, len: self.attributes.len() as u32 - start };
+        self.ops.push(OpData::detached(definition, location, run, attributes));
         self.revision += 1;
         Op { index, ir: self.id }
     }
@@ -309,10 +334,9 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub(super) fn connect(&mut self, op: Op, operands: &[Item], blocks: &[Block]) {
-        let run = self.reserve_slots(op.index, operands.len());
-        self.ops[op.index as usize].operands = run;
-        for (slot, &item) in run.indices().zip(operands) {
-            self.link(List::Operand, slot, self.encode(item));
+        self.ops[op.index as usize].operands = Run { start: next_index(&self.slots), len: operands.len() as u32 };
+        for &item in operands {
+            self.push_slot(List::Operand, op.index, self.encode(item));
         }
         if blocks.is_empty() && !op.is_phi(self) {
             return;
@@ -334,12 +358,16 @@ impl Ir {
         &mut self.extras[data.extra as usize]
     }
 
+    pub(super) fn rare_mut(&mut self, op: Op) -> &mut Rare {
+        self.extra_mut(op).rare.get_or_insert_default()
+    }
+
     #[track_caller]
     pub(super) fn adopt(&mut self, op: Op, region: Region, kind: RegionKind) {
         assert!(region.owner(self).is_none(), "this region already belongs to an op");
         let data = &mut self.regions[region.index as usize];
         (data.owner, data.kind) = (op.index, kind);
-        self.extra_mut(op).regions.push(region.index);
+        self.rare_mut(op).regions.push(region.index);
         if let Some(block) = region.entry(self) {
             self.reindex_symbols(block, Ir::index_symbol);
         }

@@ -39,7 +39,7 @@ impl Op {
 }
 
 fn same_labels(left: &Ir, a: Op, right: &Ir, b: Op, translator: &mut Option<Translator>) -> bool {
-    let ends = |ir, op: Op| Ir::extra(ir, op).map_or(&[][..], |extra| &extra.ends);
+    let ends = |ir, op: Op| Ir::extra(ir, op).map_or(&[][..], |extra| extra.ends());
     let (own, theirs) = (a.entries(left), b.entries(right));
     let is_matched = |(position, &AttributeEntry { mut key, mut value }): (usize, &AttributeEntry)| {
         if let Some(translator) = translator {

@@ -31,7 +31,10 @@ impl Ir {
         if gap < 2 || low > u64::MAX / 2 {
             self.renumber(op.index, low);
         }
-        self.index_symbol(op);
+        // A symbol's name is one of its attributes.
+        if self.ops[op.index as usize].attributes.len > 0 {
+            self.index_symbol(op);
+        }
         self.note_placement(op);
         self.note(Edit::Inserted(op));
     }
@@ -109,6 +112,11 @@ impl Op {
     /// If the place is inside the op itself.
     #[track_caller]
     pub fn move_to(self, ir: &mut Ir, point: InsertPoint) {
+        // A new op without regions, as every reader and builder appends them.
+        if let (InsertPoint::End(block), &OpData { block: NONE, extra: NONE, .. }) = (point, ir.op_data(self)) {
+            ir.block_data(block);
+            return ir.link_op(self, block.index, NONE);
+        }
         let holds_ops = self.regions(ir).any(|region| region.entry(ir).is_some());
         let place = match point {
             InsertPoint::Before(next) if next == self => return,

@@ -79,6 +79,8 @@ pub struct Ir {
     /// The places in Rust code that have erased something.
     erasers: Vec<&'static std::panic::Location<'static>>,
     edits: Option<Vec<Edit>>,
+    /// Lent to each derived builder, which then neither makes nor moves one.
+    spare_state: Option<Box<OpState>>,
     revision: u64,
     control_flow_revision: u64,
     pub(crate) preamble: Preamble,
@@ -120,6 +122,7 @@ impl Ir {
             symbols: HashMap::new(),
             erasers: Vec::new(),
             edits: None,
+            spare_state: None,
             revision: 0,
             control_flow_revision: 0,
             preamble: Preamble::default(),
@@ -175,6 +178,11 @@ impl Ir {
         if let Some(edits) = &mut self.edits {
             into.append(edits);
         }
+    }
+
+    /// How many regions it has ever held.
+    pub(crate) fn region_count(&self) -> usize {
+        self.regions.len()
     }
 
     /// Prints the root to standard error, for use in a debugger.

@@ -173,7 +173,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn regions(self, ir: &Ir) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone + '_ {
-        let regions: &[u32] = ir.extra(self).map_or(&[], |extra| &extra.regions);
+        let regions: &[u32] = ir.extra(self).map_or(&[], |extra| extra.regions());
         regions.iter().map(move |&index| Region { index, ir: self.ir })
     }
 
@@ -181,7 +181,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn region(self, ir: &Ir, index: usize) -> Region {
-        match ir.extra(self).and_then(|extra| extra.regions.get(index)) {
+        match ir.extra(self).and_then(|extra| extra.regions().get(index)) {
             Some(&index) => Region { index, ir: self.ir },
             None => self.lacks(ir, "region", index),
         }

@@ -55,9 +55,9 @@ impl Op {
     fn variable_group(self, ir: &Ir, role: Role, group: usize) -> Range<usize> {
         let data = ir.op_data(self);
         let total = match (role, ir.extra(self)) {
-            (Role::Operand, Some(extra)) if !extra.ends.is_empty() => {
-                return group.checked_sub(1).map_or(0, |before| extra.ends[before] as usize)
-                    ..extra.ends[group] as usize;
+            (Role::Operand, Some(extra)) if !extra.ends().is_empty() => {
+                return group.checked_sub(1).map_or(0, |before| extra.ends()[before] as usize)
+                    ..extra.ends()[group] as usize;
             }
             (Role::Operand, _) => data.operands.len,
             (Role::Result, _) => data.results.len,
@@ -124,8 +124,8 @@ impl Op {
     fn resize_group(self, ir: &mut Ir, group: usize, operands: Run, growth: i32) {
         let data = &mut ir.ops[self.index as usize];
         data.operands = operands;
-        if let Some(extra) = ir.extras.get_mut(data.extra as usize) {
-            extra.ends.iter_mut().skip(group).for_each(|end| *end = end.wrapping_add_signed(growth));
+        if let Some(rare) = ir.extras.get_mut(data.extra as usize).and_then(|extra| extra.rare.as_mut()) {
+            rare.ends.iter_mut().skip(group).for_each(|end| *end = end.wrapping_add_signed(growth));
         }
         ir.note(Edit::Changed(self));
     }

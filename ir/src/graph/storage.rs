@@ -52,14 +52,41 @@ pub(super) struct OpData {
     pub(super) attributes: Run,
 }
 
+impl OpData {
+    /// An op in no block, that refers to nothing yet.
+    #[inline]
+    pub(super) fn detached(definition: &'static OpDef, location: Location, results: Run, attributes: Run) -> Self {
+        let (block, previous, next, extra, operands) = (NONE, NONE, NONE, NONE, Run::default());
+        Self { definition, order: 0, location, block, previous, next, extra, operands, results, attributes }
+    }
+}
+
 /// What most ops lack.
 #[derive(Default)]
 pub(super) struct Extra {
     /// Slots that name blocks: successors, or a phi's predecessors.
     pub(super) blocks: Run,
+    /// Boxed, since most ops that have an `Extra` are branches and phis.
+    pub(super) rare: Option<Box<Rare>>,
+}
+
+#[derive(Default)]
+pub(super) struct Rare {
     pub(super) regions: SmallVec<[u32; 2]>,
     /// Where each operand group ends, if several vary in size.
-    pub(super) ends: Box<[u32]>,
+    pub(super) ends: SmallVec<[u32; 4]>,
+}
+
+impl Extra {
+    #[inline]
+    pub(super) fn regions(&self) -> &[u32] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.regions)
+    }
+
+    #[inline]
+    pub(super) fn ends(&self) -> &[u32] {
+        self.rare.as_ref().map_or(&[], |rare| &rare.ends)
+    }
 }
 
 /// One operand or block reference, and its links in the list of its target's uses.

@@ -48,7 +48,7 @@ impl Region {
     /// The symbol with this name, in constant time. A region that is no symbol table has none.
     #[track_caller]
     pub fn lookup(self, ir: &Ir, name: Name) -> Option<Op> {
-        ir.region_data(self);
+        (ir.region_data(self).kind == RegionKind::SymbolTable).then_some(())?;
         ir.op(*ir.symbols.get(&(self.index, name))?.first()?)
     }
 }
@@ -87,6 +87,14 @@ impl Op {
         let outside =
             || ir.outer.as_ref().and_then(|(outer, original)| Some((&**outer, original.find_symbol(outer, name)?)));
         self.find_symbol(ir, name).map(|found| (ir, found)).or_else(outside)
+    }
+
+    /// Whether any of its constants is of a kind that can hold a symbol reference.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn may_refer_to_symbols(self, ir: &Ir) -> bool {
+        self.operands(ir).any(|item| item.as_constant().is_some_and(Attribute::is_interned))
+            || self.entries(ir).iter().any(|entry| entry.key != OP_NAME && entry.value.is_interned())
     }
 
     /// Calls `report` with each reference in the op's fields that finds nothing, and the kind that it wants.

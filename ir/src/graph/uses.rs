@@ -73,6 +73,14 @@ impl Ir {
         }
     }
 
+    /// Appends a slot of `owner` that points at `target`.
+    #[inline]
+    pub(super) fn push_slot(&mut self, list: List, owner: u32, target: u32) {
+        let slot = next_index(&self.slots);
+        self.slots.push(Slot { target: VACANT, owner, previous: NONE, next: NONE });
+        self.link(list, slot, target);
+    }
+
     /// Makes a slot vacant, and returns what it pointed at.
     #[inline]
     pub(super) fn unlink(&mut self, list: List, slot: u32) -> u32 {

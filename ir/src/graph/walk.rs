@@ -51,7 +51,7 @@ impl Cursor {
                 return ir.op(self.current);
             }
             let descends = self.state == State::Visited && is_live && self.root != NONE && data.extra != NONE;
-            let inner = if descends { first_op_in(ir, &ir.extras[data.extra as usize].regions) } else { NONE };
+            let inner = if descends { first_op_in(ir, ir.extras[data.extra as usize].regions()) } else { NONE };
             self.current = if inner == NONE { self.after(ir, self.current) } else { inner };
             self.state = State::Unvisited;
         }
@@ -77,7 +77,7 @@ impl Cursor {
             op = ir.regions.get(block.region as usize).map_or(NONE, |region| region.owner);
             let Some(owner) = ir.ops.get(op as usize) else { return next };
             if next == NONE && owner.order != ERASED_OP {
-                let regions = &ir.extras[owner.extra as usize].regions;
+                let regions = ir.extras[owner.extra as usize].regions();
                 // An op's regions are made in order, unless detached ones were handed over shuffled.
                 let position = regions
                     .binary_search(&block.region)

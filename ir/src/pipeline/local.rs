@@ -91,8 +91,7 @@ pub(super) fn run(
 }
 
 fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Assembly {
-    let mut ir = Ir::new(&whole);
-    ir.preamble = whole.preamble.clone();
+    let mut ir = whole.empty_with_room();
     let root = ir.import_shell(&whole, whole.root(), &mut Mapping::new());
     ir.set_root(root);
     let mut work: Vec<(Op, Block)> = Vec::new();
@@ -106,6 +105,8 @@ fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Asse
     let total = Piece { times: vec![Duration::ZERO; passes.len() + 1], ..Piece::default() };
     let assembly = Mutex::new(Assembly { ir, mapping: Mapping::new(), merged: 0, total });
     let (next, finished) = (AtomicUsize::new(0), Mutex::new(BTreeMap::<usize, Piece>::new()));
+    let spare = Mutex::new(Vec::<Ir>::new());
+    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
 
     let merge_ready = |assembly: &mut Assembly| {
         while let Some(mut piece) = { finished.lock().unwrap_or_else(PoisonError::into_inner).remove(&assembly.merged) }
@@ -117,7 +118,8 @@ fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Asse
                 let copy = assembly.ir.import(source, op, &mut assembly.mapping);
                 copy.move_to(&mut assembly.ir, InsertPoint::End(block));
             }
-            piece.ir = None;
+            let used = piece.ir.take().map(Ir::recycled);
+            spare().extend(used);
             assembly.total.times[passes.len()] += start.elapsed();
             assembly.absorb(piece);
             assembly.merged += 1;
@@ -130,7 +132,7 @@ fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Asse
         {
             let mut piece = Piece::default();
             if op.regions(&whole).any(|region| region.entry(&whole).is_some()) {
-                let (mut ir, start) = (Ir::new(&whole), Instant::now());
+                let (mut ir, start) = (spare().pop().unwrap_or_else(|| Ir::new(&whole)), Instant::now());
                 ir.outer = Some((whole.clone(), op));
                 mapping.clear();
                 let copy = ir.import(&whole, op, &mut mapping);

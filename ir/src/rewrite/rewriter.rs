@@ -29,12 +29,12 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn replace_root(&mut self, item: impl IntoItem<Any>) {
         let item = item.into_item(self);
-        self.replace_root_by(&[item]);
+        self.replace_root_with(&[item]);
     }
 
     /// Replaces each of the root's results, and erases it. In a conversion, items of another type are cast back.
     #[track_caller]
-    pub fn replace_root_by(&mut self, items: &[Item]) {
+    pub fn replace_root_with(&mut self, items: &[Item]) {
         let (root, mut items) = (self.root, smallvec::SmallVec::<[Item; 2]>::from_slice(items));
         for (item, result) in items.iter_mut().zip(root.results(self)) {
             let ty = result.ty(self);
@@ -47,6 +47,13 @@ impl<'a> Rewriter<'a> {
             self.set_point(after);
         }
         root.replace(self, &items);
+    }
+
+    /// Replaces each of the root's results by that of `op`, and erases the root.
+    #[track_caller]
+    pub fn replace_root_with_op(&mut self, op: Op) {
+        let results: smallvec::SmallVec<[Item; 2]> = op.results(self).map(Item::Value).collect();
+        self.replace_root_with(&results);
     }
 
     /// Erases the root, whose results must be unused.
@@ -70,6 +77,12 @@ impl<'a> Rewriter<'a> {
     /// `item` with its converted type. The cast that this may insert goes once the item's own op is converted.
     pub fn converted(&mut self, item: Item) -> Item {
         self.converted_at(item, self.point())
+    }
+
+    /// Each of the root's operands, [converted](Rewriter::converted).
+    #[track_caller]
+    pub fn converted_operands(&mut self) -> Vec<Item> {
+        Vec::from_iter(self.root.operands(self)).into_iter().map(|item| self.converted(item)).collect()
     }
 
     fn converted_at(&mut self, item: Item, point: InsertPoint) -> Item {

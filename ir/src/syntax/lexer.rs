@@ -135,6 +135,7 @@ impl<'t> Lexer<'t> {
                     match rule {
                         Rule::statement => self.push(rule, last_end..last_end),
                         Rule::rest_of_line | Rule::tokens => {}
+                        Rule::token | Rule::leaf => self.push(kind_of(&self.text.as_bytes()[start..end]), start..end),
                         _ => self.push(rule, start..end),
                     }
                 }
@@ -182,6 +183,29 @@ impl<'t> Lexer<'t> {
     pub(super) fn leave(&mut self, outer: Outer) {
         self.tokens.truncate(outer.token_count);
         self.position = outer.position;
+    }
+}
+
+/// Which alternative of the grammar's `token` this is.
+#[inline]
+fn kind_of(token: &[u8]) -> Rule {
+    match token {
+        [b'%', ..] => Rule::value,
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => Rule::word,
+        [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => Rule::number,
+        [b'"', ..] => Rule::string,
+        [b'@', ..] => Rule::symbol,
+        [b'^', ..] => Rule::block,
+        [b'<', ..] => Rule::angle,
+        [b'#', ..] => Rule::hash,
+        [b'!', ..] => Rule::bang,
+        b"(" => Rule::open_paren,
+        b")" => Rule::close_paren,
+        b"[" => Rule::open_square,
+        b"]" => Rule::close_square,
+        b"{" => Rule::open_curly,
+        b"}" => Rule::close_curly,
+        _ => Rule::punctuation,
     }
 }
 

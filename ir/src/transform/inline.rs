@@ -3,6 +3,7 @@
 use crate::builtin::Phi;
 use crate::definition::RegionKind;
 use crate::interfaces::{CallSite, Callable, Discardable};
+use crate::parallel::map_pieces;
 use crate::{AttributeKind, Block, Builder, InsertPoint, Ir, Item, Mapping, Op, Region, SideTable, Trait};
 
 /// The size in ops up to which a callee is inlined, unless `--inline-threshold` says otherwise.
@@ -12,11 +13,40 @@ const SOLE_CALL_FACTOR: usize = 15;
 /// A caller stops taking callees once it has grown by its own size and this many thresholds.
 const GROWTH_FACTOR: usize = 100;
 
-/// A function whose own calls have been inlined.
+/// A function whose own calls have been inlined, and that is small enough to be inlined itself.
 #[derive(Clone, Copy)]
 struct Finished {
     body: Region,
     size: usize,
+}
+
+/// What some ops refer to.
+#[derive(Default)]
+struct Uses {
+    symbols: Vec<Op>,
+    /// Each caller, call and callee.
+    calls: Vec<(Op, Op, Op)>,
+}
+
+impl Uses {
+    fn among(ir: &Ir, root: Op, ops: impl Iterator<Item = Op>) -> Self {
+        let mut uses = Self::default();
+        for op in ops {
+            if op.may_refer_to_symbols(ir) {
+                op.for_each_symbol_reference(ir, |reference, kind| {
+                    if let AttributeKind::Symbol(name, _) = reference.kind(ir) {
+                        uses.symbols.extend(op.find_symbol_of(ir, name, kind));
+                    }
+                });
+            }
+            let site = ir.interface::<dyn CallSite>(op);
+            if let Some(callee) = site.and_then(|site| op.find_symbol(ir, site.inlinable_call(ir)?.0)) {
+                let caller = op.ancestors(ir).find(|&around| around == root || around.has(ir, Trait::Isolated));
+                uses.calls.push((caller.unwrap_or(root), op, callee));
+            }
+        }
+        uses
+    }
 }
 
 /// Inlines each [`CallSite`] whose [`Callable`] has at most `threshold` ops; 0 inlines nothing.
@@ -29,44 +59,40 @@ pub fn inline_calls(ir: &mut Ir, root: Op, threshold: usize) -> usize {
     }
     let (mut references, mut calls, mut callers) =
         (SideTable::<Op, u32>::new(), SideTable::<Op, Vec<(Op, Op)>>::new(), Vec::new());
-    for op in root.walk(ir) {
-        op.for_each_symbol_reference(ir, |reference, kind| {
-            if let AttributeKind::Symbol(name, _) = reference.kind(ir) {
-                op.find_symbol_of(ir, name, kind).into_iter().for_each(|symbol| references[symbol] += 1);
-            }
-        });
-        if let Some(callee) =
-            ir.interface::<dyn CallSite>(op).and_then(|site| op.find_symbol(ir, site.inlinable_call(ir)?.0))
-        {
-            let caller =
-                op.ancestors(ir).find(|&around| around == root || around.has(ir, Trait::Isolated)).unwrap_or(root);
+    let children: Vec<Op> = root.regions(ir).flat_map(|region| region.ops(ir)).collect();
+    let inner = map_pieces(&children, |ops| Uses::among(ir, root, ops.iter().flat_map(|op| op.walk(ir))));
+    for uses in std::iter::once(Uses::among(ir, root, [root].into_iter())).chain(inner) {
+        uses.symbols.into_iter().for_each(|symbol| references[symbol] += 1);
+        for (caller, call, callee) in uses.calls {
             callers.extend(calls[caller].is_empty().then_some(caller));
-            calls[caller].push((op, callee));
+            calls[caller].push((call, callee));
         }
     }
     let (mut finished, mut inlined) = (SideTable::<Op, Option<Finished>>::new(), 0);
     for caller in callees_first(&callers, &calls) {
-        let size_of = |ir: &Ir| caller.walk(ir).filter(|op| !op.has(ir, Trait::Metadata)).count() - 1;
-        let mut room = if calls[caller].is_empty() {
-            0
-        } else {
-            size_of(ir).saturating_add(threshold.saturating_mul(GROWTH_FACTOR))
-        };
+        let size_up_to =
+            |ir: &Ir, most: usize| caller.walk(ir).skip(1).filter(|op| !op.has(ir, Trait::Metadata)).take(most).count();
+        let mut room = None;
         // From the last call to the first, so that splitting a block moves each op only once.
         for &(call, callee) in calls[caller].iter().rev() {
             let Some(Finished { body, size }) = finished[callee] else { continue };
-            let is_sole = || {
-                references[callee] == 1
-                    && ir.interface::<dyn Discardable>(callee).is_some_and(|symbol| symbol.is_discardable(ir))
-            };
-            let is_small = size <= threshold || size <= threshold.saturating_mul(SOLE_CALL_FACTOR) && is_sole();
             // The body's references must mean the same at the call.
-            if is_small && size <= room && callee.parent(ir) == caller.parent(ir) && inline(ir, call, body).is_some() {
-                (room, inlined) = (room - size, inlined + 1);
+            if callee.parent(ir) != caller.parent(ir) {
+                continue;
+            }
+            let room = room.get_or_insert_with(|| {
+                size_up_to(ir, usize::MAX).saturating_add(threshold.saturating_mul(GROWTH_FACTOR))
+            });
+            if size <= *room && inline(ir, call, body).is_some() {
+                (*room, inlined) = (*room - size, inlined + 1);
             }
         }
-        let body = ir.interface::<dyn Callable>(caller).and_then(|callable| callable.inlinable_body(ir));
-        finished[caller] = body.map(|body| Finished { body, size: size_of(ir) });
+        let is_sole = references[caller] == 1
+            && ir.interface::<dyn Discardable>(caller).is_some_and(|symbol| symbol.is_discardable(ir));
+        let most = if is_sole { threshold.saturating_mul(SOLE_CALL_FACTOR) } else { threshold };
+        let size = Some(size_up_to(ir, most.saturating_add(1))).filter(|&size| size <= most);
+        let body = || ir.interface::<dyn Callable>(caller)?.inlinable_body(ir);
+        finished[caller] = size.and_then(|size| Some(Finished { body: body()?, size }));
     }
     inlined
 }

@@ -21,7 +21,8 @@ use crate::{Ir, Op, Region};
 pub fn regions_in(ir: &Ir, root: Op) -> Vec<Region> {
     let mut regions: Vec<Region> = root.regions(ir).collect();
     let mut visited = 0;
-    while let Some(&region) = regions.get(visited) {
+    // In a local pass the function's body is usually the only region, and then no op need be visited.
+    while let Some(&region) = regions.get(visited).filter(|_| regions.len() < ir.region_count()) {
         region.ops(ir).for_each(|op| regions.extend(op.regions(ir)));
         visited += 1;
     }

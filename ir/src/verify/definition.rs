@@ -15,8 +15,34 @@ fn type_at(ir: &Ir, op: Op, role: Role, index: usize) -> Type {
     if role == Role::Operand { op.operand(ir, index).ty(ir) } else { op.result(ir, index).ty(ir) }
 }
 
+/// Whether an op with one item in each group has sound types. Most do, and then no group need be looked up.
+#[inline]
+fn plainly_fits(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
+    const MOST: usize = 4;
+    let mut types = [[Type::NONE; MOST]; 2];
+    let (operands, results) = (op.operands(ir), op.results(ir));
+    let mut fits = |role: Role, index: usize, ty: Type| {
+        types[role as usize][index] = ty;
+        definition.fields(role)[index].type_rule().is_some_and(|rule| rule.accepts(ir, ty))
+    };
+    let is_small = definition.variable_groups[..2] == [0, 0] && operands.len().max(results.len()) <= MOST;
+    is_small
+        && definition.parents.is_empty()
+        && operands.enumerate().all(|(index, item)| fits(Role::Operand, index, item.ty(ir)))
+        && results.enumerate().all(|(index, result)| fits(Role::Result, index, result.ty(ir)))
+        && definition.same_types.iter().all(|set| {
+            let ty = |&(role, index): &(Role, usize)| types[role as usize][index];
+            set.iter().all(|member| ty(member) == ty(&set[0]))
+        })
+}
+
 /// Checks all that the definition's table says, without running the author's own functions.
+#[inline]
 pub(crate) fn fits_table(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
+    plainly_fits(ir, op, definition) || fits_group_by_group(ir, op, definition, report)
+}
+
+fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
     let mut is_sound = true;
     let mut fault = |message: String| {
         is_sound = false;

@@ -30,10 +30,13 @@ impl Verifier<'_> {
         let (block, is_phi) = (op.block(ir), op.is_phi(ir));
         for (index, item) in op.operands(ir).enumerate() {
             let Item::Value(value) = item else { continue };
-            let is_plainly_visible = !is_phi
-                && block.is_some()
-                && value.block(ir) == block
-                && value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, op));
+            let is_plainly_visible = match value.block(ir).zip(block).filter(|_| !is_phi) {
+                Some((home, block)) if home == block => {
+                    value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, op))
+                }
+                Some((home, block)) => home.previous(ir).is_none() && home.region(ir) == block.region(ir),
+                None => false,
+            };
             if !is_plainly_visible
                 && let Err(fault) = self.visibility(op, is_phi.then(|| op.incoming_block(ir, index)), value)
             {

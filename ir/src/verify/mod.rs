@@ -13,9 +13,9 @@ mod definition;
 mod dominance;
 
 pub(crate) use definition::{first_own_fault, fits_table};
-use rayon::prelude::*;
 
 use crate::definition::RegionKind;
+use crate::parallel::map_pieces;
 use crate::{Diagnostic, Diagnostics, Ir, Op, Trait, limits};
 
 impl Ir {
@@ -31,6 +31,7 @@ impl Op {
     #[track_caller]
     pub fn verify(self, ir: &Ir) -> Result<(), Diagnostics> {
         let mut verifier = Verifier::new(ir);
+        verifier.symbol(self);
         limits::with_stack(|| verifier.op(self));
         let children: Vec<Op> = self.regions(ir).flat_map(|region| region.ops(ir)).collect();
         let check = |children: &[Op]| {
@@ -39,14 +40,10 @@ impl Op {
             verifier.faults
         };
         // Inside control flow the pieces would each need the region's dominator tree.
-        const PIECE: usize = 64;
-        if children.len() > PIECE
-            && rayon::current_thread_index().is_some()
-            && !self.regions(ir).any(|region| region.has_control_flow(ir))
-        {
-            verifier.faults.par_extend(children.par_chunks(PIECE).flat_map_iter(check));
-        } else {
+        if self.regions(ir).any(|region| region.has_control_flow(ir)) {
             verifier.faults.extend(check(&children));
+        } else {
+            verifier.faults.extend(map_pieces(&children, check).into_iter().flatten());
         }
         Diagnostics::from_iter(verifier.faults).into_result()
     }
@@ -72,16 +69,9 @@ impl<'i> Verifier<'i> {
         let ir = self.ir;
         if let Some(definition) = op.definition(ir) {
             definition::check(ir, op, definition, &mut |fault| self.faults.push(invalid(ir, op, fault)));
-            op.for_each_broken_reference(ir, |reference, kind| {
-                let wanted = kind.map_or("symbol".to_owned(), |kind| format!("`{}`", kind.name()));
-                self.fault(
-                    op,
-                    format_args!(
-                        "there is no {wanted} called `{}`",
-                        reference.with_type(ir, crate::Type::NONE).display(ir)
-                    ),
-                );
-            });
+            if op.may_refer_to_symbols(ir) {
+                self.references(op);
+            }
         } else if let Some(definition) = op.is_malformed(ir).then(|| ir.registry().op(&op.name(ir))).flatten() {
             let fault = op.to_parts(ir).to_state(ir, definition).err();
             self.fault(op, fault.unwrap_or_else(|| "it was created with the wrong shape; create it anew".into()));
@@ -90,10 +80,23 @@ impl<'i> Verifier<'i> {
         if op.successors(ir).len() > 0 {
             self.successors(op);
         }
-        self.symbol(op);
         if op.regions(ir).len() > 0 {
             self.regions(op);
         }
+    }
+
+    fn references(&mut self, op: Op) {
+        let ir = self.ir;
+        op.for_each_broken_reference(ir, |reference, kind| {
+            let wanted = kind.map_or("symbol".to_owned(), |kind| format!("`{}`", kind.name()));
+            self.fault(
+                op,
+                format_args!(
+                    "there is no {wanted} called `{}`",
+                    reference.with_type(ir, crate::Type::NONE).display(ir)
+                ),
+            );
+        });
     }
 
     fn symbol(&mut self, op: Op) {
@@ -122,6 +125,9 @@ impl<'i> Verifier<'i> {
                 && (region.entry(ir).is_none() || region.entry(ir) != region.last_block(ir))
             {
                 self.fault(op, "a region without control flow must be one block");
+            }
+            if region.kind(ir) == RegionKind::SymbolTable {
+                region.ops(ir).for_each(|member| self.symbol(member));
             }
             region.blocks(ir).for_each(|block| self.block(op, region, block));
         }

@@ -34,14 +34,20 @@ const MAX_TABLE: usize = 1 << 22;
 
 #[inline]
 fn number_of(name: &str) -> Option<usize> {
-    if name.as_bytes().first()?.is_ascii_digit() { name.parse().ok() } else { None }
+    let digit = |number: usize, byte: u8| number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)? as usize);
+    name.bytes().try_fold(0, digit).filter(|_| !name.is_empty())
 }
 
 impl<'t> Locals<'t> {
     /// `None` is the next unnamed one.
     #[inline]
     fn slot(&mut self, name: Option<&'t str>) -> &mut Local {
-        match (name, name.map_or(Some(self.next_number), number_of)) {
+        self.slot_at(name, name.map_or(Some(self.next_number), number_of))
+    }
+
+    #[inline]
+    fn slot_at(&mut self, name: Option<&'t str>, number: Option<usize>) -> &mut Local {
+        match (name, number) {
             (Some(name), None | Some(MAX_TABLE..)) => self.named.entry(name).or_default(),
             (_, number) => {
                 let number = number.unwrap_or_default().min(MAX_TABLE);
@@ -55,10 +61,9 @@ impl<'t> Locals<'t> {
 
     #[inline]
     fn define(&mut self, name: Option<&'t str>, local: Local) -> Local {
-        let before = std::mem::replace(self.slot(name), local);
-        self.next_number =
-            name.map_or(Some(self.next_number), number_of).map_or(self.next_number, |number| number.saturating_add(1));
-        before
+        let number = name.map_or(Some(self.next_number), number_of);
+        self.next_number = number.map_or(self.next_number, |number| number.saturating_add(1));
+        std::mem::replace(self.slot_at(name, number), local)
     }
 }
 

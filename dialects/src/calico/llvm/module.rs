@@ -108,10 +108,7 @@ impl Importer<'_> {
 
     /// Types and attribute groups may be used above their definitions.
     fn find_definitions(&mut self) {
-        let may_define = |line: &Scanner<'_>| {
-            line.peek() == b'a' || memchr::memmem::find(line.rest_of_line().as_bytes(), b"type").is_some()
-        };
-        for mut line in self.at.lines(|first| matches!(first, b'%' | b'a')).filter(may_define) {
+        for mut line in self.at.lines_with("attributes").chain(self.at.lines_with("type")) {
             if line.eat_word("attributes") {
                 let number = definition_after(&mut line, b'#').filter(|_| line.eat(b'{'));
                 self.attribute_groups.extend(number.map(|number| (number, Err(line))));

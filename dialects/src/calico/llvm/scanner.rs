@@ -37,14 +37,16 @@ impl<'t> Scanner<'t> {
         scanner
     }
 
-    /// Each line whose first character passes `is_wanted`.
-    pub(super) fn lines(self, is_wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = Self> {
-        let starts =
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|newline| newline + 1));
-        (1..).zip(starts).filter_map(move |(line, line_start)| {
-            let indent = self.text.as_bytes()[line_start..].iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
-            let scanner = Self { position: line_start + indent, line, line_start, ..self };
-            is_wanted(scanner.peek()).then_some(scanner)
+    /// The first token of each line that holds `word`.
+    pub(super) fn lines_with(self, word: &'static str) -> impl Iterator<Item = Self> {
+        let (text, mut line, mut line_start, mut line_end) = (self.text.as_bytes(), 1, 0, 0);
+        memchr::memmem::find_iter(text, word).filter_map(move |found| {
+            (found >= line_end).then_some(())?;
+            line += memchr::memchr_iter(b'\n', &text[line_start..found]).count() as u32;
+            line_start = memchr::memrchr(b'\n', &text[..found]).map_or(0, |newline| newline + 1);
+            line_end = memchr::memchr(b'\n', &text[found..]).map_or(text.len(), |rest| found + rest);
+            let indent = text[line_start..].iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+            Some(Self { position: line_start + indent, line, line_start, ..self })
         })
     }
 
@@ -52,6 +54,13 @@ impl<'t> Scanner<'t> {
     #[inline]
     fn advance(&mut self, count: usize) {
         self.position += count;
+        self.position += usize::from(self.peek() == b' ');
+        if self.peek() <= b' ' || self.peek() == b';' {
+            self.skip_space();
+        }
+    }
+
+    fn skip_space(&mut self) {
         loop {
             match self.peek() {
                 b' ' | b'\t' | b'\r' => self.position += 1,
@@ -143,8 +152,9 @@ impl<'t> Scanner<'t> {
     }
 
     pub(super) fn number<T: std::str::FromStr>(&mut self) -> Read<T> {
-        let number = self.peek_word().parse().map_err(|_| self.expected("a number that is in range"))?;
-        self.word();
+        let word = self.peek_word();
+        let number = word.parse().map_err(|_| self.expected("a number that is in range"))?;
+        self.advance(word.len());
         Ok(number)
     }
 

@@ -24,6 +24,18 @@ pub struct Module {
 }
 
 impl Module {
+    /// Makes a new module the root of `ir`, and moves the old root's ops into it, as a lowering to calico does last.
+    #[track_caller]
+    pub fn replace_root(ir: &mut Ir) -> Self {
+        let (old, location) = (ir.root(), ir.root().location(ir));
+        let new = Self::build(Builder::detached(ir).set_location(location));
+        let (blocks, end) =
+            (old.regions(ir).flat_map(|region| region.blocks(ir)), InsertPoint::End(new.body.block(ir)));
+        Vec::from_iter(blocks).into_iter().for_each(|block| block.move_ops_to(ir, end));
+        ir.set_root(*new);
+        new
+    }
+
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let triple = self.triple.get(ir);
         ensure!(
@@ -214,18 +226,13 @@ impl Func {
             self.body.region(ir).blocks(ir).skip(1).all(|block| block.arguments(ir).len() == 0),
             "only its entry block can have arguments; use phis"
         );
-        let labels: hashbrown::HashMap<u32, Block> = self.labels(ir).collect();
+        let labels = std::cell::LazyCell::new(|| self.labels(ir).collect::<hashbrown::HashMap<u32, Block>>());
         let mut label_count = 0;
         for op in self.body.ops(ir) {
             let at = |fault: String| Diagnostic::error(op.location(ir), fault);
-            if op
-                .definition(ir)
-                .is_some_and(|definition| definition.is_phi() || definition.name().starts_with("calico."))
-            {
-                op.operands(ir)
-                    .filter_map(Item::as_constant)
-                    .try_for_each(|constant| constants::check(ir, op, constant))
-                    .map_err(at)?;
+            let is_ours = || op.is_phi(ir) || op.definition(ir).is_some_and(|own| own.name().starts_with("calico."));
+            for constant in op.operands(ir).filter_map(Item::as_constant) {
+                constants::check(ir, op, constant).or_else(|fault| if is_ours() { Err(at(fault)) } else { Ok(()) })?;
             }
             label_count += usize::from(op.is::<Label>(ir));
             if op.is::<Label>(ir) && (label_count > labels.len() || op.block(ir) == Some(entry)) {

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("IRLOOM_SHARED", ROOT.parent / "shared"))
 WORKLOADS = Path(os.environ.get("IRLOOM_WORKLOADS", ROOT / "target/workloads"))
 
@@ -50,6 +50,11 @@ def measure(command: Command) -> Cost:
         if process.returncode != 0:
             sys.exit(f"failed: {' '.join(map(str, command))}")
         return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, int(report.read()) / 1024)
+
+
+def release_build() -> Path:
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--bin", "ir-opt"], cwd=ROOT, check=True)
+    return ROOT / "target/release/ir-opt"
 
 
 def workload(name: str) -> Path:
@@ -130,11 +135,10 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.rows) - {name for name, _ in rows(ROOT, ROOT)}:
         parser.error(f"there is no row {min(unknown)}")
-    if not options.ir_opt:
-        subprocess.run(["cargo", "build", "--quiet", "--release", "--bin", "ir-opt"], cwd=ROOT, check=True)
+    ir_opt = options.ir_opt or release_build()
     print("| Work | Peer | Seconds, ours / peer's | Times as fast | MB, ours / peer's |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, row in rows(options.ir_opt or ROOT / "target/release/ir-opt", Path(scratch)):
+        for name, row in rows(ir_opt, Path(scratch)):
             if name in options.rows or not options.rows:
                 print(report(row(), options.runs), flush=True)
 
