@@ -1,5 +1,6 @@
 //! What the test suites and benchmarks share. The dialects here use only the public API, as an outside crate does.
 
+pub mod book;
 pub mod fuzz;
 pub mod odd;
 pub mod programs;

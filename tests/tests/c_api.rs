@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use irloom_tests::book::{Reader, root};
 use irloom_tests::programs::output;
 use tempfile::TempDir;
 
@@ -18,19 +19,10 @@ fn text(command: &mut Command) -> String {
 }
 
 fn install() -> TempDir {
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
-    let build = "build --config tools/c-api/profile.toml --profile c-library -p irloom-calico-c --target-dir";
-    text(Command::new(env!("CARGO")).current_dir(source("..")).args(build.split(' ')).arg(target));
     let prefix = tempfile::tempdir().unwrap();
-    for (file, folder) in [
-        (target.join("c-library/libcalico.a"), "lib"),
-        (target.join("c-library/libcalico.so"), "lib"),
-        (source("../tools/c-api/calico.pc"), "lib/pkgconfig"),
-        (source("../tools/c-api/include/calico.h"), "include"),
-    ] {
-        fs::create_dir_all(prefix.path().join(folder)).unwrap();
-        fs::copy(&file, prefix.path().join(folder).join(file.file_name().unwrap())).unwrap();
-    }
+    let variables = vec![("PREFIX", prefix.path().into()), ("CARGO_TARGET_DIR", root().join("target").into())];
+    let page = root().join("book/src/calico/c-library.md");
+    Reader { folder: root(), variables }.follow(&page).unwrap_or_else(|fault| panic!("{fault}"));
     prefix
 }
 

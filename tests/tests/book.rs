@@ -1,0 +1,123 @@
+//! The book and the README: every link leads somewhere, and every code block is compiled or run.
+
+#![cfg(all(feature = "calico", feature = "stories"))]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use irloom::{Context, Ir};
+use irloom_tests::book::{CodeBlock, Reader, links, pages, read, root};
+use irloom_tests::programs::{check_all, output};
+
+#[path = "../../book/examples/embed.rs"]
+mod embed;
+
+fn is_tutorial(page: &Path) -> bool {
+    page.parent().unwrap().ends_with("tutorial")
+}
+
+#[test]
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+fn the_embedding_example_runs() {
+    assert_eq!(embed::run(), Ok(50));
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| -> String {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.chars().filter(|&c| c.is_alphanumeric() || c == '-' || c == '_').collect()
+    };
+    let all = [pages(), vec![root().join("README.md"), root().join("CONTRIBUTING.md")]].concat();
+    check_all(&all, |page| {
+        for link in links(&read(page)).into_iter().filter(|link| !link.starts_with("https://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let target = target.canonicalize().map_err(|fault| format!("{link}: {fault}"))?;
+            let book = root().join("book/src").canonicalize().unwrap();
+            irloom::ensure!(
+                !page.starts_with(root().join("book")) || target.starts_with(book),
+                "{link} is outside the built book"
+            );
+            let is_there = || read(&target).lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            irloom::ensure!(heading.is_empty() || is_there(), "{link}: there is no such heading");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn code_is_included_from_files_that_are_tested_and_ir_is_valid() {
+    let context = Context::new(irloom_tests::registry());
+    check_all(&pages(), |page| {
+        for block in CodeBlock::all(page).iter().filter(|block| !is_tutorial(page) || block.file().is_none()) {
+            let mut text = if block.includes().next().is_none() { block.text.clone() } else { String::new() };
+            let language = block.info.split(',').next().unwrap();
+            irloom::ensure!(
+                text.is_empty() || !["rust", "c", "python", ""].contains(&language),
+                "nothing tests this:\n{text}"
+            );
+            for (file, anchor) in block.includes() {
+                text += &read(&page.with_file_name(file));
+                irloom::ensure!(
+                    anchor.is_none_or(|name| text.contains(&format!("ANCHOR: {name}\n"))),
+                    "{file} lacks {anchor:?}"
+                );
+            }
+            if language == "mlir" {
+                Ir::parse(&context, &text).map_err(|faults| faults.render(&context))?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_tutorials_dialect_has_ten_ops_in_under_130_lines() {
+    let blocks = CodeBlock::all(&root().join("book/src/tutorial/dialect.md"));
+    let ops = &blocks.iter().find(|block| block.file() == Some("src/ops.rs")).unwrap().text;
+    assert!(ops.matches("derive(Operation").count() >= 10 && ops.lines().count() < 130);
+}
+
+fn target_folder() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap().to_owned()
+}
+
+#[test]
+#[ignore = "builds a crate outside the checkout"]
+fn the_tutorial_works_from_an_empty_folder() {
+    let scratch = tempfile::tempdir().unwrap();
+    // The checkout's own folder, so that the dependencies are not built again.
+    let variables = vec![
+        ("IRLOOM", root().into()),
+        ("CARGO_TARGET_DIR", target_folder().into()),
+        ("CARGO_NET_OFFLINE", "true".into()),
+    ];
+    let mut reader = Reader { folder: scratch.path().into(), variables };
+    for page in pages().iter().filter(|page| is_tutorial(page)) {
+        reader.follow(page).unwrap_or_else(|fault| panic!("{fault}"));
+    }
+}
+
+#[test]
+#[ignore = "needs clang, mlir-opt and Python"]
+fn every_command_in_the_guides_works() {
+    let mut build = Command::new(env!("CARGO"));
+    output(
+        build.current_dir(root()).args(["build", "--workspace", "--bins", "--target-dir"]).arg(target_folder()),
+        b"",
+    )
+    .unwrap();
+    let inherited = std::env::var_os("PATH").unwrap();
+    let path =
+        std::env::join_paths([target_folder().join("debug")].into_iter().chain(std::env::split_paths(&inherited)))
+            .unwrap();
+    // The C library's own suite installs it by following its page.
+    let guides: Vec<_> =
+        pages().into_iter().filter(|page| !is_tutorial(page) && !page.ends_with("c-library.md")).collect();
+    check_all(&guides, |page| {
+        let scratch = tempfile::tempdir().unwrap();
+        output(Command::new("cp").arg("-r").arg(root().join("book")).arg(scratch.path()), b"")?;
+        Reader { folder: scratch.path().into(), variables: vec![("PATH", path.clone())] }.follow(page)
+    });
+}
