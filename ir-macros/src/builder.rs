@@ -103,6 +103,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
 
         #[doc = #doc]
         #[must_use = "the op is inserted by `build`"]
+        #[derive(Debug)]
         #[allow(dead_code)]
         #visibility struct #unfinished<'b, 'ir>(&'b mut #library::Builder<'ir>, ::std::boxed::Box<#library::OpState>);
 

@@ -43,7 +43,7 @@ pub fn derive_operation(input: TokenStream) -> TokenStream {
 /// Makes a struct a dialect's type, and the constraint that accepts it.
 ///
 /// `#[ty(name = "dialect.type")]` is required, and may add `verify = path`, a
-/// `fn(&Self, &Context) -> Result<(), String>`. `#[syntax("...")]` is the format between `<` and `>`.
+/// `fn(&Self, &Context) -> Result<(), Diagnostic>`. `#[syntax("...")]` is the format between `<` and `>`.
 /// The fields are `AttrValue`s, and may have a `#[default(value)]`.
 #[proc_macro_derive(Type, attributes(ty, syntax, default))]
 pub fn derive_type(input: TokenStream) -> TokenStream {

@@ -90,7 +90,7 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
         #parametric
 
         impl #ty {
-            #(const __VERIFY: fn(&Self, &#library::Context) -> ::core::result::Result<(), ::std::string::String> = #verify;)*
+            #(const __VERIFY: fn(&Self, &#library::Context) -> ::core::result::Result<(), #library::Diagnostic> = #verify;)*
         }
     })
 }

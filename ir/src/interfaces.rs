@@ -5,7 +5,7 @@
 use std::ops::Deref;
 
 use crate::fields::Operand;
-use crate::{AttrValue, Block, Builder, Ir, Item, Name, Op, Region, Trait, TypeConstraint};
+use crate::{AttrValue, Block, Builder, Diagnostic, Ir, Item, Name, Op, Region, Trait, TypeConstraint};
 
 /// What running an op does, from the least to the most. See [`Op::effect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -143,5 +143,5 @@ pub trait CallSite {
 /// An op that an interpreter of another dialect can run, such as calico's.
 pub trait Interpret {
     /// One constant for each result, given each operand as a constant; or why the op faults.
-    fn interpret(&self, ir: &Ir, operands: &[crate::Attribute]) -> Result<Vec<crate::Attribute>, String>;
+    fn interpret(&self, ir: &Ir, operands: &[crate::Attribute]) -> Result<Vec<crate::Attribute>, Diagnostic>;
 }

@@ -88,7 +88,7 @@ pub mod __tools {
 #[doc(hidden)]
 pub mod __private {
     use crate::definition::Parametric;
-    use crate::{AttrValue, Attribute, Context, IntoItem, Ir, Item};
+    use crate::{AttrValue, Attribute, Context, Diagnostic, IntoItem, Ir, Item};
 
     #[inline]
     pub fn constant(item: Item) -> Attribute {
@@ -109,10 +109,10 @@ pub mod __private {
     }
 
     pub fn check<T: Parametric>(
-        verify: fn(&T, &Context) -> Result<(), String>,
+        verify: fn(&T, &Context) -> Result<(), Diagnostic>,
         context: &Context,
         parameters: &[Attribute],
-    ) -> Result<(), String> {
+    ) -> Result<(), Diagnostic> {
         T::from_parameters(context, parameters).map_or(Ok(()), |value| verify(&value, context))
     }
 }

@@ -1,5 +1,7 @@
 //! What the test suites and benchmarks share. The dialects here use only the public API, as an outside crate does.
 
+#![allow(missing_debug_implementations, reason = "it is not published")]
+
 pub mod book;
 pub mod fuzz;
 pub mod odd;

@@ -117,7 +117,7 @@ pub struct Twice {
 }
 
 impl Interpret for Twice {
-    fn interpret(&self, ir: &Ir, operands: &[Attribute]) -> Result<Vec<Attribute>, String> {
+    fn interpret(&self, ir: &Ir, operands: &[Attribute]) -> Result<Vec<Attribute>, Diagnostic> {
         let number = operands[0].get::<i64>(ir).ok_or("the number is too wide")?;
         Ok(vec![Attribute::int(ir, i128::from(number) * 2, self.result.ty(ir))])
     }

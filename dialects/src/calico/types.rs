@@ -63,7 +63,7 @@ impl FunctionType {
     }
 }
 
-fn check_members(context: &Context, members: &[Type], repeats: u64) -> Result<(), String> {
+fn check_members(context: &Context, members: &[Type], repeats: u64) -> Result<(), Diagnostic> {
     let mut size = 0u64;
     for &member in members {
         ensure!(is_first_class(context, member), "`{}` is no type of calico's values", member.display(context));

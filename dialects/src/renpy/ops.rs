@@ -338,7 +338,7 @@ impl Character {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let variable = self.variable.get(ir);
         ensure!(is_identifier(&variable), "`{variable}` is no name in Ren'Py");
-        Ok(check_colors([self.what_color.get(ir), self.who_color.get(ir)])?)
+        check_colors([self.what_color.get(ir), self.who_color.get(ir)])
     }
 }
 

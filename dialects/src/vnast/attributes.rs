@@ -125,7 +125,7 @@ impl Picture {
         Self { width, height, right: width, bottom: height, ..Self::default() }
     }
 
-    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+    pub(crate) fn check(&self, _: &Context) -> Result<(), Diagnostic> {
         let sources = [self.file.is_some(), self.placeholder.is_some(), self.fill.is_some(), self.external.is_some()];
         ensure!(sources.into_iter().filter(|&given| given).count() == 1, "a picture has exactly one source");
         ensure!(self.width.max(self.height) <= LONGEST_SIDE, "a picture has at most {LONGEST_SIDE} pixels on a side");
@@ -136,8 +136,8 @@ impl Picture {
     }
 }
 
-pub(crate) fn check_colors(colors: impl IntoIterator<Item = Option<String>>) -> Result<(), String> {
-    colors.into_iter().flatten().try_for_each(|color| color.parse::<irloom::Color>().map(drop))
+pub(crate) fn check_colors(colors: impl IntoIterator<Item = Option<String>>) -> Result<(), Diagnostic> {
+    Ok(colors.into_iter().flatten().try_for_each(|color| color.parse::<irloom::Color>().map(drop))?)
 }
 
 impl Transition {
@@ -145,7 +145,7 @@ impl Transition {
         Self { effect: effect.to_owned(), backend: None }
     }
 
-    fn check(&self, _: &Context) -> Result<(), String> {
+    fn check(&self, _: &Context) -> Result<(), Diagnostic> {
         let is_known = self.backend.is_some() || ["fade", "dissolve"].contains(&self.effect.as_str());
         ensure!(is_known, "without a backend the effect is `fade` or `dissolve`");
         ensure!(!self.effect.trim().is_empty() && !self.effect.contains(char::is_control), "an effect is one line");
@@ -165,7 +165,7 @@ impl Default for Stance {
 }
 
 impl Stance {
-    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+    pub(crate) fn check(&self, _: &Context) -> Result<(), Diagnostic> {
         let are_small =
             [self.base_height, self.top_height, self.x_offset, self.x_position].map(|share| within(share, 100));
         let is_visible = self.base_height <= Decimal::new(99, 2) && self.top_height > Decimal::ZERO;
@@ -175,7 +175,7 @@ impl Stance {
 }
 
 impl Anchor {
-    pub(crate) fn check(&self, _: &Context) -> Result<(), String> {
+    pub(crate) fn check(&self, _: &Context) -> Result<(), Diagnostic> {
         let is_near = within(self.x, 1_000_000) && within(self.y, 1_000_000);
         ensure!(
             is_near && self.scale > Decimal::ZERO && within(self.scale, 100),

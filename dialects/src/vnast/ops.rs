@@ -396,7 +396,7 @@ impl Character {
 
 impl OtherName {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        Ok(check_colors([self.name_color.get(ir), self.text_color.get(ir)])?)
+        check_colors([self.name_color.get(ir), self.text_color.get(ir)])
     }
 }
 

@@ -4,7 +4,7 @@ use rust_decimal::Decimal;
 
 use super::{Extent, number};
 use crate::definition::ParamDef;
-use crate::{Asset, AttrValue, Context, Float, Name, Text, Type};
+use crate::{Asset, AttrValue, Context, Diagnostic, Float, Name, Text, Type};
 
 /// An interned constant and its type. An op holds one as a named attribute, or as an operand.
 ///
@@ -299,8 +299,8 @@ impl Attribute {
 
     /// Refuses a constant that nests or expands beyond the [limits](crate::limits). Readers of outside
     /// formats call this on each compound constant that they make.
-    pub fn check_limits(self, context: &Context) -> Result<Attribute, String> {
-        self.extent(context).check().map(|()| self)
+    pub fn check_limits(self, context: &Context) -> Result<Attribute, Diagnostic> {
+        Ok(self.extent(context).check().map(|()| self)?)
     }
 
     #[inline]

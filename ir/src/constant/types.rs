@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::Extent;
 use crate::definition::ParamDef;
-use crate::{Attribute, Context, DialectType, Name};
+use crate::{Attribute, Context, Diagnostic, DialectType, Name};
 
 /// An interned type. Two types of one [`Context`] are equal exactly when their ids are.
 ///
@@ -255,8 +255,8 @@ impl Type {
 
     /// Refuses a type that nests or expands beyond the [limits](crate::limits). Readers of outside
     /// formats call this on each type that they make.
-    pub fn check_limits(self, context: &Context) -> Result<Type, String> {
-        self.extent(context).check().map(|()| self)
+    pub fn check_limits(self, context: &Context) -> Result<Type, Diagnostic> {
+        Ok(self.extent(context).check().map(|()| self)?)
     }
 }
 

@@ -29,6 +29,7 @@ pub trait TypeConstraint: 'static {
 /// A set of types that a definition in `.ir` can name.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
+#[allow(missing_debug_implementations, reason = "no part of the API")]
 pub enum TypeSet {
     All,
     Integers,

@@ -98,6 +98,7 @@ impl Role {
 
 /// Makes the interface `I` from an op that implements it.
 #[doc(hidden)]
+#[derive(Debug)]
 pub struct Caster<I: ?Sized>(pub fn(Op) -> Box<I>);
 
 type Check = fn(&Ir, Op) -> Result<(), Diagnostic>;

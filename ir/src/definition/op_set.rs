@@ -25,7 +25,7 @@ impl<T: Operation> OpSet for T {
 
 /// Finds an op's place in an [`OpSet`] in constant time.
 #[doc(hidden)]
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Dispatch(OnceLock<Vec<Option<u16>>>);
 
 impl Dispatch {
@@ -74,6 +74,7 @@ macro_rules! op_set {
     ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($op:ident),+ $(,)? }) => {
         $(#[$meta])*
         #[derive(Clone, Copy)]
+        #[allow(clippy::enum_variant_names)]
         $visibility enum $name {
             $(#[doc = concat!("A `", stringify!($op), "`.")] $op($op),)+
         }
@@ -88,6 +89,12 @@ macro_rules! op_set {
                 static DISPATCH: $crate::definition::Dispatch = $crate::definition::Dispatch::new();
                 const VIEWS: &[fn($crate::Op) -> $name] = &[$(|op| $name::$op(<$op as $crate::Operation>::from_op(op))),+];
                 DISPATCH.position::<Self>(definition).map(|position| VIEWS[position](op))
+            }
+        }
+
+        impl ::core::fmt::Debug for $name {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.debug_tuple(match self { $(Self::$op(_) => stringify!($op),)+ }).field(&**self).finish()
             }
         }
 

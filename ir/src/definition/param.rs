@@ -2,9 +2,9 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::{FieldDef, Format};
-use crate::{Attribute, Context, Type, TypeKind};
+use crate::{Attribute, Context, Diagnostic, Type, TypeKind};
 
-type Check = fn(&Context, &[Attribute]) -> Result<(), String>;
+type Check = fn(&Context, &[Attribute]) -> Result<(), Diagnostic>;
 
 /// Describes a dialect's type or attribute: named parameters, or the cases of an enum.
 pub struct ParamDef {
@@ -80,7 +80,7 @@ impl ParamDef {
     }
 
     /// Checks `parameters` against their kinds and the author's own rule, and makes them canonical.
-    pub fn admit(&self, context: &Context, parameters: &mut [Attribute]) -> Result<(), String> {
+    pub fn admit(&self, context: &Context, parameters: &mut [Attribute]) -> Result<(), Diagnostic> {
         let (name, expected) = (self.name, self.parameters.len());
         crate::ensure!(self.cases.is_empty(), "`{name}` is one of: {}", self.cases.join(", "));
         crate::ensure!(parameters.len() == expected, "`{name}` has {expected} parameters, not {}", parameters.len());
@@ -147,7 +147,7 @@ pub trait Parametric: Sized + Send + Sync + 'static {
 /// A dialect's type, made by `#[derive(Type)]`. [`Type::get`] is the way back from the interned type.
 pub trait DialectType: Parametric {
     /// Interns the type, unless its `verify` function refuses it.
-    fn try_intern(&self, context: &Context) -> Result<Type, String> {
+    fn try_intern(&self, context: &Context) -> Result<Type, Diagnostic> {
         let mut parameters = self.to_parameters(context);
         Self::definition().admit(context, &mut parameters)?;
         Ok(Type::new(context, TypeKind::Dialect(Self::definition(), &parameters)))

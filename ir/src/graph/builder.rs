@@ -155,7 +155,7 @@ impl<'a> Builder<'a> {
 
     /// [`Builder::create`], returning the fault.
     #[track_caller]
-    pub fn try_create(&mut self, mut state: OpState) -> Result<Op, String> {
+    pub fn try_create(&mut self, mut state: OpState) -> Result<Op, Diagnostic> {
         let op = self.ir.create_registered(&mut state, self.location)?;
         Ok(self.insert(op))
     }

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::attributes::{FIELD, OP_NAME};
 use super::{Block, Ir, Item, Op, Region};
 use crate::definition::{OpDef, RegionKind, Role, ValueKind};
-use crate::{AttrValue, Attribute, AttributeKind, Name};
+use crate::{AttrValue, Attribute, AttributeKind, Diagnostic, Name};
 
 impl Ir {
     #[inline]
@@ -161,7 +161,7 @@ impl Op {
     /// # Errors
     /// If the op is no symbol, or its table already has that name. Nothing is changed then.
     #[track_caller]
-    pub fn rename_symbol(self, ir: &mut Ir, name: Name) -> Result<(), String> {
+    pub fn rename_symbol(self, ir: &mut Ir, name: Name) -> Result<(), Diagnostic> {
         ir.rename_symbols(&[(self, name)])
     }
 }
@@ -172,7 +172,7 @@ impl Ir {
     /// # Errors
     /// If an op is no symbol, or a table would have a name twice. Nothing is changed then.
     #[track_caller]
-    pub fn rename_symbols(&mut self, renamings: &[(Op, Name)]) -> Result<(), String> {
+    pub fn rename_symbols(&mut self, renamings: &[(Op, Name)]) -> Result<(), Diagnostic> {
         let (ir, new_names): (&Ir, HashMap<Op, Name>) = (self, renamings.iter().copied().collect());
         let (mut old_names, mut claims, mut roots) = (HashSet::new(), HashMap::new(), Vec::new());
         for &(symbol, name) in renamings {

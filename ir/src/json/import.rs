@@ -25,6 +25,13 @@ struct Header {
 }
 
 impl Ir {
+    /// Reads and verifies what [`Ir::write_json`] writes.
+    pub fn from_json(context: &Context, json: &str) -> Result<Ir, Diagnostics> {
+        let input = crate::io::Input::from_bytes("<json>", json).into_text(context)?;
+        let ir = Self::from_json_unverified(context, &input, &ParseOptions::new())?;
+        ir.verify().map(|()| ir)
+    }
+
     /// Reads what [`Ir::write_json`] writes. [`Ir::verify`] is left to the caller.
     pub fn from_json_unverified(
         context: &Context,
@@ -251,7 +258,7 @@ impl Importer<'_> {
     }
 
     fn constant(&self, entry: u32) -> Done<Attribute> {
-        self.unmeasured(entry)?.check_limits(&self.ir)
+        Ok(self.unmeasured(entry)?.check_limits(&self.ir)?)
     }
 
     /// A constant, or a dictionary that is past the limits only as a whole, which an op's own may be.
@@ -286,7 +293,8 @@ impl Importer<'_> {
 
     fn parameters(&self, what: &str, name: &str, entries: &[u32]) -> Done<(&'static ParamDef, Vec<Attribute>)> {
         let (definition, mut parameters) = (self.definition(what, name)?, self.constants(entries)?);
-        definition.admit(&self.ir, &mut parameters).map(|()| (definition, parameters))
+        definition.admit(&self.ir, &mut parameters)?;
+        Ok((definition, parameters))
     }
 
     fn entry(&self, entry: &Entry) -> Done<Aliased> {
@@ -299,9 +307,9 @@ impl Importer<'_> {
                 Type::new(&self.ir, TypeKind::Dialect(definition, &parameters))
             }
             Entry::Dictionary(_) => return self.constant_entry(entry).map(Aliased::Attribute),
-            _ => return self.constant_entry(entry)?.check_limits(&self.ir).map(Aliased::Attribute),
+            _ => return Ok(Aliased::Attribute(self.constant_entry(entry)?.check_limits(&self.ir)?)),
         };
-        ty.check_limits(&self.ir).map(Aliased::Type)
+        Ok(Aliased::Type(ty.check_limits(&self.ir)?))
     }
 
     fn constant_entry(&self, entry: &Entry) -> Done<Attribute> {

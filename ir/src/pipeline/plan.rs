@@ -143,3 +143,9 @@ impl fmt::Display for Pipeline<'_> {
         Ok(())
     }
 }
+
+impl fmt::Debug for Pipeline<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.steps()).finish()
+    }
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::{Observer, StepContext};
 use crate::definition::OpDef;
 use crate::io::Input;
-use crate::{Diagnostics, Ir, Op, Operation};
+use crate::{Diagnostic, Diagnostics, Ir, Op, Operation};
 
 type Done = Result<(), Diagnostics>;
 type Read = dyn Fn(Input, &StepContext<'_>) -> Result<Ir, Diagnostics> + Send + Sync;
@@ -229,8 +229,8 @@ impl StepOption {
     }
 
     /// Whether `value` is acceptable, or why not.
-    pub fn check(&self, value: &str) -> Result<(), String> {
-        self.value.as_ref().map_or(Ok(()), |(_, check)| check(value))
+    pub fn check(&self, value: &str) -> Result<(), Diagnostic> {
+        self.value.as_ref().map_or(Ok(()), |(_, check)| Ok(check(value)?))
     }
 }
 

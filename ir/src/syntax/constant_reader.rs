@@ -85,12 +85,12 @@ impl Reader<'_> {
 
     pub(super) fn resolve_constant(&mut self, item: UnresolvedItem, ty: Option<Type>) -> Parsed<Attribute> {
         let constant = match (item.constant, ty) {
-            (None, _) => from_literal(&self.ir, self.lexer.slice(item.token), ty),
+            (None, _) => from_literal(&self.ir, self.lexer.slice(item.token), ty).map_err(Into::into),
             (Some(constant), Some(ty)) if constant.ty(&self.ir) == Type::NONE => {
                 constant.with_type(&self.ir, ty).check_limits(&self.ir)
             }
             (Some(constant), Some(ty)) if constant.ty(&self.ir) != ty => {
-                Err(format!("`{}` is used as `{}`", constant.display(&self.ir), ty.display(&self.ir)))
+                Err(format!("`{}` is used as `{}`", constant.display(&self.ir), ty.display(&self.ir)).into())
             }
             (Some(constant), _) => constant.check_limits(&self.ir),
         };
@@ -345,7 +345,7 @@ impl Reader<'_> {
         };
         let admitted = kind
             .admit(&self.ir, value)
-            .ok_or_else(|| format!("expected {kind}, but found `{}`", self.lexer.slice(token)));
+            .ok_or_else(|| format!("expected {kind}, but found `{}`", self.lexer.slice(token)).into());
         admitted.and_then(|value| value.check_limits(&self.ir)).map_err(|fault| self.error(token.range(), fault))
     }
 

@@ -241,3 +241,15 @@ impl<'i> OpPrinter<'_, 'i> {
         self
     }
 }
+
+impl std::fmt::Debug for OpParser<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OpParser").finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for OpPrinter<'_, '_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("OpPrinter").finish_non_exhaustive()
+    }
+}

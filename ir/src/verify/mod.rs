@@ -36,12 +36,12 @@ impl Op {
         let children: Vec<Op> = self.regions(ir).flat_map(|region| region.ops(ir)).collect();
         let check = |children: &[Op]| {
             let mut verifier = Verifier::new(ir);
-            limits::with_stack(|| children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op)));
+            children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op));
             verifier.faults
         };
         // Inside control flow the pieces would each need the region's dominator tree.
         if self.regions(ir).any(|region| region.has_control_flow(ir)) {
-            verifier.faults.extend(check(&children));
+            verifier.faults.extend(limits::with_stack(|| check(&children)));
         } else {
             verifier.faults.extend(map_pieces(&children, check).into_iter().flatten());
         }

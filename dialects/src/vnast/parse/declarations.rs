@@ -82,7 +82,7 @@ impl Parser<'_> {
                     x_offset: given.number(2, usual.x_offset)?,
                     x_position: given.number(3, usual.x_position)?,
                 };
-                stance.check(self.source).map_err(out_of_range)?;
+                stance.check(self.source).map_err(|fault| out_of_range(fault.message))?;
                 character.stance.set(&mut self.out, Some(stance));
             }
             PlacementCall::Anchor => {
@@ -93,7 +93,7 @@ impl Parser<'_> {
                 let (x, y) = if x.key.as_deref() == Some("y") { (y, x) } else { (x, y) };
                 let anchor =
                     Anchor { x: given.number_of(x)?, y: given.number_of(y)?, scale: given.number(1, Decimal::ONE)? };
-                anchor.check(self.source).map_err(out_of_range)?;
+                anchor.check(self.source).map_err(|fault| out_of_range(fault.message))?;
                 character.anchor.set(&mut self.out, Some(anchor));
             }
         }

@@ -106,6 +106,7 @@ pub struct Scope {
 }
 
 /// A text, taken apart. Each list is in the order of the text.
+#[allow(missing_debug_implementations, reason = "no part of the API")]
 pub struct Outline {
     /// The text.
     pub text: String,
