@@ -37,6 +37,10 @@ messages! {
         "{0} is not a text file; give it its real extension, such as .docx, or save it as plain text"
         "{0} 不是文本文件；请改回它真正的扩展名（如 .docx），或另存为纯文本"
         "{0} 不是文字檔；請改回它真正的副檔名（如 .docx），或另存為純文字";
+    ZERO_BYTE "input-not-text"
+        "{0} has a NUL character at line {1}, so it is damaged or is not a text file; save it again as UTF-8 text"
+        "{0} 的第 {1} 行有 NUL 字符，文件已损坏或者不是文本文件；请重新保存为 UTF-8 文本"
+        "{0} 的第 {1} 行有 NUL 字元，檔案已損壞或者不是文字檔；請重新儲存為 UTF-8 文字";
     BAD_ENCODING "input-encoding"
         "{0} is not valid {1} at line {2}; save it as UTF-8, or name its encoding with --encoding"
         "{0} 的第 {2} 行不是有效的 {1}；请另存为 UTF-8，或用 --encoding 指定编码"

@@ -13,7 +13,7 @@ use crate::io::SourceText;
 use crate::syntax::{Fragment, ParseOptions, check_version, unknown_name};
 use crate::{
     Asset, AttrValue, Attribute, AttributeKind, Block, Context, Diagnostic, Diagnostics, InsertPoint, Ir, Item,
-    Location, Name, OpParts, Source, Style, Text, Trait, Type, TypeKind, Value, ensure, limits,
+    Location, Name, Op, OpParts, Source, Style, Text, Trait, Type, TypeKind, Value, ensure, limits,
 };
 
 type Done<T = ()> = Result<T, String>;
@@ -121,18 +121,34 @@ impl Importer<'_> {
             self.blocks.push((block, None));
         }
         ensure!(!document.ops.is_empty(), "`ops` must hold at least the root");
-        for (row, op) in document.ops.iter().enumerate() {
-            self.op(op, row == 0).map_err(in_row("ops", row))?;
-        }
+        let rows = document.ops.iter().enumerate();
+        let ops = rows.map(|(row, op)| self.op(op, row == 0).map_err(in_row("ops", row))).collect::<Done<Vec<Op>>>()?;
         if let Some(row) = self.blocks.iter().position(|(_, depth)| depth.is_none()) {
             return Err(format!("`blocks[{row}]` is in no op's regions"));
         }
-        self.values
-            .iter()
-            .filter(|(_, (_, is_defined))| !is_defined)
-            .map(|(id, _)| id)
-            .min()
-            .map_or(Ok(()), |id| Err(format!("the value {id} is used, but never defined")))
+        if let Some(id) = self.values.iter().filter(|(_, (_, is_defined))| !is_defined).map(|(id, _)| id).min() {
+            return Err(format!("the value {id} is used, but never defined"));
+        }
+        ops.into_iter().enumerate().try_for_each(|(row, op)| self.check_scopes(op).map_err(in_row("ops", row)))
+    }
+
+    /// Rows can name any value or block, but text can name only those in scope.
+    fn check_scopes(&self, op: Op) -> Done {
+        let ir = &self.ir;
+        let regions = || std::iter::once(op).chain(op.ancestors(ir)).filter_map(|user| user.parent_region(ir));
+        for (index, item) in op.operands(ir).enumerate() {
+            let Some(value) = item.as_value() else { continue };
+            let home = value.block(ir).and_then(|block| block.region(ir));
+            ensure!(
+                regions().any(|region| Some(region) == home),
+                "operand {index} is not defined in this region or one around it"
+            );
+        }
+        ensure!(
+            op.block_references(ir).all(|block| block.region(ir) == op.parent_region(ir)),
+            "a successor is no block of this region"
+        );
+        Ok(())
     }
 
     fn alias(&mut self, name: &str, entry: u32) -> Done {
@@ -168,7 +184,7 @@ impl Importer<'_> {
         self.blocks.get(row as usize).copied().ok_or_else(|| format!("there is no block {row}"))
     }
 
-    fn op(&mut self, row: &OpRow, is_root: bool) -> Done {
+    fn op(&mut self, row: &OpRow, is_root: bool) -> Done<Op> {
         let mut parts = OpParts::new(self.name(&row.name));
         let name = parts.name.text(&self.ir);
         let definition = self.ir.registry().op(&name);
@@ -214,9 +230,12 @@ impl Importer<'_> {
         let op = self.ir.create_defined_as(definition, &parts);
         op.move_to(&mut self.ir, point);
         if is_root {
+            // With the wrong shape it would be no top-level op, and its text would be read as a module's content.
+            definition.map(|definition| parts.to_state(&self.ir, definition)).transpose()?;
             self.ir.set_root(op);
         }
-        row.results.iter().zip(op.results(&self.ir)).try_for_each(|(row, result)| self.define(row, result))
+        row.results.iter().zip(op.results(&self.ir)).try_for_each(|(row, result)| self.define(row, result))?;
+        Ok(op)
     }
 
     fn location(&self, row: Option<&LocationRow>) -> Done<Location> {

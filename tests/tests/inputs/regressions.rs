@@ -7,7 +7,7 @@ use irloom_tests::fuzz;
 #[test]
 fn seeds_and_past_findings_pass_their_checks() {
     let mut failures = Vec::new();
-    for kind in ["seeds"] {
+    for kind in ["seeds", "regressions"] {
         for target in Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz").join(kind).read_dir().unwrap().flatten() {
             let check = match target.file_name().to_str().unwrap() {
                 "ir" => fuzz::ir,

@@ -141,6 +141,17 @@ fn an_unsure_guess_names_the_flag_that_settles_it() {
 }
 
 #[test]
+fn a_stray_nul_is_not_taken_for_utf16() {
+    let desk = Desk::new();
+    for text in ["The first line.\nThe second.\0\nThe third.\n", "第一行。\n第二行。\0\n第三行。\n"] {
+        for padding in ["", " "] {
+            let run = desk.write("s.txt", format!("{padding}{text}")).opt(&["--txt", "s.txt"]);
+            assert!(run.status == 1 && run.stderr.contains("NUL character at line 2"), "{}", run.stderr);
+        }
+    }
+}
+
+#[test]
 fn pictures_are_found_by_paths_with_spaces_and_chinese() {
     let desk = Desk::new();
     desk.write("剧 本/图 片/海 边.BMP", bmp(4, 4)).write(

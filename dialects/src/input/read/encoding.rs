@@ -8,7 +8,7 @@ use irloom::{Location, Severity};
 
 use super::Reading;
 use crate::input::language::Mistake;
-use crate::input::messages::{BAD_ENCODING, NOT_TEXT, UNSURE_ENCODING};
+use crate::input::messages::{BAD_ENCODING, NOT_TEXT, UNSURE_ENCODING, ZERO_BYTE};
 
 /// With fewer bytes beyond ASCII than this, a guess is worth a remark.
 const ENOUGH_EVIDENCE: usize = 40;
@@ -37,11 +37,11 @@ pub(super) fn decode(reading: &Reading<'_>) -> Result<String, Mistake> {
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default();
     let mut text = String::with_capacity(room);
     let (result, _) = decoder.decode_to_string_without_replacement(&bytes[mark..], &mut text, true);
-    if text.contains('\0') {
-        return Err(reading.fault(&NOT_TEXT, &[]));
-    }
     if text.contains('\r') {
         text = text.replace("\r\n", "\n").replace('\r', "\n");
+    }
+    if let Some((before, _)) = text.split_once('\0') {
+        return Err(reading.fault(&ZERO_BYTE, &[&(before.matches('\n').count() + 1)]));
     }
     match result {
         DecoderResult::InputEmpty => Ok(text),
@@ -51,8 +51,15 @@ pub(super) fn decode(reading: &Reading<'_>) -> Result<String, Mistake> {
 
 fn guess(reading: &Reading<'_>) -> &'static Encoding {
     let bytes = reading.input.bytes();
-    if bytes.contains(&0) {
-        return byte_order(bytes);
+    let remark = |encoding: &'static Encoding| {
+        let remark = reading.fault(&UNSURE_ENCODING, &[&encoding.name()]);
+        reading.step.report(remark.diagnostic(Severity::Note, Location::UNKNOWN));
+    };
+    if let Some((encoding, is_sure)) = bytes.contains(&0).then(|| utf16(bytes)).flatten() {
+        if !is_sure {
+            remark(encoding);
+        }
+        return encoding;
     }
     if str::from_utf8(bytes).is_ok() || is_damaged_utf8(bytes) {
         return UTF_8;
@@ -68,19 +75,27 @@ fn guess(reading: &Reading<'_>) -> &'static Encoding {
         encoding = GBK;
     }
     if evidence < ENOUGH_EVIDENCE || encoding.is_single_byte() {
-        let remark = reading.fault(&UNSURE_ENCODING, &[&encoding.name()]);
-        reading.step.report(remark.diagnostic(Severity::Note, Location::UNKNOWN));
+        remark(encoding);
     }
     encoding
 }
 
-/// In UTF-16 the zeros are the high halves of ASCII characters, of which line ends are the surest.
-fn byte_order(bytes: &[u8]) -> &'static Encoding {
-    let score = |zero: usize| -> usize {
-        let units = bytes.chunks_exact(2).filter(|unit| unit[zero] == 0);
-        units.map(|unit| if unit[1 - zero] == b'\n' { 100 } else { 1 }).sum()
+/// UTF-16 and whether that is sure, unless the zeros are strays in other text.
+///
+/// In UTF-16 they are the high halves of ASCII characters, of which line ends are the surest.
+fn utf16(bytes: &[u8]) -> Option<(&'static Encoding, bool)> {
+    let (units, []) = bytes.as_chunks::<2>() else { return None };
+    let evidence = |zero: usize| {
+        let ascii = || units.iter().filter(|unit| unit[zero] == 0 && unit[1 - zero] != 0);
+        (ascii().filter(|unit| matches!(unit[1 - zero], b'\n' | b'\r')).count(), ascii().count())
     };
-    if score(1) >= score(0) { UTF_16LE } else { UTF_16BE }
+    let (little, big) = (evidence(1), evidence(0));
+    let (line_ends, ascii) = little.max(big);
+    // A byte like a line end may also be half of a Chinese character.
+    let seeming_ends = bytes.iter().filter(|byte| matches!(byte, b'\n' | b'\r')).count();
+    let is_sure = ascii * 4 >= units.len() || line_ends > 1;
+    let is_likely = line_ends * 2 > seeming_ends || str::from_utf8(bytes).is_err();
+    (is_sure || is_likely).then_some((if little >= big { UTF_16LE } else { UTF_16BE }, is_sure))
 }
 
 /// Whether nearly all that is not ASCII is UTF-8, so that another encoding would garble the whole text.

@@ -1,6 +1,6 @@
 //! Who is meant: aliases, say modes and the last speaker. All of these follow the text, not the paths through it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use irloom::prelude::*;
@@ -25,7 +25,7 @@ enum Mode {
 /// What holds from its place to the end of the option or function.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
-    aliases: Rc<HashMap<String, String>>,
+    aliases: Rc<BTreeMap<String, String>>,
     mode: Mode,
     last: Speaker,
 }
@@ -66,8 +66,7 @@ impl<'a> Generator<'a> {
 
     fn near_character(&self, name: &str, scope: &Scope) -> String {
         let aliases = scope.aliases.iter().filter(|(_, target)| self.cast.speakers.contains_key(*target));
-        let mut aliases: Vec<&str> = aliases.map(|(alias, _)| alias.as_str()).collect();
-        aliases.sort_unstable();
+        let aliases = aliases.map(|(alias, _)| alias.as_str());
         self.language
             .suggestion(scope.resolve(name), self.cast.character_names.iter().map(String::as_str).chain(aliases))
     }
