@@ -10,8 +10,8 @@ use crate::{interrupt, progress};
 pub(crate) const FAULTY_INPUT: u8 = 1;
 pub(crate) const FAULTY_COMMAND_LINE: u8 = 2;
 
-/// Enough for input nested up to the limit, in a debug build too. Untouched pages cost nothing.
-const STACK_SIZE: usize = 256 << 20;
+/// Large enough that `irloom::limits::with_stack` seldom has to move. Untouched pages cost nothing.
+const STACK_SIZE: usize = 64 << 20;
 
 /// Writes to standard error. If that is closed, there is nowhere left to complain.
 pub(crate) fn say(text: &str) {

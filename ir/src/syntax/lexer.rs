@@ -188,7 +188,7 @@ impl<'t> Lexer<'t> {
 
 /// Which alternative of the grammar's `token` this is.
 #[inline]
-fn kind_of(token: &[u8]) -> Rule {
+pub(super) fn kind_of(token: &[u8]) -> Rule {
     match token {
         [b'%', ..] => Rule::value,
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => Rule::word,

@@ -131,6 +131,12 @@ pub(crate) fn unknown_name(context: &Context, what: &str, name: &str, allow_unre
     ))
 }
 
+/// A no-break or full-width space in the first line, outside its strings and its comment. Names can hold those.
+fn odd_space(text: &str) -> Option<u32> {
+    let code = text.lines().next()?.split("//").next()?.split('"').step_by(2).flat_map(str::chars);
+    code.filter(|&c| !c.is_ascii()).find(|&c| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')).map(u32::from)
+}
+
 impl<'t> Reader<'t> {
     pub(super) fn new(
         context: &Context,
@@ -349,7 +355,10 @@ impl<'t> Reader<'t> {
     fn recover(&mut self, error: Diagnostic) {
         // When the file ends early every open region fails, and the innermost says it all.
         if !self.values.is_cut_short {
-            self.errors.push(error);
+            self.errors.push(match odd_space(&self.lexer.text[self.line.start..]) {
+                Some(code) => error.with_help(format!("this line has U+{code:04X}, which only looks like a space")),
+                None => error,
+            });
         }
         self.values.is_cut_short |= self.lexer.peek().rule == Rule::batch;
         if self.errors.len() >= MAX_ERRORS && !self.values.is_cut_short {

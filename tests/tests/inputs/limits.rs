@@ -8,7 +8,7 @@ use irloom::limits::{FILE_SIZE, NESTING};
 use crate::deep::{llvm_texts, nest, scripts, texts};
 use crate::stories_support::{Desk, PASSES, Run, docx, odt, run, zip};
 
-/// Runs `ir-opt` in 1 GiB of address space, half of which its stacks reserve, and 20 seconds of processor time.
+/// Runs `ir-opt` in 1 GiB of address space and 20 seconds of processor time.
 fn capped(desk: &Desk, arguments: &[&str]) -> Run {
     let script = "ulimit -v 1048576 && ulimit -t 20 && exec \"$@\" --threads 2 --allow-unregistered-dialect";
     let program = ["-c", script, "sh", env!("CARGO_BIN_EXE_test-opt")];
@@ -208,4 +208,14 @@ fn joining_modules_whose_local_names_all_clash() {
     for line in ["internal @g7.1 = @g8.1 :", "internal @g7.2 = @g8.2 :", "global @g7 = @g8 :"] {
         assert!(joined.contains(line), "{line}");
     }
+}
+
+#[test]
+fn many_faults_on_one_long_line_are_each_quoted_briefly() {
+    let script = format!("{}\n", "[没有这个命令] ".repeat(2000));
+    let run = read("txt", script, &["--cmdsyntax", "--vnparse", "--strict"]);
+    assert!(run.status == 1 && run.stderr.len() < 2000 * 1500, "status {}: {:.600}", run.status, run.stderr);
+
+    let run = read("ir", format!("comment \"{}\" stray", "中".repeat(5000)), &[]);
+    assert!(run.stderr.contains("input:1:5012") && run.stderr.contains("中\" stray"), "{}", run.stderr);
 }

@@ -106,6 +106,12 @@ fn ir_in_another_encoding_is_refused_with_the_cause_and_the_place() {
 }
 
 #[test]
+fn a_space_from_a_web_page_is_named() {
+    let run = Desk::new().write("a", "comment \"\u{3000}\"\ncomment\u{a0}\"pasted\"").opt(&["a"]);
+    assert!(run.status == 1 && run.stderr.contains("a:2:1") && run.stderr.contains("U+00A0"), "{}", run.stderr);
+}
+
+#[test]
 fn scripts_in_east_asian_encodings() {
     let scripts = [
         (encoding_rs::GBK, "【声明角色：小满】\n小满：这盏灯已经三个晚上没亮了，我们上去看看吧。"),

@@ -35,6 +35,8 @@ pub(super) fn rename(cursor: Cursor<'_>, name: &str, setup: &Setup<'_>) -> Answe
     let piece = cursor.piece;
     let definition = cursor.definition().ok_or("there is nothing to rename here".to_owned())?;
     let is_symbol = piece.lexemes[definition].kind == LexemeKind::Symbol;
+    // An op that cannot be read may be a symbol too.
+    irloom::ensure!(!is_symbol || piece.errors.is_empty(), "mend the syntax errors first");
     let sigil = if is_symbol { "@" } else { &piece.slice(definition)[..1] };
     let name = name.strip_prefix(sigil).unwrap_or(name);
     irloom::ensure!(!name.is_empty(), "a name cannot be empty");

@@ -81,10 +81,8 @@ fn choose_form(
         if oracle.accepts(&ir.root().to_text(ir, &print))? {
             return Ok(print);
         }
-        if !generic && !locations {
-            oracle.check_input(&input.text)?;
-        }
     }
+    oracle.check_input(&input.text)?;
     let advice = "it may depend on a `//` comment, on spacing, or on the number of a value; or it may be flaky";
     Err(Diagnostic::from("the test accepts the input, but not the same IR as irloom prints it").with_help(advice))
 }

@@ -192,7 +192,7 @@ function listStages() {
 function listAssets() {
   for (const { name, remark, url } of data.assets) {
     const isPicture = url?.startsWith("data:image/");
-    const media = Object.assign(element(isPicture ? "img" : "audio", ""), isPicture ? { alt: name, loading: "lazy" } : { controls: true, preload: "none" });
+    const media = Object.assign(element(isPicture ? "img" : "audio", ""), isPicture ? { alt: name } : { controls: true, preload: "none" });
     const caption = element("figcaption", "", name, " ", element("small", "", remark));
     byId("assets-panel").append(element("figure", "", ...(url ? [Object.assign(media, { src: url })] : []), caption));
   }

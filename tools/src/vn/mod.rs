@@ -68,7 +68,8 @@ fn is_lock_file(script: &Path) -> bool {
 
 impl Session {
     fn run(&mut self) -> u8 {
-        let check_stages = |own: &Self| stages::add(&mut own.pipeline(), &own.request.task, &own.request.extras);
+        // Any reader will do to say what the first stage is given.
+        let check_stages = |own: &Self| stages::add(own.pipeline().add("txt")?, &own.request.task, &own.request.extras);
         if let Err(fault) = self.check_paths().and_then(|()| check_stages(self)) {
             report::show(&self.context, &fault.into(), self.language);
             return FAULTY_COMMAND_LINE;

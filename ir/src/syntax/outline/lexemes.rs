@@ -5,7 +5,7 @@ use std::ops::Range;
 use pest::Parser as _;
 
 use super::{Lexeme, LexemeKind};
-use crate::syntax::lexer::{Grammar, Lexer, Rule};
+use crate::syntax::lexer::{Grammar, Lexer, Rule, kind_of};
 use crate::syntax::reader::MAX_ERRORS;
 
 /// A stretch of text that holds at most one statement, and comments.
@@ -69,7 +69,8 @@ fn split(text: &str, mut range: Range<usize>, is_nested: bool, lexemes: &mut Vec
         range.start += run.as_span().end();
         for pair in run.into_inner() {
             let (start, end) = (base + pair.as_span().start(), base + pair.as_span().end());
-            let kind = match pair.as_rule() {
+            let rule = if pair.as_rule() == Rule::token { kind_of(pair.as_str().as_bytes()) } else { pair.as_rule() };
+            let kind = match rule {
                 Rule::rest_of_line => {
                     let end = start + pair.as_str().trim_end().len();
                     lexemes.push(lexeme(LexemeKind::Comment, start - "//".len()..end, is_nested));

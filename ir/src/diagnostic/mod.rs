@@ -1,12 +1,13 @@
 //! Errors and warnings, each with its place.
 
+mod quotes;
+
 use std::fmt;
-use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use hashbrown::HashMap;
+use annotate_snippets::{Group, Level, Renderer};
+use quotes::Quotes;
 
-use crate::{Context, Location, LocationKind, Source};
+use crate::{Context, Location};
 
 /// How grave a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -150,7 +151,7 @@ impl Diagnostics {
     }
 
     fn render_with(&self, context: &Context, renderer: &Renderer) -> String {
-        let mut quotes = Quotes { context, files: HashMap::new() };
+        let mut quotes = Quotes::new(context);
         let mut out = String::new();
         for diagnostic in self.iter() {
             let level = match diagnostic.severity {
@@ -171,54 +172,6 @@ impl Diagnostics {
             out.push('\n');
         }
         out
-    }
-}
-
-/// Finds source lines, reading and indexing each file once.
-struct Quotes<'a> {
-    context: &'a Context,
-    files: HashMap<Source, Option<Lines>>,
-}
-
-/// A file's text, and where each line starts.
-type Lines = (Arc<String>, Vec<usize>);
-
-impl Quotes<'_> {
-    /// A long line is quoted up to this many bytes past the caret.
-    const TAIL: usize = 400;
-
-    fn line(&mut self, source: Source, line: u32) -> Option<&str> {
-        let index = |text: Arc<String>| {
-            let starts =
-                std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
-            (text, starts)
-        };
-        let (text, starts) =
-            self.files.entry(source).or_insert_with(|| source.text(self.context).map(index)).as_ref()?;
-        let start = *starts.get((line as usize).checked_sub(1)?)?;
-        Some(text[start..starts.get(line as usize).copied().unwrap_or(text.len())].trim_end_matches(['\r', '\n']))
-    }
-
-    fn place<'g>(&mut self, group: Group<'g>, location: Location) -> Group<'g> {
-        let context = self.context;
-        match location.primary(context) {
-            LocationKind::Span { source, line, column, length } => {
-                let path = source.name(context).to_owned();
-                let Some(text) = self.line(source, line) else {
-                    return group.element(Origin::path(path).line(line as usize).char_column(column as usize));
-                };
-                let start = text.floor_char_boundary(column.saturating_sub(1) as usize);
-                let text = &text[..text.floor_char_boundary(start + Self::TAIL)];
-                let caret =
-                    AnnotationKind::Primary.span(start..text.ceil_char_boundary(start + length.max(1) as usize));
-                group.element(Snippet::source(text.to_owned()).line_start(line as usize).path(path).annotation(caret))
-            }
-            LocationKind::Paragraph { source, number, excerpt } => {
-                group.element(Origin::path(format!("{}, ¶{number} “{}”", source.name(context), excerpt.text(context))))
-            }
-            LocationKind::Opaque(text) => group.element(Origin::path(format!("loc({})", text.text(context)))),
-            LocationKind::Unknown | LocationKind::Fused(_) => group,
-        }
     }
 }
 
