@@ -132,8 +132,12 @@ impl Discardable for Func {
 }
 
 impl CallSite for Call {
-    fn inlinable_call(&self, ir: &Ir) -> Option<(Name, Vec<Item>)> {
-        Some((self.callee.get(ir).name(), self.arguments.iter(ir).collect()))
+    fn inlinable_callee(&self, ir: &Ir) -> Option<Name> {
+        Some(self.callee.get(ir).name())
+    }
+
+    fn call_arguments(&self, ir: &Ir) -> Vec<Item> {
+        self.arguments.iter(ir).collect()
     }
 
     fn build_jump(&self, builder: &mut Builder<'_>, target: Block) -> bool {

@@ -13,7 +13,7 @@ fn add(Add { lhs, rhs, .. }: Add, rw: &mut Rewriter<'_>) -> Option<()> {
 }
 
 fn function(Func { name, body, .. }: Func, rw: &mut Rewriter<'_>) -> Option<()> {
-    let parameters = body.entry(rw)?.arguments(rw).map(|parameter| rw.convert_type(parameter.ty(rw)));
+    let parameters = body.entry(rw)?.arguments(rw).map(|parameter| rw.converted_type(parameter.ty(rw)));
     let (name, signature) = (name.get(rw), calico::FunctionType::new(parameters, Some(Type::I64)).intern(rw));
     let new = calico::Func::build(rw, name, signature);
     rw.move_converted_blocks(body.region(rw), new.body.region(rw));

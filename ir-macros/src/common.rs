@@ -42,6 +42,37 @@ pub(crate) fn find<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a At
     attributes.iter().find(|attribute| attribute.path().is_ident(name))
 }
 
+/// The attributes that the derives read, other than the one with the name.
+const HELPERS: [(&str, &str); 4] = [
+    ("syntax", "the struct"),
+    ("default", "a field that holds an attribute or a parameter"),
+    ("args", "a field of type `Successor`"),
+    ("inferred", "a field of type `Output`"),
+];
+
+/// Refuses the attributes that would have no effect here: those not `allowed`, and repeats.
+pub(crate) fn check_placement(attributes: &[Attribute], allowed: &[&str]) -> Result<()> {
+    let on_items = ["op", "ty", "attribute"].map(|name| (name, "the definition itself"));
+    for (name, home) in HELPERS.into_iter().chain(on_items) {
+        let mut found = attributes.iter().filter(|attribute| attribute.path().is_ident(name));
+        if !allowed.contains(&name) {
+            found.try_for_each(|found| Err(Error::new_spanned(found, format!("`#[{name}]` belongs on {home}"))))?;
+        } else if let Some(second) = found.nth(1).filter(|_| !on_items.contains(&(name, home))) {
+            return Err(Error::new_spanned(second, format!("`#[{name}]` is given twice; keep one")));
+        }
+    }
+    Ok(())
+}
+
+/// Reads `option = value`, which may be given once.
+pub(crate) fn set_once<T: syn::parse::Parse>(slot: &mut Option<T>, meta: &ParseNestedMeta<'_>) -> Result<()> {
+    if slot.is_some() {
+        return Err(Error::new_spanned(&meta.path, "this option is given twice; keep one"));
+    }
+    *slot = Some(meta.value()?.parse()?);
+    Ok(())
+}
+
 /// An identifier's text, without `r#`.
 pub(crate) fn plain(ident: &Ident) -> String {
     ident.to_string().trim_start_matches("r#").to_owned()
@@ -80,6 +111,8 @@ pub(crate) fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
 }
 
 /// How a constant of this Rust type begins. `None` for a type that is not one of the library's.
+///
+/// A name added here would change the meaning of an author's type of that name.
 pub(crate) fn start_of(ty: &Type) -> Option<Start> {
     Some(match split_type(ty)?.0.as_str() {
         "i8" | "i16" | "i32" | "i64" | "u8" | "u16" | "u32" | "u64" | "f64" | "Decimal" => Start::Number,

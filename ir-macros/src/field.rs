@@ -6,7 +6,9 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, Result, Type};
 
-use crate::common::{constant_definition, describe_constant, doc, find, plain, split_type, start_of, unknown};
+use crate::common::{
+    check_placement, constant_definition, describe_constant, doc, find, plain, split_type, start_of, unknown,
+};
 
 /// In the order of the library's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +74,7 @@ impl<'a> Field<'a> {
         if argument.is_none() && !example.is_empty() {
             return Err(Error::new_spanned(&field.ty, format!("say what it holds, as in `{kind}<{example}>`")));
         }
+        check_placement(&field.attrs, &["default", "args", "inferred"])?;
         let only_on = |attribute: &str, wanted: &str| match find(&field.attrs, attribute) {
             Some(found) if kind != wanted => {
                 Err(Error::new_spanned(found, format!("`#[{attribute}]` applies only to a field of type `{wanted}`")))
@@ -151,8 +154,8 @@ impl<'a> Field<'a> {
                 quote!(#module::Content::Region(#module::RegionKind::#kind))
             }
             _ => match block_arguments {
-                Some(group) => quote!(#module::Content::Block(::core::option::Option::Some(#group))),
-                None => quote!(#module::Content::Block(::core::option::Option::None)),
+                Some(group) => quote!(#module::Content::block(::core::option::Option::Some(#group))),
+                None => quote!(#module::Content::block(::core::option::Option::None)),
             },
         };
         let (name, doc, arity) = (plain(self.ident), &self.doc, format_ident!("{}", format!("{:?}", self.arity)));

@@ -16,7 +16,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// Makes a struct the typed view of an op: construction, verifier, syntax, clone and import.
 ///
 /// The fields have the types of the module `irloom::fields`. A struct with no other field needs one
-/// of type `Op`.
+/// of type `Op`. A derive sees only names, so write the library's field types, constraints and constant types
+/// (`Operand`, `I32`, `Text`) without an alias, and give none of those names to a type of your own.
 ///
 /// | In `#[op(...)]` | Means |
 /// |---|---|

@@ -9,7 +9,8 @@ use syn::{Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result, T
 
 use crate::builder::constructors;
 use crate::common::{
-    compile_format, doc, find, full_name, library, plain, split_type, start_of, unknown, unknown_option,
+    check_placement, compile_format, doc, find, full_name, library, plain, set_once, split_type, start_of, unknown,
+    unknown_option,
 };
 use crate::field::{Arity, Field, Role};
 
@@ -39,18 +40,19 @@ fn list<T: Parse>(meta: &ParseNestedMeta<'_>) -> Result<Vec<T>> {
 
 impl Options {
     fn parse(input: &DeriveInput) -> Result<Self> {
+        check_placement(&input.attrs, &["op", "syntax"])?;
         let mut options = Self::default();
         for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("op")) {
             attribute.parse_nested_meta(|meta| {
                 match meta.path.get_ident().map(Ident::to_string).as_deref() {
-                    Some("name") => options.name = Some(meta.value()?.parse()?),
+                    Some("name") => set_once(&mut options.name, &meta)?,
                     Some("is") => options.traits.extend(list(&meta)?),
                     Some("implements") => options.interfaces.extend(list(&meta)?),
                     Some("same_type") => options.same_types.push(list(&meta)?),
                     Some("patterns") => options.patterns.extend(list(&meta)?),
                     Some("inside") => options.parents.extend(list(&meta)?),
-                    Some("verify") => options.verify = Some(meta.value()?.parse()?),
-                    Some("infer") => options.infer = Some(meta.value()?.parse()?),
+                    Some("verify") => set_once(&mut options.verify, &meta)?,
+                    Some("infer") => set_once(&mut options.infer, &meta)?,
                     _ => {
                         return Err(unknown_option(
                             &meta,
@@ -107,6 +109,7 @@ impl<'a> Op<'a> {
         };
         for (field, ident) in named.iter().filter_map(|field| Some((field, field.ident.as_ref()?))) {
             if split_type(&field.ty).is_some_and(|(name, _)| name == "Op") {
+                check_placement(&field.attrs, &[])?;
                 self.handles.push(ident);
             } else {
                 self.fields.push(Field::parse(field, ident, &self.fields)?);

@@ -5,17 +5,18 @@ use quote::quote;
 use syn::{Data, DataEnum, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
 
 use crate::common::{
-    compile_format, constant_definition, describe_constant, doc, find, full_name, library, plain, snake_case,
-    unknown_option,
+    check_placement, compile_format, constant_definition, describe_constant, doc, find, full_name, library, plain,
+    set_once, snake_case, unknown_option,
 };
 
 fn options(input: &DeriveInput, attribute: &str) -> Result<(LitStr, Option<Expr>)> {
+    check_placement(&input.attrs, &["op", "ty", "attribute", "syntax"])?;
     let (mut name, mut verify) = (None, None);
     for found in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
         found.parse_nested_meta(|meta| {
             match meta.path.get_ident().map(Ident::to_string).as_deref() {
-                Some("name") => name = Some(meta.value()?.parse()?),
-                Some("verify") => verify = Some(meta.value()?.parse()?),
+                Some("name") => set_once(&mut name, &meta)?,
+                Some("verify") => set_once(&mut verify, &meta)?,
                 _ => return Err(unknown_option(&meta, &["name", "verify"])),
             }
             Ok(())
@@ -64,6 +65,7 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
     let idents: Vec<&Ident> = fields.iter().filter_map(|field| field.ident.as_ref()).collect();
     let (mut described, mut definitions) = (Vec::new(), Vec::new());
     for (field, ident) in fields.iter().zip(&idents) {
+        check_placement(&field.attrs, &["default"])?;
         let default: Option<Expr> = find(&field.attrs, "default").map(syn::Attribute::parse_args).transpose()?;
         let description = describe_constant(plain(ident), &field.ty, default.is_some());
         definitions.push(constant_definition(library, &description, &doc(&field.attrs), &field.ty, default.as_ref()));
@@ -134,6 +136,11 @@ fn enumeration(library: &TokenStream, input: &DeriveInput, data: &DataEnum, name
             "a case cannot hold data; make it a struct with `#[derive(Attribute)]`",
         ));
     }
+    if let Some(syntax) = find(&input.attrs, "syntax") {
+        return Err(Error::new_spanned(syntax, "an enum is written as its case in snake case; remove `#[syntax]`"));
+    }
+    // `#[default]` on a case is `derive(Default)`'s.
+    data.variants.iter().try_for_each(|variant| check_placement(&variant.attrs, &["default"]))?;
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let (doc, keywords, indices) =
         (doc(&input.attrs), variants.iter().map(|variant| snake_case(variant)), Vec::from_iter(0..variants.len()));
@@ -149,6 +156,9 @@ pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
     let (library, ty, (name, verify)) = (library(), &input.ident, options(input, "attribute")?);
     let parametric = quote!(<Self as #library::definition::Parametric>);
     let [definition, to, from] = match &input.data {
+        Data::Enum(_) if verify.is_some() => {
+            return Err(Error::new_spanned(verify, "every case of an enum is valid; verify in the op that holds it"));
+        }
         Data::Enum(data) => enumeration(&library, input, data, &name)?,
         _ => [
             structure(&library, input, &name, verify.as_ref())?,

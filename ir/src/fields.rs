@@ -8,6 +8,25 @@
 //! | [`Attr`], [`Flag`], [`SymbolName`] | attributes |
 //! | [`Body`], [`Sequence`], [`SymbolTable`] | regions |
 //! | [`Successor`], [`Successors`] | blocks to branch to |
+//!
+//! ```
+//! use irloom::prelude::*;
+//!
+//! #[derive(Operation, Clone, Copy)]
+//! #[op(name = "toy.log")]
+//! struct Log {
+//!     label: Attr<String>,
+//!     values: Variadic<I32>,
+//!     urgent: Flag,
+//! }
+//!
+//! let mut ir = Ir::new(&Context::new(Registry::new()));
+//! let log = Log::builder(&mut Builder::detached(&mut ir), "sizes").values([1, 2]).build();
+//! log.values.push(&mut ir, 3);
+//! assert_eq!((log.label.get(&ir), log.values.count(&ir), log.urgent.get(&ir)), ("sizes".into(), 3, false));
+//! ```
+//!
+//! An accessor panics if the untyped API has left the field with something that its type forbids.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -119,6 +138,13 @@ impl<K: OperandKind> Operand<K> {
     #[track_caller]
     pub fn index(self, ir: &Ir) -> usize {
         self.op.group(ir, Role::Operand, self.slot.into()).start
+    }
+
+    /// The item as it is stored, whatever its kind.
+    #[inline]
+    #[track_caller]
+    pub fn raw(self, ir: &Ir) -> Item {
+        self.op.operand(ir, self.index(ir))
     }
 
     /// The item, or for a kind of constant its Rust value.

@@ -5,7 +5,7 @@
 use std::ops::Deref;
 
 use crate::fields::Operand;
-use crate::{AttrValue, Block, Builder, Diagnostic, Ir, Item, Name, Op, Region, Trait, TypeConstraint};
+use crate::{AttrValue, Block, Builder, Diagnostic, Diagnostics, Ir, Item, Name, Op, Region, Trait, TypeConstraint};
 
 /// What running an op does, from the least to the most. See [`Op::effect`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +102,27 @@ impl Deref for Known<'_> {
 }
 
 /// An op of one result that may equal a constant, or a value that exists already.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// #[derive(Operation, Clone, Copy)]
+/// #[op(name = "toy.neg", is(Pure), implements(Fold))]
+/// struct Neg {
+///     input: Operand<I64>,
+///     result: Output<I64>,
+/// }
+///
+/// impl Fold for Neg {
+///     fn fold(&self, known: &Known<'_>) -> Option<Item> {
+///         Some(Attribute::int(known, known.constant::<i64>(self.input)?.wrapping_neg(), Type::I64).into())
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(Registry::new()));
+/// let op = *Neg::build(&mut Builder::detached(&mut ir), 7);
+/// let folded = ir.interface::<dyn Fold>(op).and_then(|fold| fold.fold(&Known::actual(&ir, op)));
+/// assert_eq!(folded.and_then(|item| item.constant::<i64>(&ir)), Some(-7));
+/// ```
 pub trait Fold {
     /// That item. An integer or float without a type gets the result's.
     fn fold(&self, known: &Known<'_>) -> Option<Item>;
@@ -128,8 +149,11 @@ pub trait Callable {
 
 /// An op that calls a [`Callable`]. Its results are what that returns.
 pub trait CallSite {
-    /// The callee and the arguments, unless the callee is not known or this call must stay.
-    fn inlinable_call(&self, ir: &Ir) -> Option<(Name, Vec<Item>)>;
+    /// The callee's name, unless it is not known or this call must stay.
+    fn inlinable_callee(&self, ir: &Ir) -> Option<Name>;
+
+    /// What the callee's parameters become.
+    fn call_arguments(&self, ir: &Ir) -> Vec<Item>;
 
     /// Inserts the dialect's plain branch, and returns whether it has one. Without it, only bodies of one block are inlined.
     fn build_jump(&self, _builder: &mut Builder<'_>, _target: Block) -> bool {
@@ -138,6 +162,12 @@ pub trait CallSite {
 
     /// Adjusts the copies of the callee's ops, which now stand in the call's region.
     fn finish_inlining(&self, _ir: &mut Ir, _copies: &[Op]) {}
+}
+
+/// How a top-level op takes in another input, if appending its ops will not do.
+pub trait Merge {
+    /// Moves what `other` holds into this op. `other` is a detached op of the same kind, and is erased afterwards.
+    fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics>;
 }
 
 /// An op that an interpreter of another dialect can run, such as calico's.

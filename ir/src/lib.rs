@@ -22,6 +22,8 @@
 //! assert_eq!(ir.to_string(), "module {\n  %x = toy.add 1, 2 : i32\n  %0 = toy.add %x, 40 : i32\n}\n");
 //! # Ok::<(), Diagnostics>(())
 //! ```
+//!
+//! [`Decimal`] is that of `rust_decimal` 1, and work on several threads uses the current pool of `rayon` 1.
 
 #![forbid(unsafe_code)]
 
@@ -54,14 +56,21 @@ pub use context::{AuditError, Context, Dialect, FileAuditor, FoundFile, Name, Re
 pub use definition::{
     AttrValue, DialectAttribute, DialectType, IntoItem, OpSet, Operation, SymbolRef, Trait, TypeConstraint,
 };
-pub use diagnostic::{Diagnostic, Diagnostics, Severity, did_you_mean};
+pub use diagnostic::{Diagnostic, Diagnostics, Note, Severity, did_you_mean};
+pub(crate) use graph::Edit;
+#[doc(hidden)]
+pub use graph::OpState;
 pub use graph::{
-    Block, Builder, Cursor, Edit, Handle, InsertPoint, Ir, Item, Mapping, Op, OpParts, OpState, Region, SideTable, Use,
-    Value,
+    Block, Builder, Cursor, Handle, InsertPoint, Ir, Item, Mapping, Op, OpParts, Region, SideTable, Use, Value,
 };
 pub use irloom_macros::{Attribute, Operation, Type};
 pub use location::{Location, LocationKind};
 pub use rust_decimal::Decimal;
+
+const _: fn() = || {
+    fn is_shared<T: Send + Sync>() {}
+    is_shared::<(Context, Registry, Ir, Diagnostics, pipeline::Step)>();
+};
 
 /// What a dialect's author needs, for `use irloom::prelude::*`.
 pub mod prelude {

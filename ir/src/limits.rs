@@ -1,4 +1,4 @@
-//! The limits on input. Past one, readers refuse at once and name it.
+//! The limits on input. Past one, readers refuse at once and name it. A later release may raise them.
 
 /// How deep regions, types, attributes, constants and brackets may nest.
 ///
@@ -14,7 +14,7 @@ pub const FILE_SIZE: u64 = 2 << 30;
 
 /// How many parts one type or attribute may have once its aliases are expanded. Each 32 bytes of text in it
 /// count as one more.
-pub const EXPANDED_PARTS: u32 = 1 << 26;
+pub(crate) const EXPANDED_PARTS: u32 = 1 << 26;
 
 /// Runs `work` with enough stack to recurse over a type or attribute that is within the limits, on any thread.
 ///

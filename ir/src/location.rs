@@ -11,6 +11,7 @@ pub enum LocationKind<'a> {
     /// Nothing is known.
     Unknown,
     /// A stretch of one line in a text file.
+    #[non_exhaustive]
     Span {
         /// The file.
         source: Source,
@@ -22,6 +23,7 @@ pub enum LocationKind<'a> {
         length: u32,
     },
     /// A paragraph of a document.
+    #[non_exhaustive]
     Paragraph {
         /// The document.
         source: Source,

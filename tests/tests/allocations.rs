@@ -17,7 +17,7 @@ fn function(rounds: usize) -> Ir {
         format!("calico.func @f(%x: i64, %p: ptr) {{\n{}calico.ret\n}}", String::from_iter((0..rounds).map(round)));
     let context = Context::new(irloom_tests::registry());
     let source = irloom::io::Input::from_bytes("f.ir", text).into_text(&context).unwrap();
-    let ir = Ir::parse_unverified(&context, &source, &ParseOptions::new().allow_unregistered(true)).unwrap();
+    let ir = Ir::parse_unverified(&context, &source, &ParseOptions::new().with_allow_unregistered(true)).unwrap();
     ir.verify().unwrap();
     ir
 }
@@ -37,9 +37,11 @@ fn a_walk_allocates_nothing() {
 
 #[test]
 fn printing_allocates_only_as_its_tables_double() {
-    for options in
-        [PrintOptions::new(), PrintOptions::new().verified(true), PrintOptions::new().generic(true).locations(true)]
-    {
+    for options in [
+        PrintOptions::new(),
+        PrintOptions::new().with_verified(true),
+        PrintOptions::new().with_generic(true).with_locations(true),
+    ] {
         let [few, many] = [500, 4000]
             .map(function)
             .map(|ir| allocations(|| ir.root().write_text(&ir, &options, &mut std::io::sink()).unwrap()));

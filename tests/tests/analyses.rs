@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use irloom::analysis::{DominatorTree, Frontiers, Liveness, Loops};
+use irloom::analysis::{Dataflow, DominatorTree, Frontiers, Liveness, Loops, Solution};
 use irloom::prelude::*;
 use irloom_tests::odd::{Fork, Scope};
 
@@ -156,4 +156,42 @@ fn an_analysis_is_kept_until_an_edit_outdates_it() {
     blocks[0].terminator(&ir).unwrap().erase(&mut ir);
     Fork::build(&mut Builder::at_end(&mut ir, blocks[0]), []);
     assert_eq!(ir.analysis::<DominatorTree>(region).preorder(), [blocks[0]]);
+}
+
+#[test]
+fn a_value_is_available_after_its_definition_and_in_the_blocks_that_it_dominates() {
+    let text = "toy.func @f(%a: num) {\ntoy.if_zero %a then ^side else ^exit\n^side:\n%b = toy.add %a, %a\ntoy.jump ^exit\n^exit:\ntoy.return %a\n}";
+    let ir = Ir::parse(&Context::new(irloom_tests::registry()), text).unwrap();
+    let region = irloom::transform::regions_in(&ir, ir.root())[1];
+    let (tree, ops) = (DominatorTree::new(&ir, region), Vec::from_iter(region.ops(&ir)));
+    let at_each = |value: Value| Vec::from_iter(ops.iter().map(|&op| tree.is_available(&ir, value, op)));
+    assert_eq!(at_each(region.entry(&ir).unwrap().argument(&ir, 0)), [true; 4]);
+    assert_eq!(at_each(ops[1].result(&ir, 0)), [false, false, true, false]);
+}
+
+/// Knows nothing of values, and always takes the first successor.
+struct FirstWay;
+
+impl Dataflow for FirstWay {
+    type Fact = ();
+
+    fn anything(&self, _: &Ir, _: Value) {}
+    fn constant(&self, _: &Ir, _: Attribute) {}
+    fn join(&self, (): &(), (): &()) {}
+    fn transfer(&self, _: &Ir, _: Op, _: &[()], _: Value) {}
+
+    fn taken(&self, ir: &Ir, op: Op, _: &[()]) -> Option<usize> {
+        op.successors(ir).next().map(|_| 0)
+    }
+}
+
+#[test]
+fn the_solver_reaches_blocks_only_along_the_edges_that_are_taken() {
+    for mut graph in graphs().take(100) {
+        let solution = Solution::new(&graph.ir, graph.region.parent(&graph.ir).unwrap(), &FirstWay);
+        graph.edges.iter_mut().for_each(|targets| targets.truncate(1));
+        for (node, &block) in graph.blocks.iter().enumerate() {
+            assert_eq!(solution.is_reachable(block), graph.reaches(0, |found| found == node, None));
+        }
+    }
 }

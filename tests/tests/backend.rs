@@ -145,7 +145,8 @@ fn compare_with_interpreter(seeds: std::ops::Range<u64>) {
         let (ir, mut random) = (llvm(&functions::random_module(seed)), fastrand::Rng::with_seed(seed));
         let jits = TIERS.map(|tier| Jit::builder().tier(tier).compile(&ir).unwrap());
         for [a, b] in [[random.i64(..), random.i64(..)], [random.i64(-9..9), random.i64(-9..9)]] {
-            let expected = interpret(&ir, "f", &[a, b].map(|number| Attribute::int(&ir, number, Type::I64)));
+            // SAFETY: the function calls nothing outside its module.
+            let expected = unsafe { interpret(&ir, "f", &[a, b].map(|number| Attribute::int(&ir, number, Type::I64))) };
             let expected = expected.map_err(|fault| fault.to_string())?.and_then(|result| result.get::<i64>(&ir));
             for (tier, jit) in TIERS.iter().zip(&jits) {
                 // SAFETY: the function touches only its own frame, and the interpreter found no fault in it.

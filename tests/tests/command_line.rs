@@ -189,3 +189,13 @@ fn what_calico_lacks_is_refused_by_name_and_line() {
     }
     assert!(opt("--from-llvm -", b"BC\xC0\xDE", &folder).2.contains("`llvm-dis`"));
 }
+
+#[test]
+fn a_step_or_option_may_not_take_a_flag_that_means_something_else() {
+    use irloom::pipeline::{Step, StepOption};
+    let pass = |name| Step::pass(name, "", |_, _| Ok(()));
+    for step in [pass("timing"), pass("mine").with_option(StepOption::flag("cse", ""))] {
+        let status = irloom_tools::opt::run(irloom::Registry::new().with_step(step), ["ir-opt", "--version"]);
+        assert_eq!(status, 2.into());
+    }
+}

@@ -1,6 +1,7 @@
 //! Folders and canonical patterns against the interpreter, on seeded random operands.
 
 #![cfg(feature = "calico")]
+#![allow(unsafe_code)]
 
 use irloom::definition::Parametric;
 use irloom::prelude::*;
@@ -83,7 +84,8 @@ fn canonicalising_never_changes_what_the_interpreter_computes() {
         let Ok(mut ir) = Ir::parse(&context, &text) else { continue };
         let (root, arguments) = (ir.root(), [ir.root().walk_as::<Global>(&ir).next().unwrap().value.get(&ir)]);
         let run = |ir: &Ir| {
-            interpret(ir, "f", &arguments)
+            // SAFETY: the function calls nothing outside its module.
+            unsafe { interpret(ir, "f", &arguments) }
                 .map(|result| result.unwrap().display(ir))
                 .map_err(|fault| fault.message.split(',').next().map(str::to_owned))
         };
@@ -114,7 +116,8 @@ fn the_shared_arithmetic_matches_rusts_own() {
     for (op, expected) in cases {
         let ir = Ir::parse(&context, &format!("calico.module {{\ncalico.func @f(%a: i32, %b: i32) -> i32 {{\n%r = calico.{op} : i32\ncalico.ret %r : i32\n}}\n}}")).unwrap();
         for [a, b] in (0..200).map(|_| [(); 2].map(|()| literal(&mut random, "i32").parse::<i32>().unwrap())) {
-            let result = interpret(&ir, "f", &[a, b].map(|number| Attribute::int(&ir, number, Type::I32)));
+            // SAFETY: the function calls nothing outside its module.
+            let result = unsafe { interpret(&ir, "f", &[a, b].map(|number| Attribute::int(&ir, number, Type::I32))) };
             assert_eq!(result.ok().flatten().and_then(|result| result.get(&ir)), expected(a, b), "{op} of {a} and {b}");
         }
     }

@@ -51,7 +51,7 @@ fn three_variadic_groups_of_every_size_survive_text_json_and_clone() {
             json,
             ir.compact(),
             parse(&ir.to_string()),
-            parse(&ir.root().to_text(&ir, &PrintOptions::new().generic(true))),
+            parse(&ir.root().to_text(&ir, &PrintOptions::new().with_generic(true))),
         ] {
             let Groups { first, second, third } = first(&copy);
             let read = [first, second, third]
@@ -195,4 +195,17 @@ fn a_used_op_cannot_be_erased() {
 fn an_import_needs_its_outside_values() {
     let ir = parse("%x = odd.twice 1 : i8\nodd.groups (%x) ()");
     Ir::new(&ir).import(&ir, *first::<Groups>(&ir), &mut Mapping::new());
+}
+
+#[test]
+fn a_phis_predecessor_can_be_replaced_and_an_extra_attribute_removed() {
+    let text = "toy.func @f(%a: num) {\n^entry:\ntoy.jump ^exit\n^side:\ntoy.return %a\n^exit:\n%p = phi [%a, ^entry] : num attributes {hot}\ntoy.return %p\n}";
+    let mut ir = Ir::parse(&Context::new(irloom_tests::registry()), text).unwrap();
+    let phi = *ir.root().walk_as::<irloom::builtin::Phi>(&ir).next().unwrap();
+    let (side, hot) = (phi.block(&ir).unwrap().previous(&ir).unwrap(), ir.name("hot"));
+    phi.set_incoming_block(&mut ir, 0, side);
+    phi.remove_extra_attribute(&mut ir, hot);
+    assert_eq!(Vec::from_iter(phi.incoming(&ir).map(|(_, from)| from)), [side]);
+    assert_eq!(phi.extra_attributes(&ir).count(), 0);
+    assert!(ir.verify().is_err());
 }

@@ -69,7 +69,7 @@ fn every_compiled_dialect_survives_being_written_and_loaded() {
 #[cfg(feature = "calico")]
 #[test]
 fn a_program_reads_alike_with_the_compiled_dialect_and_the_loaded_one() {
-    let (compiled, generic) = (Context::new(irloom_tests::registry()), PrintOptions::new().generic(true));
+    let (compiled, generic) = (Context::new(irloom_tests::registry()), PrintOptions::new().with_generic(true));
     let loaded = Context::new(load(&written(compiled.registry(), "calico")).unwrap());
     let original = Ir::parse(&compiled, include_str!("../../book/examples/sum.ir")).unwrap();
     let copy = Ir::parse(&loaded, &original.root().to_text(&original, &generic)).unwrap();

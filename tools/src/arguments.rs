@@ -25,8 +25,8 @@ pub(crate) fn paths(name: &str, value_name: &str, help: &str) -> Arg {
 }
 
 pub(crate) fn step_flag(step: &Step) -> Arg {
-    let argument = paths(step.name(), step.argument().unwrap_or_default(), step.help());
-    match step.argument() {
+    let argument = paths(step.name(), step.value_name().unwrap_or_default(), step.help());
+    match step.value_name() {
         Some(_) => argument,
         // Appending an empty value records each place where the flag stands.
         None => argument.value_hint(clap::ValueHint::Unknown).num_args(0).default_missing_value(""),

@@ -31,7 +31,7 @@ impl Reading {
         if let Some(folder) = search_paths.iter().find(|folder| !folder.is_dir()) {
             return Err(refuse(format!("the search path `{}` is not a folder", folder.display())));
         }
-        let options = ParseOptions::new().allow_unregistered(matches.get_flag("allow-unregistered-dialect"));
+        let options = ParseOptions::new().with_allow_unregistered(matches.get_flag("allow-unregistered-dialect"));
         Ok(Self { options, search_paths, dialect_files: paths_given(matches, "load-dialect") })
     }
 

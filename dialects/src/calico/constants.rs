@@ -6,19 +6,20 @@ use super::types::is_first_class;
 use super::{Array, Func, Layout, Ptr, Struct, layout, member_count, member_type};
 
 /// Any value of its type, which may differ at each use. LLVM's `undef` and `poison`.
-#[derive(Attribute, Clone, Copy, Debug)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.undef")]
 pub struct Undef;
 
 /// The null pointer, or an aggregate of zeros.
-#[derive(Attribute, Clone, Copy, Debug)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.zero")]
 pub struct Zero;
 
 /// `base + offset - relative_to`, as a pointer or cut to an integer type. `@name` alone is written so.
-#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.address")]
 #[syntax("[$base +] $offset [from $relative_to]")]
+#[non_exhaustive]
 pub struct Address {
     /// A function or global; absent for a plain number.
     pub base: Option<SymbolRef>,
@@ -29,9 +30,10 @@ pub struct Address {
 }
 
 /// The address of the block that holds a [`Label`](super::Label), for [`IndirectBranch`](super::IndirectBranch).
-#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.block_address")]
 #[syntax("$function, $label")]
+#[non_exhaustive]
 pub struct BlockAddress {
     /// The function that holds the block.
     pub function: SymbolRef<Func>,
@@ -63,17 +65,28 @@ pub enum Constant<'a> {
 
 /// A part of a constant that is known only once symbols have addresses.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Relocation {
+pub(super) struct Relocation {
     /// Where it begins, in bytes.
-    pub offset: usize,
+    pub(super) offset: usize,
     /// How many bytes it has.
-    pub size: usize,
+    pub(super) size: usize,
     /// A [`Constant::Address`] with a symbol, or a [`Constant::BlockAddress`].
-    pub target: Constant<'static>,
+    pub(super) target: Constant<'static>,
+}
+
+impl BlockAddress {
+    /// The block of `function` that holds the label with this number.
+    pub fn new(function: Name, label: u32) -> Self {
+        Self { function: SymbolRef::new(function), label }
+    }
 }
 
 impl Address {
+    /// `offset` bytes after the start of a function or global.
+    pub fn new(symbol: Name, offset: i64) -> Self {
+        Self { base: Some(SymbolRef::new(symbol)), offset, relative_to: None }
+    }
+
     /// This address as a constant of type `ty`, in its simplest form.
     pub fn to_constant(self, context: &Context, ty: Type) -> Attribute {
         match self {
@@ -124,7 +137,7 @@ impl<'a> Constant<'a> {
 
     /// Writes a verified constant into `memory`, which is zeroed and at least its stored size, and lists
     /// the parts that depend on addresses. Those stay zero.
-    pub fn encode(context: &Context, constant: Attribute, memory: &mut [u8], relocations: &mut Vec<Relocation>) {
+    pub(super) fn encode(context: &Context, constant: Attribute, memory: &mut [u8], relocations: &mut Vec<Relocation>) {
         encode_at(context, constant, memory, 0, relocations);
     }
 }

@@ -1,6 +1,6 @@
 //! Joining two modules, as a linker does.
 
-use irloom::pipeline::Merge;
+use irloom::interfaces::Merge;
 use irloom::prelude::*;
 
 use super::{ExternGlobal, Func, Global, Layout, Linkage, Module};

@@ -36,7 +36,8 @@ mod passes;
 mod types;
 pub mod x86;
 
-pub use constants::{Address, BlockAddress, Constant, Relocation, Undef, Zero};
+use constants::Relocation;
+pub use constants::{Address, BlockAddress, Constant, Undef, Zero};
 #[cfg(unix)]
 pub use interpreter::interpret;
 use irloom::Dialect;

@@ -10,14 +10,15 @@ pub const MAX_INT_WIDTH: u32 = 256;
 const MAX_SIZE: u64 = 1 << 47;
 
 /// A 64-bit address.
-#[derive(Type, Clone, Copy, Debug)]
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.ptr")]
 pub struct Ptr;
 
 /// A fixed number of elements of one type.
-#[derive(Type, Clone, Copy, Debug)]
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.array", verify = |array, context| check_members(context, &[array.element], array.length))]
 #[syntax("$length x $element")]
+#[non_exhaustive]
 pub struct Array {
     /// How many.
     pub length: u64,
@@ -26,9 +27,10 @@ pub struct Array {
 }
 
 /// Fields laid out as in C. Two with the same fields are the same type; a name is only an alias.
-#[derive(Type, Clone, Debug)]
+#[derive(Type, Clone, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.struct", verify = |record, context| check_members(context, &record.fields, 1))]
 #[syntax("$fields[; packed $packed]")]
+#[non_exhaustive]
 pub struct Struct {
     /// Their types.
     pub fields: Vec<Type>,
@@ -38,14 +40,15 @@ pub struct Struct {
 }
 
 /// Two `f32` in one vector register: LLVM's `<2 x float>`. Its members are read and written like an array's.
-#[derive(Type, Clone, Copy, Debug)]
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.float2")]
 pub struct Float2;
 
 /// What a function takes and gives.
-#[derive(Type, Clone, Debug, PartialEq, Eq)]
+#[derive(Type, Clone, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.fn", verify = |function, context| function.parameters.iter().chain(&function.result).try_for_each(|&ty| check_members(context, &[ty], 1)))]
 #[syntax("($parameters) [variadic $variadic] [-> $result]")]
+#[non_exhaustive]
 pub struct FunctionType {
     /// The fixed parameters.
     pub parameters: Vec<Type>,
@@ -56,10 +59,36 @@ pub struct FunctionType {
     pub result: Option<Type>,
 }
 
+impl Array {
+    /// `length` elements of one type.
+    pub fn new(length: u64, element: Type) -> Self {
+        Self { length, element }
+    }
+}
+
+impl Struct {
+    /// A struct that is not packed.
+    pub fn new(fields: impl IntoIterator<Item = Type>) -> Self {
+        Self { fields: fields.into_iter().collect(), packed: false }
+    }
+
+    /// The same fields, packed or not.
+    #[must_use]
+    pub fn with_packed(self, packed: bool) -> Self {
+        Self { packed, ..self }
+    }
+}
+
 impl FunctionType {
     /// A function that is not variadic.
     pub fn new(parameters: impl IntoIterator<Item = Type>, result: Option<Type>) -> Self {
         Self { parameters: parameters.into_iter().collect(), variadic: false, result }
+    }
+
+    /// The same signature, variadic or not.
+    #[must_use]
+    pub fn with_variadic(self, variadic: bool) -> Self {
+        Self { variadic, ..self }
     }
 }
 

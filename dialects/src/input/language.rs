@@ -24,7 +24,8 @@ pub enum Language {
 impl Language {
     pub(crate) const ALL: [Language; 3] = [Self::English, Self::SimplifiedChinese, Self::TraditionalChinese];
 
-    /// The one of three translations, in the order of the variants, that is in this language.
+    /// The one of three translations, in the order of the variants, that is in this language. Not part of the API.
+    #[doc(hidden)]
     pub fn pick<T>(self, [english, simplified, traditional]: [T; 3]) -> T {
         match self {
             Self::English => english,
@@ -68,11 +69,11 @@ impl Display for Language {
 }
 
 impl FromStr for Language {
-    type Err = String;
+    type Err = Diagnostic;
 
-    fn from_str(code: &str) -> Result<Self, String> {
+    fn from_str(code: &str) -> Result<Self, Diagnostic> {
         let found = Self::ALL.into_iter().find(|language| language.to_string() == code);
-        found.ok_or_else(|| "the languages are en, zh_cn and zh_hk".to_owned())
+        found.ok_or_else(|| "the languages are en, zh_cn and zh_hk".into())
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) mod text;
 use irloom::Dialect;
 
 pub use language::Language;
-pub use ops::{Argument, Command, Document, Documents, Heading, List, ListItem, Paragraph, Row, SpecialBlock, Table};
+pub use ops::*;
 
 /// The ops, the readers `--odf`, `--docx`, `--md` and `--txt`, and `--cmdsyntax`.
 pub fn dialect() -> Dialect {

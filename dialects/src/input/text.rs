@@ -9,7 +9,7 @@ pub(crate) struct SharedText<'a>(Attribute, &'a Text);
 
 impl<'a> SharedText<'a> {
     pub(crate) fn of(operand: Operand<Text>, ir: &'a Ir) -> Self {
-        let constant = operand.owner().operand(ir, operand.index(ir)).as_constant();
+        let constant = operand.raw(ir).as_constant();
         match constant.map(|constant| (constant, constant.kind(ir))) {
             Some((constant, AttributeKind::Text(text))) => Self(constant, text),
             _ => Self::new(&operand.get(ir), ir),

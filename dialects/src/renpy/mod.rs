@@ -7,10 +7,7 @@ mod ops;
 
 use irloom::Dialect;
 
-pub use ops::{
-    Call, Character, Choice, Code, CopiedFile, Gallery, Hide, Image, Jump, Label, Menu, Placeholder, Play, Portrait,
-    Project, Return, Say, Scene, Script, Show, Voice,
-};
+pub use ops::*;
 
 /// The ops, `--renpy-codegen` and `--renpy-export`.
 pub fn dialect() -> Dialect {

@@ -137,11 +137,19 @@ impl Picture {
 }
 
 pub(crate) fn check_colors(colors: impl IntoIterator<Item = Option<String>>) -> Result<(), Diagnostic> {
-    Ok(colors.into_iter().flatten().try_for_each(|color| color.parse::<irloom::Color>().map(drop))?)
+    colors.into_iter().flatten().try_for_each(|color| color.parse::<irloom::Color>().map(drop))
+}
+
+impl Subject {
+    /// The character or scene with this name, in no particular state.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned(), states: Vec::new() }
+    }
 }
 
 impl Transition {
-    pub(crate) fn built_in(effect: &str) -> Self {
+    /// `fade` or `dissolve`. Any other effect needs a `backend` as well.
+    pub fn new(effect: &str) -> Self {
         Self { effect: effect.to_owned(), backend: None }
     }
 
@@ -175,6 +183,11 @@ impl Stance {
 }
 
 impl Anchor {
+    /// The place of a sprite's top left corner, at the sprite's own size.
+    pub fn new(x: Decimal, y: Decimal) -> Self {
+        Self { x, y, scale: Decimal::ONE }
+    }
+
     pub(crate) fn check(&self, _: &Context) -> Result<(), Diagnostic> {
         let is_near = within(self.x, 1_000_000) && within(self.y, 1_000_000);
         ensure!(

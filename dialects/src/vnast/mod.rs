@@ -11,11 +11,7 @@ pub(crate) mod vocabulary;
 use irloom::Dialect;
 
 pub use attributes::{Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition};
-pub use ops::{
-    Alias, Call, Character, Choice, Code, DeclareImage, Enter, Exit, ExitLoop, File, Function, HidePicture, Jump,
-    Label, Menu, Music, OtherName, Return, Say, Scene, SetMode, SetState, ShowPicture, Sound, Story, SwitchScene,
-    TailCall, Variant,
-};
+pub use ops::*;
 pub use reference::command_reference;
 
 /// The ops, and `--vnparse`.

@@ -7,7 +7,8 @@ use crate::input::Language;
 
 /// Every command, call and setting with all of its spellings, as a Markdown page.
 ///
-/// Both kinds of Chinese give the page in simplified characters.
+/// Both kinds of Chinese give the page in simplified characters. Not part of the API.
+#[doc(hidden)]
 pub fn command_reference(language: Language) -> String {
     let side = usize::from(language != Language::English);
     let mut page = [

@@ -13,10 +13,7 @@ mod review;
 use irloom::Dialect;
 
 pub use attributes::Rectangle;
-pub use ops::{
-    Call, Character, Code, File, Function, Hide, Image, Jump, Label, Menu, Music, Return, Say, Scene, Show, Sound,
-    Story, TailCall,
-};
+pub use ops::*;
 
 /// The ops, `--vncodegen`, the `--vn-` passes, `--vn-check` and `--vn-graph`.
 pub fn dialect() -> Dialect {

@@ -6,6 +6,29 @@ use crate::{Block, Ir, Op, Region, SideTable, Value};
 /// The dominator tree of a region, or its post-dominator tree. Queries take constant time.
 ///
 /// It describes the region as it was: make a new one after changing blocks or branches.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// #[derive(Operation, Clone, Copy)]
+/// #[op(name = "toy.func")]
+/// struct Func {
+///     body: Body,
+/// }
+///
+/// #[derive(Operation, Clone, Copy)]
+/// #[op(name = "toy.fork", is(Terminator))]
+/// struct Fork {
+///     targets: Successors,
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(Registry::new()));
+/// let body = Func::build(&mut Builder::detached(&mut ir)).body;
+/// let [entry, side, exit] = [(); 3].map(|()| body.add_block(&mut ir, &[]));
+/// Fork::build(&mut Builder::at_end(&mut ir, entry), [side, exit]);
+/// Fork::build(&mut Builder::at_end(&mut ir, side), [exit]);
+/// let tree = ir.analysis::<irloom::analysis::DominatorTree>(body.region(&ir));
+/// assert!(tree.dominates(entry, exit) && !tree.dominates(side, exit));
+/// ```
 #[derive(Clone, Debug)]
 pub struct DominatorTree {
     pub(super) blocks: Vec<Block>,

@@ -143,14 +143,14 @@ impl fmt::Display for Color {
 }
 
 impl FromStr for Color {
-    type Err = String;
+    type Err = crate::Diagnostic;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let digits = text.strip_prefix('#').filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
         match digits.and_then(|digits| Some((digits.len(), u32::from_str_radix(digits, 16).ok()?))) {
             Some((6, value)) => Ok(Self((value << 8 | 0xff).to_be_bytes())),
             Some((8, value)) => Ok(Self(value.to_be_bytes())),
-            _ => Err(format!("`{text}` is no colour; write #rrggbb or #rrggbbaa")),
+            _ => Err(format!("`{text}` is no colour; write #rrggbb or #rrggbbaa").into()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What many IRs share: the registry, the interners, source texts and the file auditor.
 
 mod auditor;
+mod dialect;
 mod interner;
 mod name;
 mod registry;
@@ -11,9 +12,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use auditor::{AuditError, FileAuditor, FoundFile};
+pub use dialect::Dialect;
 pub(crate) use interner::Interner;
 pub use name::Name;
-pub use registry::{Dialect, Registry};
+pub use registry::Registry;
 
 pub use source::Source;
 

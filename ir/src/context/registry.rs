@@ -3,87 +3,10 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use crate::definition::{Caster, OpDef, ParamDef, Parametric};
+use super::Dialect;
+use crate::definition::{Caster, OpDef, ParamDef};
 use crate::pipeline::Step;
-use crate::{DialectAttribute, DialectType, Op, OpSet, Operation};
-
-/// A named family of ops, types and attributes, with the pipeline steps that go with them.
-///
-/// [`dialect!`](crate::dialect) lists them in one place.
-#[derive(Clone, Debug)]
-pub struct Dialect {
-    name: &'static str,
-    doc: &'static str,
-    pub(crate) ops: Vec<&'static OpDef>,
-    pub(crate) types: Vec<&'static ParamDef>,
-    pub(crate) attributes: Vec<&'static ParamDef>,
-    steps: Vec<Step>,
-}
-
-impl Dialect {
-    /// An empty dialect. The names of its ops, types and attributes begin with `name` and a dot.
-    pub fn new(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, ops: Vec::new(), types: Vec::new(), attributes: Vec::new(), steps: Vec::new() }
-    }
-
-    /// Adds an op, or each op of an [`OpSet`].
-    #[must_use]
-    pub fn with_ops<T: OpSet>(mut self) -> Self {
-        T::definitions(&mut self.ops);
-        self
-    }
-
-    /// Adds a type.
-    #[must_use]
-    pub fn with_type<T: DialectType>(mut self) -> Self {
-        self.types.push(<T as Parametric>::definition());
-        self
-    }
-
-    /// Adds an attribute.
-    #[must_use]
-    pub fn with_attribute<T: DialectAttribute>(mut self) -> Self {
-        self.attributes.push(<T as Parametric>::definition());
-        self
-    }
-
-    /// Adds a frontend, pass or backend.
-    #[must_use]
-    pub fn with_step(mut self, step: Step) -> Self {
-        self.steps.push(step);
-        self
-    }
-
-    /// The part of its ops' names before the dot.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// What the dialect is for.
-    pub fn doc(&self) -> &'static str {
-        self.doc
-    }
-
-    /// Its ops.
-    pub fn ops(&self) -> &[&'static OpDef] {
-        &self.ops
-    }
-
-    /// Its types.
-    pub fn types(&self) -> &[&'static ParamDef] {
-        &self.types
-    }
-
-    /// Its attributes.
-    pub fn attributes(&self) -> &[&'static ParamDef] {
-        &self.attributes
-    }
-
-    /// Its steps.
-    pub fn steps(&self) -> &[Step] {
-        &self.steps
-    }
-}
+use crate::{Op, Operation};
 
 /// The dialects and steps that a tool knows. A new one holds `builtin` and the steps for any dialect.
 #[derive(Clone)]
@@ -117,20 +40,20 @@ impl Registry {
     #[must_use]
     #[track_caller]
     pub fn with_dialect(mut self, dialect: Dialect) -> Self {
-        if let Some(known) = self.dialect(dialect.name) {
-            assert!(known.ops == dialect.ops, "two different dialects are called `{}`", dialect.name);
+        if let Some(known) = self.dialect(dialect.name()) {
+            assert!(known.ops == dialect.ops, "two different dialects are called `{}`", dialect.name());
             return self;
         }
         for op in &dialect.ops {
-            claim(&mut self.ops, dialect.name, op.name(), op);
+            claim(&mut self.ops, dialect.name(), op.name(), op);
         }
         for ty in &dialect.types {
-            claim(&mut self.types, dialect.name, ty.name(), ty);
+            claim(&mut self.types, dialect.name(), ty.name(), ty);
         }
         for attribute in &dialect.attributes {
-            claim(&mut self.attributes, dialect.name, attribute.name(), attribute);
+            claim(&mut self.attributes, dialect.name(), attribute.name(), attribute);
         }
-        for step in &dialect.steps {
+        for step in dialect.steps() {
             self = self.with_step(step.clone());
         }
         self.dialects.push(dialect);
@@ -138,6 +61,9 @@ impl Registry {
     }
 
     /// Adds a frontend, pass or backend.
+    ///
+    /// Any flag that a later release adds will begin with `ir-`, or with `vn-` or the name of a dialect that comes with
+    /// irloom. All other names are yours.
     ///
     /// # Panics
     /// If its flag is taken.
@@ -165,7 +91,7 @@ impl Registry {
 
     /// The dialect with this name.
     pub fn dialect(&self, name: &str) -> Option<&Dialect> {
-        self.dialects.iter().find(|dialect| dialect.name == name)
+        self.dialects.iter().find(|dialect| dialect.name() == name)
     }
 
     /// The steps, in the order in which they were added.

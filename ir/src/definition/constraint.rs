@@ -1,12 +1,9 @@
-//! What an operand or result may be, and what a builder accepts for it.
+//! The types that an operand or result may have.
 
 use std::fmt;
 
-use rust_decimal::Decimal;
-
-use super::{AttrValue, Content, Link, ParamDef, SymbolRef};
-use crate::fields::Output;
-use crate::{Asset, Attribute, AttributeKind, Context, Ir, Item, Name, Operation, Text, Type, TypeKind, Value};
+use super::{Link, ParamDef};
+use crate::{Context, Type, TypeKind};
 
 /// A set of types, named in a field such as `Operand<AnyInt>`.
 ///
@@ -174,97 +171,3 @@ known_constraints! {
     AnyFloat "`f32` or `f64`": TypeSet::Floats, None;
 }
 known_constraints!(I1 "`i1`", I8 "`i8`", I16 "`i16`", I32 "`i32`", I64 "`i64`", F32 "`f32`", F64 "`f64`");
-
-/// What may stand in `Operand<...>`: a [`TypeConstraint`], or a kind of constant such as [`Text`].
-pub trait OperandKind: 'static {
-    /// What reading the operand gives: an [`Item`], or the constant as a Rust value.
-    type Read;
-
-    /// The kind, as data.
-    const CONTENT: Content;
-
-    /// Reads an item, unless it is of another kind.
-    fn read(context: &Context, item: Item) -> Option<Self::Read>;
-}
-
-impl<C: TypeConstraint> OperandKind for C {
-    type Read = Item;
-    const CONTENT: Content = Content::Typed(TypeRule::of::<C>());
-
-    #[inline]
-    fn read(_: &Context, item: Item) -> Option<Item> {
-        Some(item)
-    }
-}
-
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __constant_operand {
-    ([$($generics:tt)*] $ty:ty) => {
-        impl<$($generics)*> $crate::definition::OperandKind for $ty {
-            type Read = Self;
-            const CONTENT: $crate::definition::Content = $crate::definition::Content::Constant(<Self as $crate::AttrValue>::KIND);
-
-            fn read(context: &$crate::Context, item: $crate::Item) -> ::core::option::Option<Self> {
-                item.as_constant()?.get(context)
-            }
-        }
-    };
-}
-
-__constant_operand!([] Text);
-__constant_operand!([] String);
-__constant_operand!([] Name);
-__constant_operand!([] Decimal);
-__constant_operand!([] Asset);
-__constant_operand!([] i64);
-__constant_operand!([T: Operation] SymbolRef<T>);
-__constant_operand!([] SymbolRef);
-
-/// What a builder or setter accepts for a field of kind `K`.
-///
-/// For a typed operand: a value, an item, a constant, another op's result field, or a Rust number, which
-/// takes its type from the op. For a constant: its Rust value, or `&str` where that makes sense.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot be given for a field of `{K}`")]
-pub trait IntoItem<K> {
-    /// Converts it.
-    fn into_item(self, ir: &Ir) -> Item;
-}
-
-impl<T: AttrValue> IntoItem<T> for T {
-    #[inline]
-    fn into_item(self, ir: &Ir) -> Item {
-        self.to_attribute(ir).into()
-    }
-}
-
-macro_rules! into_item {
-    ($([$($generics:tt)*] $from:ty => $kind:ty, |$value:ident, $ir:pat_param| $item:expr;)*) => {$(
-        impl<$($generics)*> IntoItem<$kind> for $from {
-            #[inline]
-            fn into_item(self, $ir: &Ir) -> Item {
-                let $value = self;
-                $item.into()
-            }
-        }
-    )*};
-}
-
-into_item! {
-    [C: TypeConstraint] Item => C, |item, _| item;
-    [C: TypeConstraint] Value => C, |value, _| value;
-    [C: TypeConstraint] Attribute => C, |constant, _| constant;
-    [C: TypeConstraint, D] Output<D> => C, |output, ir| output.value(ir);
-    [C: TypeConstraint] bool => C, |truth, _| Attribute::bool(truth);
-    [C: TypeConstraint] i64 => C, |number, ir| Attribute::int(ir, number, Type::NONE);
-    [C: TypeConstraint] f64 => C, |number, ir| Attribute::untyped(ir, AttributeKind::Float(number.into()));
-    [C: TypeConstraint, T] SymbolRef<T> => C, |symbol, ir| Attribute::symbol(ir, symbol.name(), Type::NONE);
-    [] &str => String, |text, ir| ir.name(text).to_attribute(ir);
-    [] &str => Name, |text, ir| ir.name(text).to_attribute(ir);
-    [] &str => Text, |text, ir| Text::from(text).to_attribute(ir);
-    [] &Text => Text, |text, ir| text.to_attribute(ir);
-    [] i64 => Decimal, |number, ir| Decimal::from(number).to_attribute(ir);
-    [T] &str => SymbolRef<T>, |name, ir| Attribute::symbol(ir, ir.name(name), Type::NONE);
-    [T] Name => SymbolRef<T>, |name, ir| Attribute::symbol(ir, name, Type::NONE);
-    [T: Operation] T => SymbolRef<T>, |op, ir| Attribute::symbol(ir, op.symbol_name(ir).expect("this op is no symbol"), Type::NONE);
-}

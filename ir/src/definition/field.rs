@@ -16,6 +16,7 @@ pub struct FieldDef {
 /// How many items a field holds.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "builtin.arity")]
+#[non_exhaustive]
 pub enum Arity {
     /// Exactly one.
     One,
@@ -37,8 +38,12 @@ pub enum Content {
     Constant(&'static ValueKind),
     /// A region.
     Region(RegionKind),
-    /// Blocks. If the op passes them arguments, this is the index of that operand group.
-    Block(Option<usize>),
+    /// Blocks.
+    #[non_exhaustive]
+    Block {
+        /// The index of the operand group that the op passes to them, if any.
+        arguments: Option<usize>,
+    },
 }
 
 /// The rules for what a region holds.
@@ -56,6 +61,13 @@ pub enum RegionKind {
     Unknown,
 }
 
+impl Content {
+    #[doc(hidden)]
+    pub const fn block(arguments: Option<usize>) -> Self {
+        Self::Block { arguments }
+    }
+}
+
 impl Arity {
     /// Whether a field may hold `count` items.
     pub fn allows(self, count: usize) -> bool {
@@ -68,7 +80,7 @@ impl Arity {
     }
 
     /// Whether a field may hold several.
-    pub fn is_list(self) -> bool {
+    pub(crate) fn is_list(self) -> bool {
         self.allows(2)
     }
 
@@ -114,7 +126,7 @@ impl FieldDef {
     }
 
     /// What an attribute is when it is left out; [`Attribute::UNIT`] for an `Option`, and empty for a `Vec`.
-    pub fn default(&self, context: &Context) -> Option<Attribute> {
+    pub fn default_value(&self, context: &Context) -> Option<Attribute> {
         self.stated_default(context).or_else(|| match self.value_kind()? {
             ValueKind::Optional(_) => Some(Attribute::UNIT),
             ValueKind::Flag => Some(Attribute::FALSE),
@@ -129,7 +141,7 @@ impl FieldDef {
     }
 
     /// The rule for its types, if it holds values.
-    pub fn type_rule(&self) -> Option<&TypeRule> {
+    pub(crate) fn type_rule(&self) -> Option<&TypeRule> {
         match &self.content {
             Content::Typed(rule) => Some(rule),
             _ => None,

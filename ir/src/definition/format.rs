@@ -130,7 +130,7 @@ fn describe(role: Role, field: &FieldDef, is_phi: bool, start_of: fn(&ValueKind)
         (_, Some(ValueKind::List(element)), _) if is_bare_list => (language::Role::Attribute, start_of(element)),
         (_, Some(kind), _) => (language::Role::Attribute, start_of(kind)),
         (_, _, Content::Region(_)) => (language::Role::Region, literal("{")),
-        (_, _, Content::Block(_)) => (language::Role::Successor, Start::Block),
+        (_, _, Content::Block { .. }) => (language::Role::Successor, Start::Block),
         _ => (language::Role::Result, Start::Type),
     };
     let optional = field.arity().allows(0) || is_bare_list || role == language::Role::Region;

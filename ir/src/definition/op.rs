@@ -9,6 +9,8 @@ use crate::syntax::{OpParser, OpPrinter};
 use crate::{Builder, Diagnostic, Ir, Mapping, Op, Type};
 
 /// A typed view of an op, made by `#[derive(Operation)]`. It dereferences to the untyped [`Op`].
+///
+/// Only the derive implements it.
 pub trait Operation: Copy + Deref<Target = Op> + 'static {
     /// The table that describes this op.
     fn definition() -> &'static OpDef;
@@ -78,6 +80,7 @@ impl Trait {
 
 /// Which of an op's lists a field belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Role {
     /// An operand group.
     Operand,
@@ -93,7 +96,7 @@ pub enum Role {
 
 impl Role {
     /// Every role, in the order of [`OpDef::all_fields`].
-    pub const ALL: [Role; 5] = [Self::Operand, Self::Result, Self::Attribute, Self::Region, Self::Successor];
+    pub(crate) const ALL: [Role; 5] = [Self::Operand, Self::Result, Self::Attribute, Self::Region, Self::Successor];
 }
 
 /// Makes the interface `I` from an op that implements it.

@@ -4,11 +4,15 @@ use super::{OpDef, Operation};
 use crate::Op;
 
 /// What an [`Op`] can be cast to: one op's struct, or an enum of several made by [`op_set!`](crate::op_set).
+///
+/// Only the derive and that macro implement it.
 pub trait OpSet: Sized {
     /// Appends the definitions of the members.
+    #[doc(hidden)]
     fn definitions(list: &mut Vec<&'static OpDef>);
 
     /// Views `op`, whose definition is given, if it is a member.
+    #[doc(hidden)]
     fn select(definition: &'static OpDef, op: Op) -> Option<Self>;
 }
 
@@ -107,33 +111,5 @@ macro_rules! op_set {
                 }
             }
         }
-    };
-}
-
-/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its members.
-///
-/// ```
-/// # use irloom::prelude::*;
-/// # #[derive(Operation, Clone, Copy)]
-/// # #[op(name = "toy.halt")]
-/// # struct Halt { op: Op }
-/// let toy = irloom::dialect!("toy", "A small language.", ops: [Halt]);
-/// assert!(Registry::new().with_dialect(toy).op("toy.halt").is_some());
-/// ```
-#[macro_export]
-macro_rules! dialect {
-    (
-        $name:expr, $doc:expr
-        $(, ops: [$($op:ty),* $(,)?])?
-        $(, types: [$($ty:ty),* $(,)?])?
-        $(, attributes: [$($attribute:ty),* $(,)?])?
-        $(, steps: [$($step:expr),* $(,)?])?
-        $(,)?
-    ) => {
-        $crate::Dialect::new($name, $doc)
-            $($(.with_ops::<$op>())*)?
-            $($(.with_type::<$ty>())*)?
-            $($(.with_attribute::<$attribute>())*)?
-            $($(.with_step($step))*)?
     };
 }

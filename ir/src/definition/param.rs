@@ -80,7 +80,7 @@ impl ParamDef {
     }
 
     /// Checks `parameters` against their kinds and the author's own rule, and makes them canonical.
-    pub fn admit(&self, context: &Context, parameters: &mut [Attribute]) -> Result<(), Diagnostic> {
+    pub(crate) fn admit(&self, context: &Context, parameters: &mut [Attribute]) -> Result<(), Diagnostic> {
         let (name, expected) = (self.name, self.parameters.len());
         crate::ensure!(self.cases.is_empty(), "`{name}` is one of: {}", self.cases.join(", "));
         crate::ensure!(parameters.len() == expected, "`{name}` has {expected} parameters, not {}", parameters.len());
@@ -132,19 +132,37 @@ impl fmt::Debug for ParamDef {
     }
 }
 
-/// A Rust type that is held as a list of constants. `#[derive(Type)]` and `#[derive(Attribute)]` implement it.
+/// A Rust type that is held as a list of constants. Only `#[derive(Type)]` and `#[derive(Attribute)]` implement it.
 pub trait Parametric: Sized + Send + Sync + 'static {
     /// The table that describes it.
     fn definition() -> &'static ParamDef;
 
     /// Its fields, in order.
+    #[doc(hidden)]
     fn to_parameters(&self, context: &Context) -> Vec<Attribute>;
 
     /// The reverse of [`Parametric::to_parameters`].
+    #[doc(hidden)]
     fn from_parameters(context: &Context, parameters: &[Attribute]) -> Option<Self>;
 }
 
 /// A dialect's type, made by `#[derive(Type)]`. [`Type::get`] is the way back from the interned type.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// #[derive(Type)]
+/// #[ty(name = "toy.vector")]
+/// #[syntax("$length x $element")]
+/// struct Vector {
+///     length: u32,
+///     element: Type,
+/// }
+///
+/// let context = Context::new(Registry::new().with_dialect(irloom::dialect!("toy", "", types: [Vector])));
+/// let ty = Vector { length: 4, element: Type::F32 }.intern(&context);
+/// assert_eq!(ty.display(&context), "!toy.vector<4 x f32>");
+/// assert_eq!(ty.get::<Vector>(&context).map(|vector| vector.length), Some(4));
+/// ```
 pub trait DialectType: Parametric {
     /// Interns the type, unless its `verify` function refuses it.
     fn try_intern(&self, context: &Context) -> Result<Type, Diagnostic> {
@@ -171,6 +189,19 @@ pub trait DialectType: Parametric {
 }
 
 /// A dialect's attribute, made by `#[derive(Attribute)]`. [`Attribute::get`] is the way back.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// #[derive(Attribute, Clone, Copy, Debug, PartialEq)]
+/// #[attribute(name = "toy.rounding")]
+/// enum Rounding {
+///     Down,
+///     ToEven,
+/// }
+///
+/// let context = Context::new(Registry::new());
+/// assert_eq!(Rounding::ToEven.to_attribute(&context).get(&context), Some(Rounding::ToEven));
+/// ```
 pub trait DialectAttribute: Parametric + crate::AttrValue {
     /// Interns the attribute as a constant of type `ty`, which may be [`Type::NONE`].
     fn intern(&self, context: &Context, ty: Type) -> Attribute {

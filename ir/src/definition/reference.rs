@@ -65,7 +65,7 @@ fn describe(role: Role, field: &FieldDef) -> String {
         Content::Constant(kind) => format!(": {kind}"),
         Content::Region(RegionKind::ControlFlow) => " with control flow".into(),
         Content::Region(RegionKind::SymbolTable) => " of symbols".into(),
-        Content::Region(_) | Content::Block(_) => String::new(),
+        Content::Region(_) | Content::Block { .. } => String::new(),
     };
     let role = format!("{role:?}").to_lowercase();
     match field.arity() {

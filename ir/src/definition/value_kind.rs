@@ -1,12 +1,9 @@
-//! The Rust types that attributes and parameters may have.
+//! The kinds of constant that a field may ask for.
 
 use std::fmt;
-use std::marker::PhantomData;
 
-use rust_decimal::Decimal;
-
-use super::{FieldDef, Link, OpDef, ParamDef};
-use crate::{Asset, Attribute, AttributeKind, Context, Ir, Name, Op, Operation, Signedness, Text, Type};
+use super::{AttrValue, FieldDef, Link, OpDef, ParamDef};
+use crate::{Attribute, AttributeKind, Context, Signedness, Text, Type};
 
 /// A kind of constant, as data: enough to check, read and print one.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +50,7 @@ pub enum ValueKind {
 
 impl ValueKind {
     /// The canonical form of `attribute`, if it is of this kind.
-    pub fn admit(&self, context: &Context, attribute: Attribute) -> Option<Attribute> {
+    pub(crate) fn admit(&self, context: &Context, attribute: Attribute) -> Option<Attribute> {
         let is_untyped = || attribute.ty(context) == Type::NONE;
         let fits = match (self, attribute.kind(context)) {
             (Self::Any, _) | (Self::Decimal, AttributeKind::Decimal(_)) => true,
@@ -133,203 +130,7 @@ impl FieldDef {
     }
 }
 
-fn plain_int(context: &Context, value: i128) -> Attribute {
+pub(super) fn plain_int(context: &Context, value: i128) -> Attribute {
     let ty = if value > i128::from(i64::MAX) { Type::int_with(64, Signedness::Unsigned) } else { Type::I64 };
     Attribute::int(context, value, ty)
-}
-
-/// A Rust type that an attribute can hold: what may stand in `Attr<...>`, or in a derived type's field.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be held by an attribute",
-    note = "use an integer, bool, f64, Decimal, String, Name, Text, Asset, Type, Attribute or SymbolRef, a Vec or Option of one, or add #[derive(Attribute)]"
-)]
-pub trait AttrValue: Sized + 'static {
-    /// The kind, as data.
-    const KIND: &'static ValueKind;
-
-    /// Interns the value.
-    fn to_attribute(&self, context: &Context) -> Attribute;
-
-    /// Reads the value, unless the constant is of another kind or out of range.
-    fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self>;
-}
-
-macro_rules! attr_values {
-    ($($ty:ty: $kind:expr, |$value:ident, $context:ident| $to:expr, $pattern:pat => $from:expr;)*) => {$(
-        impl AttrValue for $ty {
-            const KIND: &'static ValueKind = &$kind;
-
-            #[inline]
-            fn to_attribute(&self, $context: &Context) -> Attribute {
-                let $value = self;
-                $to
-            }
-
-            #[inline]
-            fn from_attribute($context: &Context, attribute: Attribute) -> Option<Self> {
-                match attribute.kind($context) {
-                    $pattern => $from,
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-macro_rules! int_values {
-    ($($ty:ty),*) => {
-        attr_values! {$(
-            $ty: ValueKind::Int { min: <$ty>::MIN as i128, max: <$ty>::MAX as i128 },
-            |value, context| plain_int(context, (*value).into()),
-            AttributeKind::Int(value) => value.try_into().ok();
-        )*}
-    };
-}
-
-int_values!(i8, i16, i32, i64, u8, u16, u32, u64);
-
-attr_values! {
-    f64: ValueKind::Float, |value, context| Attribute::float(context, *value, Type::F64),
-        AttributeKind::Float(value) => Some(value.to_f64());
-    Decimal: ValueKind::Decimal, |value, context| Attribute::untyped(context, AttributeKind::Decimal(*value)),
-        AttributeKind::Decimal(value) => Some(value);
-    Name: ValueKind::Bytes, |name, context| Attribute::untyped(context, AttributeKind::String(*name)),
-        AttributeKind::String(name) => Some(name);
-    String: ValueKind::String, |text, context| context.name(text).to_attribute(context),
-        AttributeKind::String(name) => std::str::from_utf8(name.bytes(context)).ok().map(str::to_owned);
-    Text: ValueKind::Text, |text, context| Attribute::untyped(context, AttributeKind::Text(text)),
-        AttributeKind::Text(text) => Some(text.clone());
-    Asset: ValueKind::Asset, |asset, context| Attribute::untyped(context, AttributeKind::Asset(*asset)),
-        AttributeKind::Asset(asset) => Some(asset);
-    Type: ValueKind::Type, |ty, context| Attribute::untyped(context, AttributeKind::Type(*ty)),
-        AttributeKind::Type(ty) => Some(ty);
-}
-
-impl AttrValue for bool {
-    const KIND: &'static ValueKind = &ValueKind::Bool;
-
-    fn to_attribute(&self, _: &Context) -> Attribute {
-        Attribute::bool(*self)
-    }
-
-    fn from_attribute(_: &Context, attribute: Attribute) -> Option<Self> {
-        (attribute == Attribute::TRUE || attribute == Attribute::FALSE).then_some(attribute == Attribute::TRUE)
-    }
-}
-
-impl AttrValue for Attribute {
-    const KIND: &'static ValueKind = &ValueKind::Any;
-
-    fn to_attribute(&self, _: &Context) -> Attribute {
-        *self
-    }
-
-    fn from_attribute(_: &Context, attribute: Attribute) -> Option<Self> {
-        Some(attribute)
-    }
-}
-
-impl<T: AttrValue> AttrValue for Option<T> {
-    const KIND: &'static ValueKind = &ValueKind::Optional(T::KIND);
-
-    fn to_attribute(&self, context: &Context) -> Attribute {
-        self.as_ref().map_or(Attribute::UNIT, |value| value.to_attribute(context))
-    }
-
-    fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
-        if attribute == Attribute::UNIT { Some(None) } else { attribute.get(context).map(Some) }
-    }
-}
-
-impl<T: AttrValue> AttrValue for Vec<T> {
-    const KIND: &'static ValueKind = &ValueKind::List(T::KIND);
-
-    fn to_attribute(&self, context: &Context) -> Attribute {
-        if self.is_empty() {
-            return Attribute::EMPTY_LIST;
-        }
-        let items: smallvec::SmallVec<[_; 8]> = self.iter().map(|item| item.to_attribute(context)).collect();
-        Attribute::untyped(context, AttributeKind::List(&items))
-    }
-
-    fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
-        match attribute.kind(context) {
-            AttributeKind::List(items) => items.iter().map(|item| item.get(context)).collect(),
-            _ => None,
-        }
-    }
-}
-
-/// A reference to a symbol by name. The verifier checks that it finds an op of type `T`.
-pub struct SymbolRef<T = Op>(Name, PhantomData<fn() -> T>);
-
-impl<T> SymbolRef<T> {
-    /// A reference to `name`.
-    pub fn new(name: Name) -> Self {
-        Self(name, PhantomData)
-    }
-
-    /// The name referred to.
-    pub fn name(self) -> Name {
-        self.0
-    }
-}
-
-impl<T: Operation> SymbolRef<T> {
-    /// The nearest `T` with this name, in the symbol tables around `from`.
-    pub fn resolve(self, ir: &Ir, from: Op) -> Option<T> {
-        from.find_symbol_of(ir, self.0, Some(T::definition())).map(T::from_op)
-    }
-}
-
-impl<T> Clone for SymbolRef<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for SymbolRef<T> {}
-
-impl<T> PartialEq for SymbolRef<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<T> Eq for SymbolRef<T> {}
-
-impl<T> std::hash::Hash for SymbolRef<T> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
-    }
-}
-
-impl<T> fmt::Debug for SymbolRef<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SymbolRef").field(&self.0).finish()
-    }
-}
-
-macro_rules! symbol_values {
-    ($([$($generics:tt)*] $ty:ty, $target:expr;)*) => {$(
-        impl<$($generics)*> AttrValue for $ty {
-            const KIND: &'static ValueKind = &ValueKind::Symbol($target);
-
-            fn to_attribute(&self, context: &Context) -> Attribute {
-                Attribute::symbol(context, self.0, Type::NONE)
-            }
-
-            fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
-                match attribute.kind(context) {
-                    AttributeKind::Symbol(name, []) => Some(Self::new(name)),
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-symbol_values! {
-    [] SymbolRef, None;
-    [T: Operation] SymbolRef<T>, Some(Link::new(&T::definition));
 }

@@ -32,7 +32,17 @@ pub struct Diagnostic {
     /// Where.
     pub location: Location,
     /// Further places or advice.
-    pub notes: Vec<(Location, String)>,
+    pub notes: Vec<Note>,
+}
+
+/// Advice that goes with a [`Diagnostic`], or another place that it concerns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// What it says.
+    pub message: String,
+    /// Where; unknown for advice.
+    pub location: Location,
 }
 
 /// All the faults that one piece of work found.
@@ -77,7 +87,7 @@ impl Diagnostic {
     /// Adds a note that points at another place.
     #[must_use]
     pub fn with_note(mut self, location: Location, message: impl Into<String>) -> Self {
-        self.notes.push((location, message.into()));
+        self.notes.push(Note { message: message.into(), location });
         self
     }
 
@@ -95,6 +105,11 @@ impl Diagnostic {
         }
         self
     }
+
+    /// The text for a person; see [`Diagnostics::render`].
+    pub fn render(&self, context: &Context) -> String {
+        Diagnostics::from(self.clone()).render(context)
+    }
 }
 
 impl From<String> for Diagnostic {
@@ -106,13 +121,6 @@ impl From<String> for Diagnostic {
 impl From<&str> for Diagnostic {
     fn from(message: &str) -> Self {
         message.to_owned().into()
-    }
-}
-
-impl From<Diagnostic> for String {
-    /// The message alone.
-    fn from(diagnostic: Diagnostic) -> Self {
-        diagnostic.message
     }
 }
 
@@ -161,7 +169,7 @@ impl Diagnostics {
             };
             let title = Group::with_title(level.primary_title(&diagnostic.message));
             let mut groups = vec![quotes.place(title, diagnostic.location)];
-            for (location, note) in &diagnostic.notes {
+            for Note { message: note, location } in &diagnostic.notes {
                 if *location == Location::UNKNOWN {
                     groups[0] = groups[0].clone().element(Level::HELP.message(note));
                 } else {

@@ -72,7 +72,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn field_attribute(self, ir: &Ir, index: usize) -> Attribute {
-        let default = || ir.op_data(self).definition.fields(Role::Attribute).get(index)?.default(ir);
+        let default = || ir.op_data(self).definition.fields(Role::Attribute).get(index)?.default_value(ir);
         match self.stored_field_attribute(ir, index).or_else(default) {
             Some(attribute) => attribute,
             None => self.lacks(ir, "attribute", index),
@@ -90,7 +90,7 @@ impl Op {
         };
         match field.admit(ir, value) {
             Ok(value) => {
-                self.set_entry(ir, FIELD | index as u32, Some(value).filter(|_| field.default(ir) != Some(value)))
+                self.set_entry(ir, FIELD | index as u32, Some(value).filter(|_| field.default_value(ir) != Some(value)))
             }
             Err(fault) => panic!("in `{}`, {fault}", self.name(ir)),
         }

@@ -39,14 +39,14 @@ impl Block {
     /// The region that holds it.
     #[inline]
     #[track_caller]
-    pub fn region(self, ir: &Ir) -> Option<Region> {
+    pub fn parent_region(self, ir: &Ir) -> Option<Region> {
         ir.region(ir.block_data(self).region)
     }
 
     /// The op whose region holds it.
     #[track_caller]
     pub fn parent(self, ir: &Ir) -> Option<Op> {
-        self.region(ir)?.owner(ir)
+        self.parent_region(ir)?.parent(ir)
     }
 
     /// The block after it in its region.
@@ -91,6 +91,9 @@ impl Block {
     }
 
     /// The argument with this index.
+    ///
+    /// # Panics
+    /// If there is no such argument.
     #[track_caller]
     pub fn argument(self, ir: &Ir, index: usize) -> Value {
         match ir.block_data(self).arguments.get(index) {
@@ -110,6 +113,9 @@ impl Block {
     }
 
     /// Removes an argument that has no uses. Branches to the block are the caller's to update.
+    ///
+    /// # Panics
+    /// If it is still used.
     #[track_caller]
     pub fn erase_argument(self, ir: &mut Ir, index: usize) {
         let argument = self.argument(ir, index);

@@ -6,6 +6,7 @@ use crate::{Diagnostic, Location, Operation};
 
 /// A place for an op.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InsertPoint {
     /// Just before this op.
     Before(Op),
@@ -17,6 +18,9 @@ pub enum InsertPoint {
 
 impl InsertPoint {
     /// Just after `op`. Ops inserted here one by one keep their order.
+    ///
+    /// # Panics
+    /// If `op` is detached.
     #[track_caller]
     pub fn after(ir: &Ir, op: Op) -> Self {
         match op.next(ir) {
@@ -45,6 +49,18 @@ impl InsertPoint {
 /// An [`Ir`] with a place and a location for new ops. Each op's `build` function takes one.
 ///
 /// It dereferences to the `Ir`, so it serves wherever that is wanted.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// use irloom::builtin::Comment;
+///
+/// let context = Context::new(Registry::new());
+/// let mut ir = Ir::parse(&context, "comment \"last\"")?;
+/// let last: Comment = ir.root().walk_as(&ir).next().unwrap();
+/// let first = Comment::build(&mut Builder::before(&mut ir, *last), "first");
+/// assert_eq!(first.next(&ir), Some(*last));
+/// # Ok::<(), Diagnostics>(())
+/// ```
 #[derive(Debug)]
 pub struct Builder<'a> {
     ir: &'a mut Ir,
@@ -108,23 +124,6 @@ impl<'a> Builder<'a> {
         op
     }
 
-    /// Makes and inserts a registered op, inferring the types that `state` leaves open.
-    ///
-    /// # Panics
-    /// If a group has the wrong size, or a required attribute is missing or of the wrong kind.
-    #[track_caller]
-    pub fn create(&mut self, mut state: OpState) -> Op {
-        self.create_from(&mut state)
-    }
-
-    #[track_caller]
-    fn create_from(&mut self, state: &mut OpState) -> Op {
-        match self.ir.create_registered(state, self.location) {
-            Ok(op) => self.insert(op),
-            Err(fault) => panic!("cannot build `{}`: {fault}", state.definition().name()),
-        }
-    }
-
     #[doc(hidden)]
     #[inline]
     pub fn __begin(&mut self, definition: &'static OpDef) -> Box<OpState> {
@@ -137,7 +136,10 @@ impl<'a> Builder<'a> {
     #[inline]
     #[track_caller]
     pub fn __finish(&mut self, mut state: Box<OpState>) -> Op {
-        let op = self.create_from(&mut state);
+        let op = match self.ir.create_registered(&mut state, self.location) {
+            Ok(op) => self.insert(op),
+            Err(fault) => panic!("cannot build `{}`: {fault}", state.definition().name()),
+        };
         self.ir.spare_state = Some(state);
         op
     }
@@ -153,9 +155,9 @@ impl<'a> Builder<'a> {
         Err(fault)
     }
 
-    /// [`Builder::create`], returning the fault.
+    /// Makes and inserts a registered op, inferring the types that `state` leaves open.
     #[track_caller]
-    pub fn try_create(&mut self, mut state: OpState) -> Result<Op, Diagnostic> {
+    pub(crate) fn try_create(&mut self, mut state: OpState) -> Result<Op, Diagnostic> {
         let op = self.ir.create_registered(&mut state, self.location)?;
         Ok(self.insert(op))
     }

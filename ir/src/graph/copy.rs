@@ -62,6 +62,16 @@ impl Ir {
     ///
     /// # Panics
     /// If it uses a value or block from outside that `mapping` does not replace.
+    ///
+    /// ```
+    /// # use irloom::prelude::*;
+    /// let source = Ir::parse(&Context::new(Registry::new()), "comment \"carried over\"")?;
+    /// let mut ir = Ir::new(&Context::new(Registry::new()));
+    /// let copy = ir.import(&source, source.root(), &mut irloom::Mapping::new());
+    /// ir.set_root(copy);
+    /// assert_eq!(ir.to_string(), source.to_string());
+    /// # Ok::<(), Diagnostics>(())
+    /// ```
     #[track_caller]
     pub fn import(&mut self, source: &Ir, op: Op, mapping: &mut Mapping) -> Op {
         Copier::new(self, Some(source), mapping).op(op)

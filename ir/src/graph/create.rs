@@ -233,7 +233,7 @@ impl OpState {
         for (index, field) in definition.fields(Role::Attribute).iter().enumerate() {
             match self.attributes.iter().position(|entry| entry.0 == FIELD | index as u32) {
                 Some(position) => match field.admit(ir, self.attributes[position].1)? {
-                    value if field.arity() == Arity::Optional && field.default(ir) == Some(value) => {
+                    value if field.arity() == Arity::Optional && field.default_value(ir) == Some(value) => {
                         _ = self.attributes.remove(position);
                     }
                     value => self.attributes[position].1 = value,
@@ -364,7 +364,7 @@ impl Ir {
 
     #[track_caller]
     pub(super) fn adopt(&mut self, op: Op, region: Region, kind: RegionKind) {
-        assert!(region.owner(self).is_none(), "this region already belongs to an op");
+        assert!(region.parent(self).is_none(), "this region already belongs to an op");
         let data = &mut self.regions[region.index as usize];
         (data.owner, data.kind) = (op.index, kind);
         self.rare_mut(op).regions.push(region.index);

@@ -33,7 +33,7 @@ impl Op {
 
     /// Whether it has the same name, attributes and operand groups as `other`, in the same IR.
     #[track_caller]
-    pub fn has_same_kind_and_attributes(self, ir: &Ir, other: Op) -> bool {
+    pub(crate) fn has_same_kind_and_attributes(self, ir: &Ir, other: Op) -> bool {
         same_labels(ir, self, ir, other, &mut None)
     }
 }

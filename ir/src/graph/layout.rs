@@ -157,6 +157,9 @@ impl Op {
     /// Moves it and the ops after it into a new block, which follows the old one and is returned.
     ///
     /// The successors' phis then name the new block. The old one is left without a terminator.
+    ///
+    /// # Panics
+    /// If the op is detached.
     #[track_caller]
     pub fn split_block_before(self, ir: &mut Ir) -> Block {
         let old = self.block(ir).expect("a detached op has no block to split");
@@ -182,25 +185,34 @@ impl Block {
     }
 
     /// Moves it to just before `other`.
+    ///
+    /// # Panics
+    /// If the other block is detached.
     #[track_caller]
     pub fn move_before(self, ir: &mut Ir, other: Block) {
         ir.block_data(self);
-        let region = other.region(ir).expect("nothing can be put beside a detached block");
+        let region = other.parent_region(ir).expect("nothing can be put beside a detached block");
         if self != other {
             ir.place_block(self, region, other.index);
         }
     }
 
     /// Moves it to just after `other`.
+    ///
+    /// # Panics
+    /// If the other block is detached.
     #[track_caller]
     pub fn move_after(self, ir: &mut Ir, other: Block) {
         match other.next(ir) {
             Some(next) => self.move_before(ir, next),
-            None => self.move_to_end(ir, other.region(ir).expect("nothing can be put beside a detached block")),
+            None => self.move_to_end(ir, other.parent_region(ir).expect("nothing can be put beside a detached block")),
         }
     }
 
     /// Moves all of its ops to `point`, in order.
+    ///
+    /// # Panics
+    /// If `point` is in this block.
     #[track_caller]
     pub fn move_ops_to(self, ir: &mut Ir, point: InsertPoint) {
         assert!(point.block(ir) != Some(self), "a block's ops cannot be moved into that block");

@@ -92,7 +92,7 @@ pub struct Ir {
 /// One change to an [`Ir`]; see [`Ir::record_edits`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Edit {
+pub(crate) enum Edit {
     /// The op was put into a block, newly or by a move.
     Inserted(Op),
     /// The op's operands, successors, attributes or result types changed.
@@ -165,7 +165,7 @@ impl Ir {
     }
 
     /// Starts or stops the recording of edits, and returns whether it was on.
-    pub fn record_edits(&mut self, on: bool) -> bool {
+    pub(crate) fn record_edits(&mut self, on: bool) -> bool {
         let was_on = self.edits.is_some();
         if on != was_on {
             self.edits = on.then(Vec::new);
@@ -174,7 +174,7 @@ impl Ir {
     }
 
     /// Moves the edits recorded so far to the end of `into`.
-    pub fn take_edits(&mut self, into: &mut Vec<Edit>) {
+    pub(crate) fn take_edits(&mut self, into: &mut Vec<Edit>) {
         if let Some(edits) = &mut self.edits {
             into.append(edits);
         }

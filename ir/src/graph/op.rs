@@ -109,14 +109,14 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn parent_region(self, ir: &Ir) -> Option<Region> {
-        self.block(ir)?.region(ir)
+        self.block(ir)?.parent_region(ir)
     }
 
     /// The op whose region holds it.
     #[inline]
     #[track_caller]
     pub fn parent(self, ir: &Ir) -> Option<Op> {
-        self.parent_region(ir)?.owner(ir)
+        self.parent_region(ir)?.parent(ir)
     }
 
     /// The ops around it, from its parent outwards.
@@ -188,6 +188,9 @@ impl Op {
     }
 
     /// Replaces the uses of each result by one of `items`, and erases the op.
+    ///
+    /// # Panics
+    /// Unless there is one item for each result.
     #[track_caller]
     pub fn replace(self, ir: &mut Ir, items: &[Item]) {
         let results = self.results(ir);

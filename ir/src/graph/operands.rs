@@ -41,6 +41,8 @@ impl Op {
     }
 
     /// Where a registered op's group lies among all its operands, results or successors.
+    ///
+    /// `group` is an index into the definition's [fields](crate::definition::OpDef::fields) of that role.
     #[inline]
     #[track_caller]
     pub fn group(self, ir: &Ir, role: Role, group: usize) -> Range<usize> {
@@ -191,7 +193,7 @@ impl Op {
         let fields = self.definition(ir)?.fields(Role::Successor);
         let group = (0..fields.len()).find(|&group| self.group(ir, Role::Successor, group).contains(&index))?;
         Some(match fields[group].content() {
-            Content::Block(Some(operands)) => self.group(ir, Role::Operand, operands),
+            Content::Block { arguments: Some(operands) } => self.group(ir, Role::Operand, operands),
             _ => 0..0,
         })
     }
@@ -224,6 +226,9 @@ impl Op {
     }
 
     /// Adds a pair to a phi.
+    ///
+    /// # Panics
+    /// If the op is no phi.
     #[track_caller]
     pub fn add_incoming(self, ir: &mut Ir, item: impl Into<Item>, predecessor: Block) {
         assert!(self.is_phi(ir), "`{}` is no phi", self.name(ir));

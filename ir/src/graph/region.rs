@@ -29,7 +29,7 @@ impl Region {
     /// The op that it belongs to.
     #[inline]
     #[track_caller]
-    pub fn owner(self, ir: &Ir) -> Option<Op> {
+    pub fn parent(self, ir: &Ir) -> Option<Op> {
         ir.op(ir.region_data(self).owner)
     }
 

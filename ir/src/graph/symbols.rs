@@ -35,7 +35,7 @@ impl Ir {
     }
 
     pub(super) fn reindex_symbols(&mut self, block: Block, update: fn(&mut Ir, Op)) {
-        if block.region(self).is_some_and(|region| region.kind(self) == RegionKind::SymbolTable) {
+        if block.parent_region(self).is_some_and(|region| region.kind(self) == RegionKind::SymbolTable) {
             let mut cursor = block.cursor(self);
             while let Some(op) = cursor.next(self) {
                 update(self, op);

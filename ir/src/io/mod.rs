@@ -1,109 +1,17 @@
 //! Reading and writing the files that a command line names. `-` is standard input or output.
 
 mod folder_update;
+mod input;
 mod output;
 pub(crate) mod scratch;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::Path;
 
 pub use self::folder_update::FolderUpdate;
+pub use self::input::{Input, SourceText};
+pub(crate) use self::input::{decode_lossy, read_limited};
 pub use self::output::write_output;
-use crate::{Context, Diagnostic, Location, Source, limits};
-
-/// The content of an input file, and where it came from.
-#[derive(Clone, Debug)]
-pub struct Input {
-    name: String,
-    path: Option<PathBuf>,
-    bytes: Vec<u8>,
-}
-
-/// An [`Input`] as text.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SourceText {
-    /// What locations in the text point into.
-    pub source: Source,
-    /// The text, without a byte-order mark. Every line ends in `\n`.
-    pub text: String,
-    /// The folder against which paths in the text resolve.
-    pub folder: Option<PathBuf>,
-}
-
-impl Input {
-    /// Reads a file, or standard input for `-`.
-    pub fn read(path: impl AsRef<Path>) -> Result<Input, Diagnostic> {
-        let path = path.as_ref();
-        let (name, bytes) = match is_standard(path) {
-            true => ("<stdin>".to_owned(), read_all(io::stdin().lock(), 0)),
-            false => (path.display().to_string(), read_limited(path)),
-        };
-        let bytes = bytes.map_err(|error| format!("cannot read `{name}`: {}", reason(&error)))?;
-        Ok(Input { name, path: Some(path.to_owned()).filter(|path| !is_standard(path)), bytes })
-    }
-
-    /// Input that is in memory. It can name only files on the search paths.
-    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Input {
-        Input { name: name.into(), path: None, bytes: bytes.into() }
-    }
-
-    /// Other content under the same name and folder, such as a piece of the file.
-    #[must_use]
-    pub fn with_bytes(&self, bytes: impl Into<Vec<u8>>) -> Input {
-        Input { name: self.name.clone(), path: self.path.clone(), bytes: bytes.into() }
-    }
-
-    /// The name that messages show.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The file, unless the input came from memory or standard input.
-    pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
-    /// The folder against which paths inside the input resolve.
-    pub fn folder(&self) -> Option<&Path> {
-        self.path()?.parent()
-    }
-
-    /// The content.
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
-    /// Decodes UTF-8 or UTF-16, and lets diagnostics quote the text.
-    pub fn into_text(self, context: &Context) -> Result<SourceText, Diagnostic> {
-        let source = context.source(&self.name);
-        let folder = self.folder().map(Path::to_owned);
-        match decode(self.bytes) {
-            // UTF-16 can grow by half, and input from memory has not been measured.
-            Ok(text) if text.len() as u64 > limits::FILE_SIZE => {
-                Err(format!("cannot read `{}`: {}", self.name, too_large()).into())
-            }
-            Ok(text) => {
-                match self.path.filter(|path| path.is_file()) {
-                    Some(path) => source.set_path(context, path),
-                    None => source.set_text(context, text.clone()),
-                }
-                Ok(SourceText { source, text, folder })
-            }
-            Err((lossy, offset)) => {
-                let line = lossy[..offset].matches('\n').count() + 1;
-                let column = offset - lossy[..offset].rfind('\n').map_or(0, |newline| newline + 1) + 1;
-                source.set_text(context, lossy);
-                let location = Location::span(context, source, line as u32, column as u32, 1);
-                Err(Diagnostic::error(
-                    location,
-                    "this is not UTF-8 or UTF-16 text; the file is binary, or in another encoding",
-                ))
-            }
-        }
-    }
-}
 
 fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -113,60 +21,4 @@ fn is_standard(path: &Path) -> bool {
 fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_owned()
-}
-
-fn too_large() -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} GiB for one file", limits::FILE_SIZE >> 30))
-}
-
-pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    match file.metadata()?.len() {
-        size if size > limits::FILE_SIZE => Err(too_large()),
-        size => read_all(file, size as usize),
-    }
-}
-
-fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected + 1)?;
-    reader.take(limits::FILE_SIZE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// The text; or else what can be shown of it, and the offset of the first fault.
-fn decode(mut bytes: Vec<u8>) -> Result<String, (String, usize)> {
-    let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    if let Some(unit) = unit {
-        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xD800, unit));
-        let mut text = String::new();
-        for decoded in char::decode_utf16(units) {
-            match decoded {
-                Ok(character) => text.push(character),
-                Err(_) => return Err((text.clone(), text.len())),
-            }
-        }
-        bytes = text.into_bytes();
-    }
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(.."\u{feff}".len());
-    }
-    if memchr::memchr(b'\r', &bytes).is_some() {
-        let mut follows_return = false;
-        bytes.retain_mut(|byte| {
-            let is_second_half = std::mem::replace(&mut follows_return, *byte == b'\r') && *byte == b'\n';
-            *byte = if follows_return { b'\n' } else { *byte };
-            !is_second_half
-        });
-    }
-    String::from_utf8(bytes)
-        .map_err(|error| (String::from_utf8_lossy(error.as_bytes()).into_owned(), error.utf8_error().valid_up_to()))
-}
-
-pub(crate) fn decode_lossy(bytes: Vec<u8>) -> String {
-    decode(bytes).unwrap_or_else(|(lossy, _)| lossy)
 }

@@ -15,6 +15,15 @@ use crate::{
 
 impl Ir {
     /// Writes the root, with its locations, as JSON.
+    ///
+    /// ```
+    /// # use irloom::prelude::*;
+    /// let context = Context::new(Registry::new());
+    /// let (ir, mut json) = (Ir::parse(&context, "comment \"kept\"")?, Vec::new());
+    /// ir.write_json(&mut json)?;
+    /// assert_eq!(Ir::from_json(&context, str::from_utf8(&json)?)?.to_string(), ir.to_string());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[track_caller]
     pub fn write_json(&self, sink: &mut dyn Write) -> io::Result<()> {
         let document = Document {

@@ -90,6 +90,10 @@ struct Importer<'a> {
     blocks: Vec<(Block, Option<usize>)>,
 }
 
+fn message(fault: Diagnostic) -> String {
+    fault.message
+}
+
 fn in_row(table: &'static str, row: usize) -> impl Fn(String) -> String {
     move |fault| format!("in `{table}[{row}]`: {fault}")
 }
@@ -138,14 +142,14 @@ impl Importer<'_> {
         let regions = || std::iter::once(op).chain(op.ancestors(ir)).filter_map(|user| user.parent_region(ir));
         for (index, item) in op.operands(ir).enumerate() {
             let Some(value) = item.as_value() else { continue };
-            let home = value.block(ir).and_then(|block| block.region(ir));
+            let home = value.block(ir).and_then(|block| block.parent_region(ir));
             ensure!(
                 regions().any(|region| Some(region) == home),
                 "operand {index} is not defined in this region or one around it"
             );
         }
         ensure!(
-            op.block_references(ir).all(|block| block.region(ir) == op.parent_region(ir)),
+            op.block_references(ir).all(|block| block.parent_region(ir) == op.parent_region(ir)),
             "a successor is no block of this region"
         );
         Ok(())
@@ -277,7 +281,7 @@ impl Importer<'_> {
     }
 
     fn constant(&self, entry: u32) -> Done<Attribute> {
-        Ok(self.unmeasured(entry)?.check_limits(&self.ir)?)
+        self.unmeasured(entry)?.check_limits(&self.ir).map_err(message)
     }
 
     /// A constant, or a dictionary that is past the limits only as a whole, which an op's own may be.
@@ -312,7 +316,7 @@ impl Importer<'_> {
 
     fn parameters(&self, what: &str, name: &str, entries: &[u32]) -> Done<(&'static ParamDef, Vec<Attribute>)> {
         let (definition, mut parameters) = (self.definition(what, name)?, self.constants(entries)?);
-        definition.admit(&self.ir, &mut parameters)?;
+        definition.admit(&self.ir, &mut parameters).map_err(message)?;
         Ok((definition, parameters))
     }
 
@@ -326,9 +330,9 @@ impl Importer<'_> {
                 Type::new(&self.ir, TypeKind::Dialect(definition, &parameters))
             }
             Entry::Dictionary(_) => return self.constant_entry(entry).map(Aliased::Attribute),
-            _ => return Ok(Aliased::Attribute(self.constant_entry(entry)?.check_limits(&self.ir)?)),
+            _ => return Ok(Aliased::Attribute(self.constant_entry(entry)?.check_limits(&self.ir).map_err(message)?)),
         };
-        Ok(Aliased::Type(ty.check_limits(&self.ir)?))
+        Ok(Aliased::Type(ty.check_limits(&self.ir).map_err(message)?))
     }
 
     fn constant_entry(&self, entry: &Entry) -> Done<Attribute> {
@@ -387,7 +391,8 @@ impl Importer<'_> {
 }
 
 fn styled_text(spans: &[SpanRow]) -> Done<Text> {
-    let (mut text, color) = (Text::new(), |color: &Option<String>| color.as_deref().map(str::parse).transpose());
+    let (mut text, color) =
+        (Text::new(), |color: &Option<String>| color.as_deref().map(str::parse).transpose().map_err(message));
     for span in spans {
         text.push(
             &span.text,

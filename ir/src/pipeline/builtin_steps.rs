@@ -72,7 +72,9 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
         .with_argument("FILE")
         .with_option(StepOption::flag("dot-dominators", "Have --dot draw the dominator trees instead")),
         Step::backend("dump", "Print the IR at this point to standard output", |ir, step| {
-            Ok(write_output("-", |out| ir.root().write_text(ir, &step.settings().print.clone().verified(true), out))?)
+            Ok(write_output("-", |out| {
+                ir.root().write_text(ir, &step.settings().print.clone().with_verified(true), out)
+            })?)
         }),
     ]
 }

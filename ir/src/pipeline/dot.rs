@@ -27,7 +27,7 @@ fn write_region(
     shows_dominators: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let title = region.owner(ir).map(|owner| {
+    let title = region.parent(ir).map(|owner| {
         owner.symbol_name(ir).map_or_else(|| owner.name(ir).into_owned(), |name| format!("@{}", name.text(ir)))
     });
     writeln!(out, "  subgraph cluster_{cluster} {{\n    label=\"{}\";", escaped(&title.unwrap_or_default()))?;

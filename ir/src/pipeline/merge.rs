@@ -1,12 +1,7 @@
 //! Joining the IR of several inputs.
 
-use crate::{Diagnostic, Diagnostics, InsertPoint, Ir, Mapping, Op};
-
-/// How a top-level op takes in another input, if appending its ops will not do.
-pub trait Merge {
-    /// Moves what `other` holds into this op. `other` is a detached op of the same kind, and is erased afterwards.
-    fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics>;
-}
+use crate::interfaces::Merge;
+use crate::{Diagnostic, Diagnostics, InsertPoint, Ir, Mapping};
 
 pub(super) fn merge(ir: &mut Ir, new: &Ir) -> Result<(), Diagnostics> {
     let (root, place) = (ir.root(), new.root().location(new));

@@ -22,7 +22,6 @@ mod settings;
 mod step;
 
 pub(crate) use builtin_steps::builtin_steps;
-pub use merge::Merge;
 pub use plan::{Observer, Pipeline};
 pub use run::Outcome;
 pub use settings::{Settings, StepContext};

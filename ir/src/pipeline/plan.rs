@@ -24,6 +24,8 @@ pub(super) struct Invocation {
 }
 
 /// Steps to run in order. Local passes and the verifier use the current [rayon](https://docs.rs/rayon) pool.
+///
+/// A step can do whatever a program can: calico's `jit` and `interpret` run the IR as trusted native code.
 pub struct Pipeline<'o> {
     pub(super) context: Context,
     pub(super) invocations: Vec<Invocation>,
@@ -49,11 +51,11 @@ impl<'o> Pipeline<'o> {
 
     /// Appends the registered step `--name`.
     pub fn add(&mut self, name: &str) -> Result<&mut Self, Diagnostic> {
-        self.add_with(name, "")
+        self.add_with_argument(name, "")
     }
 
     /// Appends the registered step `--name ARGUMENT`. The frontend for `.ir` text is called `ir`.
-    pub fn add_with(&mut self, name: &str, argument: impl Into<PathBuf>) -> Result<&mut Self, Diagnostic> {
+    pub fn add_with_argument(&mut self, name: &str, argument: impl Into<PathBuf>) -> Result<&mut Self, Diagnostic> {
         let registry = self.context.registry();
         let step = registry.step(name).cloned().ok_or_else(|| {
             let near = did_you_mean(name, registry.steps().iter().map(Step::name))
@@ -65,7 +67,7 @@ impl<'o> Pipeline<'o> {
 
     /// Appends the registered frontend `--name`, with input that has been read already.
     pub fn add_input(&mut self, name: &str, input: Input) -> Result<&mut Self, Diagnostic> {
-        self.add_with(name, input.name())?;
+        self.add_with_argument(name, input.name())?;
         self.invocations.last_mut().into_iter().for_each(|last| last.input = Some(input.clone()));
         Ok(self)
     }
@@ -84,6 +86,16 @@ impl<'o> Pipeline<'o> {
             }
             _ => self.invocations.push(Invocation { step, argument: argument.into(), input: None }),
         }
+        Ok(self)
+    }
+
+    /// Gives a step's option `--name VALUE`. A flag's value is empty.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<&mut Self, Diagnostic> {
+        let steps = self.context.registry().steps().iter().chain(self.steps());
+        let option = steps.flat_map(Step::options).find(|option| option.name() == name);
+        let checked = option.ok_or_else(|| format!("there is no option `--{name}`"))?.check(value);
+        checked.map_err(|fault| format!("`{value}` is no value for `--{name}`: {fault}"))?;
+        self.settings.options.insert(name.to_owned(), value.to_owned());
         Ok(self)
     }
 

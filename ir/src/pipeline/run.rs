@@ -22,13 +22,24 @@ pub struct Outcome {
     pub reported: Diagnostics,
     /// The exit status that a step asked for.
     pub exit_code: Option<i32>,
-    /// The time of each step and each verification, in order. A local pass's is summed over threads.
-    pub timings: Vec<(String, Duration)>,
-    /// What steps counted, by step and subject.
-    pub statistics: BTreeMap<(String, &'static str), u64>,
     /// If a pass panicked, or left invalid IR, or failed an observer's check: the positions in
-    /// [`Pipeline::steps`] of the passes that are under suspicion.
+    /// [`Pipeline::steps`] of the passes that are under suspicion. Not part of the API.
+    #[doc(hidden)]
     pub broken_passes: Option<std::ops::Range<usize>>,
+    timings: Vec<(String, Duration)>,
+    statistics: BTreeMap<(String, &'static str), u64>,
+}
+
+impl Outcome {
+    /// The name and time of each step and each verification, in order. A local pass's is summed over threads.
+    pub fn timings(&self) -> impl Iterator<Item = (&str, Duration)> {
+        self.timings.iter().map(|(name, time)| (name.as_str(), *time))
+    }
+
+    /// What steps [counted](StepContext::count): the step, the subject and the sum.
+    pub fn statistics(&self) -> impl Iterator<Item = (&str, &str, u64)> {
+        self.statistics.iter().map(|((step, what), count)| (step.as_str(), *what, *count))
+    }
 }
 
 struct Run<'p, 'o> {
@@ -54,7 +65,8 @@ impl Pipeline<'_> {
         self.start(Some(ir), true)
     }
 
-    /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass.
+    /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass. Not part of the API.
+    #[doc(hidden)]
     pub fn replay(&self, count: usize) -> Result<Ir, Diagnostics> {
         let invocations = self
             .invocations

@@ -19,7 +19,8 @@ pub struct Settings {
     pub verify_each: bool,
     /// The arguments of a program that a backend runs.
     pub program_arguments: Vec<OsString>,
-    /// The steps' options that were given, by name. A flag's value is empty.
+    /// The steps' options that were given, by name. A flag's value is empty. Not part of the API.
+    #[doc(hidden)]
     pub options: BTreeMap<String, String>,
 }
 

@@ -34,6 +34,25 @@ pub enum StepKind {
 }
 
 /// One flag of `ir-opt`: a frontend, a pass or a backend.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// use irloom::builtin::Comment;
+/// use irloom::pipeline::{Pipeline, StepOption};
+///
+/// let strip = Step::pass("strip", "Remove comments", |ir, step| {
+///     let kept = step.option("keep").unwrap_or(0);
+///     let comments: Vec<Comment> = ir.root().walk_as(ir).skip(kept).collect();
+///     comments.into_iter().for_each(|comment| comment.erase(ir));
+///     Ok(())
+/// });
+/// let strip = strip.with_option(StepOption::value::<usize>("keep", "N", "Keep the first N"));
+/// let context = Context::new(Registry::new().with_step(strip));
+/// let ir = Ir::parse(&context, "comment \"a\"\ncomment \"b\"")?;
+/// let ir = Pipeline::new(&context).add("strip")?.set_option("keep", "1")?.run_on(ir).result?;
+/// assert_eq!(ir.to_string(), "module {\n  comment \"a\"\n}\n");
+/// # Ok::<(), Diagnostics>(())
+/// ```
 #[derive(Clone)]
 pub struct Step {
     name: String,
@@ -169,7 +188,7 @@ impl Step {
     }
 
     /// What its value is called, if it takes one.
-    pub fn argument(&self) -> Option<&str> {
+    pub fn value_name(&self) -> Option<&str> {
         self.argument.as_deref()
     }
 

@@ -17,6 +17,34 @@ type Rule<T> = dyn Fn(&Context, T) -> Option<T> + Send + Sync;
 /// [`Rewriter::converted`], and hands regions on with [`Rewriter::move_converted_blocks`]. Where converted
 /// and unconverted code meet, an [`UnrealizedCast`] joins them; pairs that undo each other are removed.
 /// A pattern that declines should do so before it edits, since nothing is rolled back.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// use irloom::builtin::Comment;
+/// use irloom::rewrite::Conversion;
+///
+/// #[derive(Operation, Clone, Copy)]
+/// #[op(name = "toy.todo")]
+/// #[syntax("$what")]
+/// struct Todo {
+///     what: Attr<String>,
+/// }
+///
+/// fn lower(todo: Todo, rw: &mut Rewriter<'_>) -> Option<()> {
+///     let text = format!("to do: {}", todo.what.get(rw));
+///     Comment::build(rw, text);
+///     rw.erase_root();
+///     Some(())
+/// }
+///
+/// let context = Context::new(Registry::new().with_dialect(irloom::dialect!("toy", "", ops: [Todo])));
+/// let mut ir = Ir::parse(&context, "toy.todo \"test\"")?;
+/// let root = ir.root();
+/// assert!(Conversion::new(Patterns::new()).illegal_dialect("toy").apply_partial(&mut ir, root).is_err());
+/// Conversion::new(Patterns::new().with(lower)).apply_full(&mut ir, root)?;
+/// assert!(ir.to_string().contains("comment \"to do: test\""));
+/// # Ok::<(), Diagnostics>(())
+/// ```
 #[derive(Default)]
 pub struct Conversion {
     patterns: Patterns,
@@ -85,12 +113,12 @@ impl Conversion {
     }
 
     pub(super) fn convert_constant(&self, context: &Context, constant: Attribute) -> Attribute {
-        let retyped = || constant.with_type(context, self.convert_type(context, constant.ty(context)));
+        let retyped = || constant.with_type(context, self.converted_type(context, constant.ty(context)));
         self.constants.iter().find_map(|rule| rule(context, constant)).unwrap_or_else(retyped)
     }
 
-    pub(super) fn convert_type(&self, context: &Context, ty: Type) -> Type {
-        let all = |types: &[Type]| types.iter().map(|&ty| self.convert_type(context, ty)).collect::<Vec<_>>();
+    pub(super) fn converted_type(&self, context: &Context, ty: Type) -> Type {
+        let all = |types: &[Type]| types.iter().map(|&ty| self.converted_type(context, ty)).collect::<Vec<_>>();
         self.types.iter().find_map(|rule| rule(context, ty)).unwrap_or_else(|| match ty.kind(context) {
             TypeKind::Function { inputs, results } => Type::function(context, &all(inputs), &all(results)),
             _ => ty,

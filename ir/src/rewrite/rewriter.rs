@@ -29,16 +29,16 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn replace_root(&mut self, item: impl IntoItem<Any>) {
         let item = item.into_item(self);
-        self.replace_root_with(&[item]);
+        self.replace_root_results(&[item]);
     }
 
     /// Replaces each of the root's results, and erases it. In a conversion, items of another type are cast back.
     #[track_caller]
-    pub fn replace_root_with(&mut self, items: &[Item]) {
+    pub fn replace_root_results(&mut self, items: &[Item]) {
         let (root, mut items) = (self.root, smallvec::SmallVec::<[Item; 2]>::from_slice(items));
         for (item, result) in items.iter_mut().zip(root.results(self)) {
             let ty = result.ty(self);
-            *item = item.or_typed(self, self.convert_type(ty));
+            *item = item.or_typed(self, self.converted_type(ty));
             item.as_value().inspect(|value| value.inherit_name(self, result));
             *item = if self.conversion.is_some() { cast(self, *item, ty) } else { *item };
         }
@@ -53,7 +53,7 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn replace_root_with_op(&mut self, op: Op) {
         let results: smallvec::SmallVec<[Item; 2]> = op.results(self).map(Item::Value).collect();
-        self.replace_root_with(&results);
+        self.replace_root_results(&results);
     }
 
     /// Erases the root, whose results must be unused.
@@ -70,8 +70,8 @@ impl<'a> Rewriter<'a> {
     }
 
     /// What `ty` becomes in the running [`Conversion`]; outside one, itself.
-    pub fn convert_type(&self, ty: Type) -> Type {
-        self.conversion.map_or(ty, |conversion| conversion.convert_type(self, ty))
+    pub fn converted_type(&self, ty: Type) -> Type {
+        self.conversion.map_or(ty, |conversion| conversion.converted_type(self, ty))
     }
 
     /// `item` with its converted type. The cast that this may insert goes once the item's own op is converted.
@@ -89,7 +89,7 @@ impl<'a> Rewriter<'a> {
         match item.as_constant().zip(self.conversion) {
             Some((constant, conversion)) => conversion.convert_constant(self, constant).into(),
             None => {
-                let (ty, location) = (self.convert_type(item.ty(self)), self.location());
+                let (ty, location) = (self.converted_type(item.ty(self)), self.location());
                 cast(Builder::new(self, point).set_location(location), item, ty)
             }
         }
@@ -127,7 +127,7 @@ impl<'a> Rewriter<'a> {
 
     /// Gives `value` its converted type, and its users a cast back at `point`.
     fn retype(&mut self, value: Value, point: InsertPoint) {
-        let (old, new) = (value.ty(self), self.convert_type(value.ty(self)));
+        let (old, new) = (value.ty(self), self.converted_type(value.ty(self)));
         if old != new {
             let uses: Vec<_> = value.uses(self).collect();
             value.set_type(self, new);

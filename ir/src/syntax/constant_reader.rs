@@ -94,7 +94,7 @@ impl Reader<'_> {
             }
             (Some(constant), _) => constant.check_limits(&self.ir),
         };
-        constant.map_err(|fault| self.error(item.token.range(), fault))
+        constant.map_err(|fault| self.error(item.token.range(), fault.message))
     }
 
     /// Any constant, with its `: type` if it has one.
@@ -263,7 +263,11 @@ impl Reader<'_> {
             let mut color = |keyword| {
                 let token = self.lexer.peek_second();
                 self.eat(keyword)
-                    .then(|| self.string()?.parse().map_err(|fault: String| self.error(token.range(), fault)))
+                    .then(|| {
+                        self.string()?
+                            .parse()
+                            .map_err(|fault: crate::Diagnostic| self.error(token.range(), fault.message))
+                    })
                     .transpose()
             };
             let style = style.with_color(color("color")?).with_highlight(color("highlight")?);
@@ -346,7 +350,9 @@ impl Reader<'_> {
         let admitted = kind
             .admit(&self.ir, value)
             .ok_or_else(|| format!("expected {kind}, but found `{}`", self.lexer.slice(token)).into());
-        admitted.and_then(|value| value.check_limits(&self.ir)).map_err(|fault| self.error(token.range(), fault))
+        admitted
+            .and_then(|value| value.check_limits(&self.ir))
+            .map_err(|fault| self.error(token.range(), fault.message))
     }
 
     /// Reads `loc(...)`, if that comes next.

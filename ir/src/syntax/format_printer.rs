@@ -77,7 +77,8 @@ impl ConstantPrinter<'_> {
 
     fn parameter_pieces(&mut self, definition: &'static ParamDef, pieces: &[Piece], parameters: &[Attribute]) {
         let context = self.context;
-        let is_present = |number: usize| definition.parameters()[number].default(context) != Some(parameters[number]);
+        let is_present =
+            |number: usize| definition.parameters()[number].default_value(context) != Some(parameters[number]);
         for (position, piece) in pieces.iter().enumerate() {
             match piece {
                 Piece::Space => self.space(),

@@ -128,10 +128,10 @@ impl Reader<'_> {
         }
         let value = |(number, field): (usize, &FieldDef)| {
             let given = found.attributes.iter().find(|found| found.0 == number).map(|found| found.1);
-            given.or_else(|| field.default(&self.ir)).unwrap_or(Attribute::UNIT)
+            given.or_else(|| field.default_value(&self.ir)).unwrap_or(Attribute::UNIT)
         };
         let mut parameters: Vec<_> = definition.parameters().iter().enumerate().map(value).collect();
-        definition.admit(&self.ir, &mut parameters).map_err(|fault| self.error(name.range(), fault))?;
+        definition.admit(&self.ir, &mut parameters).map_err(|fault| self.error(name.range(), fault.message))?;
         Ok(parameters)
     }
 

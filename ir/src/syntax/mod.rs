@@ -23,5 +23,4 @@ pub(crate) use fragment::Fragment;
 pub use printer::PrintOptions;
 pub use reader::ParseOptions;
 pub(crate) use reader::unknown_name;
-pub use version::FORMAT_VERSION;
-pub(crate) use version::check_version;
+pub(crate) use version::{FORMAT_VERSION, check_version};

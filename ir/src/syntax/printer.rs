@@ -36,19 +36,19 @@ impl PrintOptions {
 
     /// Sets [`PrintOptions::generic`].
     #[must_use]
-    pub fn generic(self, generic: bool) -> Self {
+    pub fn with_generic(self, generic: bool) -> Self {
         Self { generic, ..self }
     }
 
     /// Sets [`PrintOptions::locations`].
     #[must_use]
-    pub fn locations(self, locations: bool) -> Self {
+    pub fn with_locations(self, locations: bool) -> Self {
         Self { locations, ..self }
     }
 
     /// Sets [`PrintOptions::verified`].
     #[must_use]
-    pub fn verified(self, verified: bool) -> Self {
+    pub fn with_verified(self, verified: bool) -> Self {
         Self { verified, ..self }
     }
 }
@@ -178,7 +178,7 @@ impl<'i> Printer<'i> {
 
     pub(super) fn argument(&mut self, argument: Value) {
         // An entry block's arguments may be printed before their region.
-        if let Some(region) = argument.block(self.ir).and_then(|block| block.region(self.ir)) {
+        if let Some(region) = argument.block(self.ir).and_then(|block| block.parent_region(self.ir)) {
             self.names.enter(self.ir, region);
         }
         self.value(argument);

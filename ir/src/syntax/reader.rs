@@ -26,7 +26,8 @@ pub(super) const MAX_ERRORS: usize = 200;
 pub struct ParseOptions {
     /// Accept ops, types and attributes of dialects that are not registered, and keep them as they are.
     pub allow_unregistered: bool,
-    /// How many lines of the file come before the text, when it is a piece of one.
+    /// How many lines of the file come before the text, when it is a piece of one. Not part of the API.
+    #[doc(hidden)]
     pub lines_before: u32,
 }
 
@@ -38,7 +39,7 @@ impl ParseOptions {
 
     /// Sets [`ParseOptions::allow_unregistered`].
     #[must_use]
-    pub fn allow_unregistered(self, allow_unregistered: bool) -> Self {
+    pub fn with_allow_unregistered(self, allow_unregistered: bool) -> Self {
         Self { allow_unregistered, ..self }
     }
 }

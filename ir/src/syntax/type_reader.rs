@@ -106,7 +106,7 @@ impl Reader<'_> {
             }
             _ => return Err(self.expected("a type")),
         };
-        ty.check_limits(&self.ir).map_err(|fault| self.error(token.range(), fault))
+        ty.check_limits(&self.ir).map_err(|fault| self.error(token.range(), fault.message))
     }
 
     /// An op's signature only holds its types, so it does not count towards their limits.

@@ -2,7 +2,7 @@
 
 /// The version of the text and JSON formats. A text file may state it on its first line, as
 /// `// irloom format 1`; one that states none has version 1.
-pub const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 
 /// Refuses a file that states a version which this release cannot read.
 pub(crate) fn check_version(stated: &str) -> Result<(), String> {

@@ -80,7 +80,7 @@ impl<'a> Generator<'a> {
 
     fn new_block(&mut self, beside: Block) -> Option<Block> {
         let region = beside
-            .region(&self.ir)
+            .parent_region(&self.ir)
             .filter(|region| matches!(region.kind(&self.ir), RegionKind::ControlFlow | RegionKind::Unknown))?;
         Some(region.add_block(&mut self.ir, &[]))
     }

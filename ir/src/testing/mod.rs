@@ -57,8 +57,8 @@ fn check_op(context: &Context, other: &Context, op: &'static OpDef) -> Result<()
 
 fn round_trip(ir: &Ir, trusted: Option<Op>, other: &Context) -> Result<(), String> {
     let text = ir.root().to_text(ir, &PrintOptions { trusted, ..PrintOptions::new() });
-    let (options, generic) = (ParseOptions::new().allow_unregistered(true), |ir: &Ir| {
-        ir.root().to_text(ir, &PrintOptions::new().generic(true))
+    let (options, generic) = (ParseOptions::new().with_allow_unregistered(true), |ir: &Ir| {
+        ir.root().to_text(ir, &PrintOptions::new().with_generic(true))
     });
     let source = |bytes: Vec<u8>| Input::from_bytes("instance", bytes).into_text(other).map_err(Diagnostics::from);
     let from_text = |text: String| Ir::parse_unverified(other, &source(text.into())?, &options);

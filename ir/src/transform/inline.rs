@@ -7,7 +7,7 @@ use crate::parallel::map_pieces;
 use crate::{AttributeKind, Block, Builder, InsertPoint, Ir, Item, Mapping, Op, Region, SideTable, Trait};
 
 /// The size in ops up to which a callee is inlined, unless `--inline-threshold` says otherwise.
-pub const DEFAULT_INLINE_THRESHOLD: usize = 40;
+pub(crate) const DEFAULT_INLINE_THRESHOLD: usize = 40;
 /// A callee that goes away once it is inlined may be this many times larger.
 const SOLE_CALL_FACTOR: usize = 15;
 /// A caller stops taking callees once it has grown by its own size and this many thresholds.
@@ -40,7 +40,7 @@ impl Uses {
                 });
             }
             let site = ir.interface::<dyn CallSite>(op);
-            if let Some(callee) = site.and_then(|site| op.find_symbol(ir, site.inlinable_call(ir)?.0)) {
+            if let Some(callee) = site.and_then(|site| op.find_symbol(ir, site.inlinable_callee(ir)?)) {
                 let caller = op.ancestors(ir).find(|&around| around == root || around.has(ir, Trait::Isolated));
                 uses.calls.push((caller.unwrap_or(root), op, callee));
             }
@@ -120,7 +120,8 @@ fn returns_in(ir: &Ir, region: Region) -> Vec<Op> {
 
 fn inline(ir: &mut Ir, call: Op, body: Region) -> Option<()> {
     let site = ir.interface::<dyn CallSite>(call)?;
-    let ((_, arguments), entry, returns) = (site.inlinable_call(ir)?, body.entry(ir)?, returns_in(ir, body));
+    site.inlinable_callee(ir)?;
+    let (arguments, entry, returns) = (site.call_arguments(ir), body.entry(ir)?, returns_in(ir, body));
     let gives_results =
         |op: &Op| op.operands(ir).map(|item| item.ty(ir)).eq(call.results(ir).map(|result| result.ty(ir)));
     let takes_arguments =

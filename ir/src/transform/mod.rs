@@ -10,7 +10,8 @@ mod symbol_dce;
 
 pub use cse::{ValueTable, eliminate_common_subexpressions};
 pub use dce::{eliminate_dead_code, erase_unreachable_blocks};
-pub use inline::{DEFAULT_INLINE_THRESHOLD, inline_calls};
+pub(crate) use inline::DEFAULT_INLINE_THRESHOLD;
+pub use inline::inline_calls;
 pub use sccp::propagate_constants;
 pub use symbol_dce::eliminate_dead_symbols;
 

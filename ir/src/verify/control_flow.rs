@@ -59,7 +59,7 @@ impl Verifier<'_> {
     pub(super) fn successors(&mut self, op: Op) {
         let ir = self.ir;
         for (index, target) in op.successors(ir).enumerate() {
-            if target.region(ir).is_none() || target.region(ir) != op.parent_region(ir) {
+            if target.parent_region(ir).is_none() || target.parent_region(ir) != op.parent_region(ir) {
                 self.fault(op, "it branches to a block outside its region");
             } else if target.previous(ir).is_none() {
                 self.fault(op, "it branches to its region's entry block, which can have no predecessor");

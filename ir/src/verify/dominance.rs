@@ -34,7 +34,7 @@ impl Verifier<'_> {
                 Some((home, block)) if home == block => {
                     value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, op))
                 }
-                Some((home, block)) => home.previous(ir).is_none() && home.region(ir) == block.region(ir),
+                Some((home, block)) => home.previous(ir).is_none() && home.parent_region(ir) == block.parent_region(ir),
                 None => false,
             };
             if !is_plainly_visible
@@ -62,16 +62,18 @@ impl Verifier<'_> {
         let ir = self.ir;
         let home = value.block(ir).ok_or("is defined nowhere")?;
         let mut user = op;
-        while user.parent_region(ir) != home.region(ir) {
+        while user.parent_region(ir) != home.parent_region(ir) {
             user = user.parent(ir).ok_or("is not defined in this region or one around it")?;
             crate::ensure!(!user.has(ir, Trait::Isolated), "is defined outside `{}`, which is isolated", user.name(ir));
         }
         let predecessor = predecessor.filter(|_| user == op);
-        let (Some(region), Some(block)) = (home.region(ir), predecessor.or(user.block(ir))) else { return Ok(()) };
+        let (Some(region), Some(block)) = (home.parent_region(ir), predecessor.or(user.block(ir))) else {
+            return Ok(());
+        };
         let comes_first =
             || predecessor.is_some() || value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, user));
         if !region.has_control_flow(ir)
-            || block.region(ir) != Some(region)
+            || block.parent_region(ir) != Some(region)
             || block == home && comes_first()
             || block != home && region.entry(ir) == Some(home)
         {
@@ -83,7 +85,9 @@ impl Verifier<'_> {
         }
         // Nothing is asked of code that cannot run, be it this block or one around the use.
         let is_dead = |trees: &mut Trees, block: Block| {
-            block.region(ir).is_some_and(|region| region.has_control_flow(ir) && !trees.of(ir, region).contains(block))
+            block
+                .parent_region(ir)
+                .is_some_and(|region| region.has_control_flow(ir) && !trees.of(ir, region).contains(block))
         };
         let own = std::iter::once(op)
             .chain(op.ancestors(ir))

@@ -53,4 +53,31 @@ struct UnknownPartner {
     result: Output<AnyInt>,
 }
 
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.verified_twice", verify = |_, _| Ok(()), verify = |_, _| Ok(()))]
+struct VerifiedTwice {
+    op: Op,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.two_syntaxes")]
+#[syntax("$input")]
+#[syntax("of $input")]
+struct TwoSyntaxes {
+    input: Operand<I32>,
+}
+
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.misplaced")]
+struct Misplaced {
+    #[syntax("$input")]
+    input: Operand<I32>,
+}
+
+#[derive(Attribute, Clone, Copy)]
+#[attribute(name = "toy.verified_enum", verify = |_, _| Ok(()))]
+enum VerifiedEnum {
+    Only,
+}
+
 fn main() {}

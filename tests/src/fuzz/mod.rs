@@ -48,12 +48,12 @@ fn context() -> Context {
 
 fn from_text(context: &Context, data: &[u8]) -> Result<Ir, Diagnostics> {
     let text = Input::from_bytes("input.ir", data).into_text(context)?;
-    Ir::parse_unverified(context, &text, &ParseOptions::new().allow_unregistered(true))
+    Ir::parse_unverified(context, &text, &ParseOptions::new().with_allow_unregistered(true))
 }
 
 fn from_json(context: &Context, data: &[u8]) -> Result<Ir, Diagnostics> {
     let text = Input::from_bytes("input.json", data).into_text(context)?;
-    Ir::from_json_unverified(context, &text, &ParseOptions::new().allow_unregistered(true))
+    Ir::from_json_unverified(context, &text, &ParseOptions::new().with_allow_unregistered(true))
 }
 
 /// The value; or else nothing, once the refusal has been shown to say something.
@@ -64,7 +64,7 @@ fn accepted<T>(context: &Context, result: Result<T, impl Into<Diagnostics>>) -> 
 /// The IR comes back the same from its text, its generic text with locations, and its JSON.
 pub fn assert_reads_back(ir: &Ir) {
     let print = |ir: &Ir, options: PrintOptions| ir.root().to_text(ir, &options);
-    let (custom, generic) = (PrintOptions::new, || PrintOptions::new().generic(true).locations(true));
+    let (custom, generic) = (PrintOptions::new, || PrintOptions::new().with_generic(true).with_locations(true));
     let mut json = Vec::new();
     ir.write_json(&mut json).expect("memory can be written to");
     let (own_text, generic_text) = (print(ir, custom()).into_bytes(), print(ir, generic()).into_bytes());

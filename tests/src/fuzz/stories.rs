@@ -85,7 +85,7 @@ fn read(frontend: &str, data: &[u8]) -> Option<Ir> {
     let context = context();
     let mut pipeline = Pipeline::new(&context);
     let outcome = pipeline.add_input(frontend, Input::from_bytes("input", data)).expect("the reader exists").run();
-    let has_verified = outcome.timings.iter().any(|(name, _)| name == "verify");
+    let has_verified = outcome.timings().any(|(name, _)| name == "verify");
     let ir = unbroken(&context, outcome);
     assert!(ir.is_some() || !has_verified, "the reader gave invalid IR");
     ir
@@ -111,7 +111,7 @@ fn script(frontend: &str, data: &[u8]) {
 fn write(ir: Ir, backend: &str) -> Option<Ir> {
     let (context, folder) = (ir.context().clone(), tempfile::tempdir().expect("there is a temporary folder"));
     let mut pipeline = Pipeline::new(&context);
-    pipeline.add_with(backend, folder.path().join("output")).expect("the back end exists");
+    pipeline.add_with_argument(backend, folder.path().join("output")).expect("the back end exists");
     unbroken(&context, pipeline.run_on(ir))
 }
 

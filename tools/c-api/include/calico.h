@@ -19,6 +19,12 @@
 extern "C" {
 #endif
 
+/* The version of this header. calico_version gives the library's; any later one serves as well. */
+#define CALICO_VERSION_MAJOR 0
+#define CALICO_VERSION_MINOR 1
+#define CALICO_VERSION_PATCH 0
+const char *calico_version(void); /* such as "0.1.0" */
+
 typedef struct calico_module calico_module;
 
 /* Handles are equal when they name the same thing. One of the wrong kind is an error. Parsing and passes
@@ -84,7 +90,7 @@ calico_value calico_const_aggregate(calico_module *m, calico_type type, const ca
 /* A pointer to a function or global, which may be added later. */
 calico_value calico_const_address(calico_module *m, const char *symbol, int64_t offset);
 /* A pointer for calico_indirect_br. */
-calico_value calico_block_address(calico_module *m, calico_block block);
+calico_value calico_const_block_address(calico_module *m, calico_block block);
 const char *calico_const_text(calico_module *m, calico_value constant);
 
 /* ---- Functions and globals. An alignment of 0 means the type's own. ---- */
@@ -99,7 +105,7 @@ bool calico_set_linkage(calico_module *m, calico_op symbol, const char *linkage,
 /* "noinline" or "noreturn" for a function; "returns_twice" for a function or call. */
 bool calico_set_flag(calico_module *m, calico_op op, const char *flag);
 /* For an argument of a function or call: "signext" or "zeroext" with CALICO_NONE, or "byval" or "sret". */
-bool calico_set_passing(calico_module *m, calico_op op, uint32_t index, const char *mode, calico_type pointee,
+bool calico_set_passing(calico_module *m, calico_op op, size_t index, const char *mode, calico_type pointee,
                         uint32_t align);
 /* For the result of a function or call: "signext", "zeroext" or NULL. */
 bool calico_set_result_extension(calico_module *m, calico_op op, const char *extension);
@@ -110,7 +116,7 @@ calico_value calico_parameter(calico_module *m, calico_op function, size_t index
 /* Instructions go to the end of this block from now on. */
 bool calico_position(calico_module *m, calico_block block);
 
-/* ---- Instructions. They mean what LLVM's of the same names do. ---- */
+/* ---- Instructions. They mean what LLVM's of the same names do. An alignment of 0 means the type's own. ---- */
 
 /* "add", "sub", "mul", "sdiv", "udiv", "srem", "urem", "and", "or", "xor", "shl", "lshr", "ashr", "fadd", "fsub",
  * "fmul", "fdiv" or "frem". */
@@ -134,17 +140,20 @@ calico_value calico_insert(calico_module *m, calico_value aggregate, uint64_t in
 /* The count is CALICO_NONE for one. */
 calico_value calico_alloca(calico_module *m, calico_type type, calico_value count, uint32_t align);
 /* The ordering is NULL, or such as "acquire" or "seq_cst" for an atomic access. */
-calico_value calico_load(calico_module *m, calico_type type, calico_value address, bool is_volatile,
+calico_value calico_load(calico_module *m, calico_type type, calico_value address, uint32_t align, bool is_volatile,
                          const char *ordering);
-calico_op calico_store(calico_module *m, calico_value value, calico_value address, bool is_volatile,
+calico_op calico_store(calico_module *m, calico_value value, calico_value address, uint32_t align, bool is_volatile,
                        const char *ordering);
 /* base + indices[0] * scales[0] + ... + offset, in bytes. */
 calico_value calico_gep(calico_module *m, calico_value base, const calico_value *indices, const int64_t *scales,
                         size_t count, int64_t offset);
 /* The length is an i64. */
-calico_op calico_memcpy(calico_module *m, calico_value destination, calico_value source, calico_value length);
-calico_op calico_memmove(calico_module *m, calico_value destination, calico_value source, calico_value length);
-calico_op calico_memset(calico_module *m, calico_value destination, calico_value byte, calico_value length);
+calico_op calico_memcpy(calico_module *m, calico_value destination, calico_value source, calico_value length,
+                        bool is_volatile);
+calico_op calico_memmove(calico_module *m, calico_value destination, calico_value source, calico_value length,
+                         bool is_volatile);
+calico_op calico_memset(calico_module *m, calico_value destination, calico_value byte, calico_value length,
+                        bool is_volatile);
 calico_value calico_stacksave(calico_module *m);
 calico_op calico_stackrestore(calico_module *m, calico_value top);
 calico_op calico_va_start(calico_module *m, calico_value list);

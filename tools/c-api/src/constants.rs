@@ -31,13 +31,13 @@ exports! {
     fn calico_type_f64(m) -> Handle { m.handle(Entity::Type(Type::F64)) }
     fn calico_type_float2(m) -> Handle { m.intern(Float2) }
     fn calico_type_ptr(m) -> Handle { m.intern(Ptr) }
-    fn calico_type_array(m, element: Handle, length: u64) -> Handle { m.intern(Array { length, element: m.ty(element)? }) }
+    fn calico_type_array(m, element: Handle, length: u64) -> Handle { m.intern(Array::new(length, m.ty(element)?)) }
     fn calico_type_struct(m, fields: List<Handle>, count: usize, packed: bool) -> Handle {
-        m.intern(Struct { fields: m.all(fields.get(count)?, Session::ty)?, packed })
+        m.intern(Struct::new(m.all(fields.get(count)?, Session::ty)?).with_packed(packed))
     }
     fn calico_type_function(m, result: Handle, parameters: List<Handle>, count: usize, variadic: bool) -> Handle {
         let (parameters, result) = (m.all(parameters.get(count)?, Session::ty)?, m.optional(result, Session::ty)?);
-        m.intern(FunctionType { parameters, variadic, result })
+        m.intern(FunctionType::new(parameters, result).with_variadic(variadic))
     }
 
     fn calico_const_int(m, ty: Handle, value: i64) -> Handle {
@@ -53,7 +53,7 @@ exports! {
     fn calico_const_zero(m, ty: Handle) -> Handle { m.item_handle(Constant::zero(&m.ir, m.value_type(ty)?)) }
     fn calico_const_undef(m, ty: Handle) -> Handle { m.item_handle(Undef.intern(&m.ir, m.value_type(ty)?)) }
     fn calico_const_bytes(m, bytes: List<u8>, count: usize) -> Handle {
-        let ty = Array { length: count as u64, element: Type::I8 }.try_intern(&m.ir)?;
+        let ty = Array::new(count as u64, Type::I8).try_intern(&m.ir)?;
         m.item_handle(Attribute::new(&m.ir, AttributeKind::String(m.ir.name(bytes.get(count)?)), ty))
     }
     fn calico_const_aggregate(m, ty: Handle, members: List<Handle>, count: usize) -> Handle {
@@ -63,7 +63,6 @@ exports! {
         m.item_handle(Attribute::new(ir, AttributeKind::List(&members), ty).check_limits(ir)?)
     }
     fn calico_const_address(m, symbol: Text, offset: i64) -> Handle {
-        let base = Some(SymbolRef::new(m.ir.name(symbol.get()?)));
-        m.item_handle(Address { base, offset, relative_to: None }.to_constant(&m.ir, Ptr.intern(&m.ir)))
+        m.item_handle(Address::new(m.ir.name(symbol.get()?), offset).to_constant(&m.ir, Ptr.intern(&m.ir)))
     }
 }

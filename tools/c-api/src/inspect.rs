@@ -31,7 +31,7 @@ impl Session {
 
     fn dominator_tree(&mut self, block: Block) -> Outcome<&DominatorTree> {
         let (region, revision) =
-            (block.region(&self.ir).ok_or("the block is in no function")?, self.ir.control_flow_revision());
+            (block.parent_region(&self.ir).ok_or("the block is in no function")?, self.ir.control_flow_revision());
         self.dominators.take_if(|known| (known.0, known.1) != (region, revision));
         Ok(&self.dominators.get_or_insert_with(|| (region, revision, DominatorTree::new(&self.ir, region))).2)
     }
@@ -79,7 +79,7 @@ exports! {
     }
     fn calico_dominates(m, dominator: Handle, block: Handle, answer: Option<&mut bool>) -> bool {
         let (dominator, block) = (m.block(dominator)?, m.block(block)?);
-        ensure!(dominator.region(&m.ir) == block.region(&m.ir), "the blocks are in different functions");
+        ensure!(dominator.parent_region(&m.ir) == block.parent_region(&m.ir), "the blocks are in different functions");
         *answer.ok_or("the place for the answer is null")? = m.dominator_tree(block)?.dominates(dominator, block);
         Ok(true)
     }

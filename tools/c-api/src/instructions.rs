@@ -93,29 +93,29 @@ exports! {
         let (ty, count) = (m.ty(ty)?, m.optional(count, Session::item)?);
         m.value(|b| Alloca::builder(b, ty).maybe_count(count).maybe_align(alignment(align)).build())
     }
-    fn calico_load(m, ty: Handle, address: Handle, is_volatile: bool, ordering: Text) -> Handle {
+    fn calico_load(m, ty: Handle, address: Handle, align: u32, is_volatile: bool, ordering: Text) -> Handle {
         let (ty, address, atomic) = (m.ty(ty)?, m.item(address)?, ordering.optional_keyword::<Ordering>(&m.ir)?);
-        m.value(|b| Load::builder(b, address, ty).volatile(is_volatile).maybe_atomic(atomic).build())
+        m.value(|b| Load::builder(b, address, ty).maybe_align(alignment(align)).volatile(is_volatile).maybe_atomic(atomic).build())
     }
-    fn calico_store(m, value: Handle, address: Handle, is_volatile: bool, ordering: Text) -> Handle {
+    fn calico_store(m, value: Handle, address: Handle, align: u32, is_volatile: bool, ordering: Text) -> Handle {
         let ([value, address], atomic) = (m.items([value, address])?, ordering.optional_keyword::<Ordering>(&m.ir)?);
-        m.effect(|b| Store::builder(b, value, address).volatile(is_volatile).maybe_atomic(atomic).build())
+        m.effect(|b| Store::builder(b, value, address).maybe_align(alignment(align)).volatile(is_volatile).maybe_atomic(atomic).build())
     }
     fn calico_gep(m, base: Handle, indices: List<Handle>, scales: List<i64>, count: usize, offset: i64) -> Handle {
         let (base, indices, scales) = (m.item(base)?, m.all(indices.get(count)?, Session::item)?, scales.get(count)?);
         m.value(|b| Gep::builder(b, base).indices(indices).scales(scales.to_vec()).offset(offset).build())
     }
-    fn calico_memcpy(m, destination: Handle, source: Handle, length: Handle) -> Handle {
+    fn calico_memcpy(m, destination: Handle, source: Handle, length: Handle, is_volatile: bool) -> Handle {
         let [destination, source, length] = m.items([destination, source, length])?;
-        m.effect(|b| MemCopy::build(b, destination, source, length))
+        m.effect(|b| MemCopy::builder(b, destination, source, length).volatile(is_volatile).build())
     }
-    fn calico_memmove(m, destination: Handle, source: Handle, length: Handle) -> Handle {
+    fn calico_memmove(m, destination: Handle, source: Handle, length: Handle, is_volatile: bool) -> Handle {
         let [destination, source, length] = m.items([destination, source, length])?;
-        m.effect(|b| MemMove::build(b, destination, source, length))
+        m.effect(|b| MemMove::builder(b, destination, source, length).volatile(is_volatile).build())
     }
-    fn calico_memset(m, destination: Handle, byte: Handle, length: Handle) -> Handle {
+    fn calico_memset(m, destination: Handle, byte: Handle, length: Handle, is_volatile: bool) -> Handle {
         let [destination, byte, length] = m.items([destination, byte, length])?;
-        m.effect(|b| MemSet::build(b, destination, byte, length))
+        m.effect(|b| MemSet::builder(b, destination, byte, length).volatile(is_volatile).build())
     }
     fn calico_stacksave(m) -> Handle { m.value(StackSave::build) }
     fn calico_stackrestore(m, top: Handle) -> Handle {
@@ -137,7 +137,7 @@ exports! {
 
     fn calico_call(m, signature: Handle, callee: Handle, arguments: List<Handle>, count: usize) -> Handle {
         let (ty, callee, arguments) = (m.ty(signature)?, m.item(callee)?, m.all(arguments.get(count)?, Session::item)?);
-        let FunctionType { parameters, variadic, result } = ty.get(&m.ir).ok_or("a call needs a function type")?;
+        let FunctionType { parameters, variadic, result, .. } = ty.get(&m.ir).ok_or("a call needs a function type")?;
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty(&m.ir)).collect();
         let fits = types.starts_with(parameters) && (*variadic || count == parameters.len());
         ensure!(fits, "the arguments do not suit `{}`", ty.display(&m.ir));

@@ -21,6 +21,11 @@ mod instructions;
 mod module;
 mod symbols;
 
+#[unsafe(no_mangle)]
+extern "C" fn calico_version() -> *const std::ffi::c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
 // The unwinder is linked in, so that the shared library needs no `libgcc_s`.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]

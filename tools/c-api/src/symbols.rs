@@ -90,11 +90,13 @@ exports! {
         field.set(&mut m.ir, true);
         Ok(true)
     }
-    fn calico_set_passing(m, op: Handle, index: u32, mode: Text, pointee: Handle, align: u32) -> bool {
+    fn calico_set_passing(m, op: Handle, index: usize, mode: Text, pointee: Handle, align: u32) -> bool {
         let (field, mode, pointee) = (m.convention(op)?.0, mode.keyword(&m.ir)?, m.optional(pointee, Session::ty)?);
-        let mut list = field.get(&m.ir);
+        let index = u32::try_from(index).map_err(|_| format!("there is no argument {index}"))?;
+        let (mut list, mut passing) = (field.get(&m.ir), Passing::new(index, mode));
+        (passing.pointee, passing.align) = (pointee, (align != 0).then_some(align));
         list.retain(|passing| passing.index != index);
-        list.push(Passing { index, mode, pointee, align: (align != 0).then_some(align) });
+        list.push(passing);
         list.sort_by_key(|passing| passing.index);
         field.set(&mut m.ir, list);
         Ok(true)
@@ -121,7 +123,7 @@ exports! {
         m.position = Some(m.block(block)?);
         Ok(true)
     }
-    fn calico_block_address(m, block: Handle) -> Handle {
+    fn calico_const_block_address(m, block: Handle) -> Handle {
         let (block, ir) = (m.block(block)?, &mut m.ir);
         let function = block.parent(ir).and_then(|parent| parent.cast::<Func>(ir)).ok_or("the block is in no function")?;
         let labels: Vec<_> = function.labels(ir).collect();
@@ -130,7 +132,7 @@ exports! {
             Label::build(&mut Builder::new(ir, point), number);
             number
         });
-        let address = BlockAddress { function: SymbolRef::new(function.name.get(ir)), label }.intern(ir, Ptr.intern(ir));
+        let address = BlockAddress::new(function.name.get(ir), label).intern(ir, Ptr.intern(ir));
         m.item_handle(address)
     }
 }

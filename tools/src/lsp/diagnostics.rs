@@ -36,7 +36,7 @@ fn bytes(piece: Piece<'_>, location: Location) -> Option<Range<usize>> {
 
 fn convert(piece: Piece<'_>, fault: &Diagnostic) -> Value {
     let (mut message, mut related) = (fault.message.clone(), Vec::new());
-    for (location, note) in &fault.notes {
+    for irloom::Note { message: note, location, .. } in &fault.notes {
         match bytes(piece, *location) {
             Some(range) => related.push(json!({"location": piece.location(range), "message": note})),
             None => message.extend(["\n", note]),

@@ -6,16 +6,17 @@ use std::process::ExitCode;
 
 use clap::builder::ValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
-use irloom::Registry;
-use irloom::pipeline::{Settings, Step, StepKind};
+use irloom::pipeline::{Settings, Step, StepKind, StepOption};
+use irloom::{Diagnostic, Registry, ensure};
 
 use crate::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
 use crate::plugins::Plugins;
 use crate::reading::Reading;
 
 const EXAMPLES: &str = "\
-Steps run in the order given, and may repeat. `-` is standard input or output. With no backend, or with -o,
-the IR is printed. The exit status is 1 for faulty input and 2 for a faulty command line.
+Steps run in the order given, and may repeat. `-` is standard input or output.
+With no backend, or with -o, the IR is printed.
+The exit status is 1 for faulty input and 2 for a faulty command line.
 The executables in the folder that IRLOOM_PLUGINS names add steps of their own.
 
 Examples:
@@ -84,12 +85,34 @@ fn fixed_command() -> Command {
         .args(Reading::flags())
 }
 
-/// The flags that no plugin may take: those of `ir-opt` that are no step's, and the one that `vn` adds.
-pub(crate) fn reserved_flags() -> Vec<String> {
+/// The flags of `ir-opt` that are no step's.
+fn own_flags() -> Vec<String> {
     let mut command = fixed_command();
     command.build();
     let own = command.get_arguments().flat_map(|flag| flag.get_long_and_visible_aliases()).flatten();
-    own.chain(["view", "after"]).map(str::to_owned).collect()
+    own.map(str::to_owned).collect()
+}
+
+/// The flags that no plugin may take: those, and the ones that `ir-opt` and `vn` add.
+pub(crate) fn reserved_flags() -> Vec<String> {
+    own_flags().into_iter().chain(["view", "after"].map(str::to_owned)).collect()
+}
+
+/// Refuses a registered step or option whose flag means something else already.
+pub(super) fn check_flags(registry: &Registry) -> Result<(), Diagnostic> {
+    let own = own_flags();
+    for step in registry.steps() {
+        ensure!(
+            !own.iter().any(|flag| flag == step.name()),
+            "a step is called `--{}`, which ir-opt has already",
+            step.name()
+        );
+        for name in step.options().iter().map(StepOption::name) {
+            let is_free = !own.iter().any(|flag| flag == name) && registry.step(name).is_none();
+            ensure!(is_free, "`--{}` has an option `--{name}`, which ir-opt has already", step.name());
+        }
+    }
+    Ok(())
 }
 
 fn command(registry: &Registry, plugins: &Plugins) -> Command {

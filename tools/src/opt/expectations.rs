@@ -61,7 +61,7 @@ pub(super) fn mismatches(
         found.map(|position| expected.remove(position)).is_some()
     };
     for mut message in messages {
-        message.notes.iter().for_each(|(location, note)| _ = take(Severity::Note, *location, note));
+        message.notes.iter().for_each(|note| _ = take(Severity::Note, note.location, &note.message));
         if !take(message.severity, message.location, &message.message) && message.severity != Severity::Note {
             message.message.insert_str(0, "not expected: ");
             mismatches.push(message);

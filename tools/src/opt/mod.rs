@@ -33,6 +33,7 @@ pub fn main(registry: Registry) -> ExitCode {
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let history = History::default();
     let start = || {
+        command_line::check_flags(&registry).map_err(refuse)?;
         let (registry, plugins) = Plugins::load(history.add_step(registry)).map_err(refuse)?;
         let request = command_line::parse(&registry, &plugins, arguments.into_iter().map(Into::into).collect())?;
         Ok(on_threads(request.threads, || match request.reading.extend(registry) {

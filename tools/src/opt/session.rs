@@ -70,7 +70,7 @@ impl Session<'_> {
         for (position, (name, argument)) in self.request.steps.iter().enumerate() {
             match piece.filter(|_| position == 0) {
                 Some(piece) => pipeline.add_input(name, piece.input.clone())?,
-                None => pipeline.add_with(name, argument)?,
+                None => pipeline.add_with_argument(name, argument)?,
             };
         }
         Ok(pipeline)
@@ -164,12 +164,13 @@ impl Session<'_> {
                 pipeline.observe(&mut history);
             }
         }
-        let Outcome { result, mut reported, exit_code, timings, statistics, broken_passes, .. } = pipeline.run();
-        self.timings.extend(timings);
-        self.status = exit_code.map_or(self.status, |code| code as u8);
+        let outcome = pipeline.run();
+        self.timings.extend(outcome.timings().map(|(name, time)| (name.to_owned(), time)));
+        self.status = outcome.exit_code.map_or(self.status, |code| code as u8);
         if self.request.has("statistics") {
-            statistics.iter().for_each(|((step, what), count)| say(&format!("{count:>10}  --{step}: {what}\n")));
+            outcome.statistics().for_each(|(step, what, count)| say(&format!("{count:>10}  --{step}: {what}\n")));
         }
+        let Outcome { result, mut reported, broken_passes, .. } = outcome;
         let ir = result.map_err(|faults| reported.extend(faults)).ok();
         reported.extend(broken_passes.map(|passes| reproducer::write(&pipeline, passes)));
         Ok((ir, reported))
@@ -190,7 +191,7 @@ impl Session<'_> {
                 true => progress::hide(),
                 false => progress::set(|| format!("-o {}", path.display())),
             }
-            let (options, start) = (self.request.settings.print.clone().verified(true), Instant::now());
+            let (options, start) = (self.request.settings.print.clone().with_verified(true), Instant::now());
             write_output(path, |out| {
                 results.iter().enumerate().try_for_each(|(position, ir)| {
                     if position > 0 {

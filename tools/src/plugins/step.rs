@@ -96,7 +96,7 @@ impl PluginStep {
         let trip = Trip::new(ir)?;
         let ir = trip.copy.as_ref().unwrap_or(ir);
         let reply = self.call(step, |out| match self.description.format {
-            Format::Ir => ir.root().write_text(ir, &PrintOptions::new().locations(true).verified(true), out),
+            Format::Ir => ir.root().write_text(ir, &PrintOptions::new().with_locations(true).with_verified(true), out),
             Format::Json => ir.write_json(out),
         })?;
         Ok((trip, reply))
@@ -122,7 +122,7 @@ impl PluginStep {
             let mut text = returned_text(step, &name, reply)?;
             input.inspect(|input| text.folder = input.folder().map(Path::to_owned));
             let options =
-                irloom::syntax::ParseOptions::new().allow_unregistered(step.settings().parse.allow_unregistered);
+                irloom::syntax::ParseOptions::new().with_allow_unregistered(step.settings().parse.allow_unregistered);
             let ir = match self.description.format {
                 Format::Ir => Ir::parse_unverified(step, &text, &options),
                 Format::Json => Ir::from_json_unverified(step, &text, &options),

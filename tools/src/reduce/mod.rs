@@ -77,7 +77,10 @@ fn choose_form(
 ) -> Result<PrintOptions, Diagnostic> {
     progress::set(|| "testing the input".to_owned());
     for (generic, locations) in [(false, false), (true, false), (false, true), (true, true)] {
-        let print = PrintOptions::new().generic(generic || request.is_generic).locations(locations).verified(true);
+        let print = PrintOptions::new()
+            .with_generic(generic || request.is_generic)
+            .with_locations(locations)
+            .with_verified(true);
         if oracle.accepts(&ir.root().to_text(ir, &print))? {
             return Ok(print);
         }

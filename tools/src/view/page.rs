@@ -32,9 +32,9 @@ impl Page {
         }
         let trip = Trip::new(ir)?;
         let ir = trip.copy.as_ref().unwrap_or(ir);
-        let text = ir.root().to_text(ir, &step.settings().print.clone().verified(true));
+        let text = ir.root().to_text(ir, &step.settings().print.clone().with_verified(true));
         let text = returned_text(ir, "<view>", text.into_bytes())?;
-        let outline = Outline::new(ir, text, &ParseOptions::new().allow_unregistered(true));
+        let outline = Outline::new(ir, text, &ParseOptions::new().with_allow_unregistered(true));
         let mut stage = Stage::new(name, &outline, &mut self.lines, &mut self.assets);
         if let Some(before) = self.stages.last() {
             stage.changes = super::changes::between(before, &stage, &self.lines);

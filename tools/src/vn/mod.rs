@@ -134,7 +134,7 @@ impl Session {
                 let advice = self.language.pick([": there is no such file", "：找不到这个文件", "：找不到這個檔案"]);
                 return Err(format!("{}{advice}", script.display()).into());
             }
-            pipeline.add_with(reader(script).unwrap_or("txt"), script)?;
+            pipeline.add_with_argument(reader(script).unwrap_or("txt"), script)?;
         }
         for reader in self.request.extras.iter().filter(|extra| extra.is_reader()) {
             pipeline.add_step(reader.step.clone(), &reader.argument)?;

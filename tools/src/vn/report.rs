@@ -25,7 +25,7 @@ fn render(context: &Context, report: &Diagnostic, language: Language) -> String 
         _ => ["note: ", "提示：", "提示："],
     });
     let mut text = format!("{severity}{}\n", report.message.replace(char::is_control, " "));
-    if let LocationKind::Paragraph { source, number, excerpt } = report.location.primary(context) {
+    if let LocationKind::Paragraph { source, number, excerpt, .. } = report.location.primary(context) {
         let (file, words) = (source.name(context), excerpt.text(context));
         text += &match (language, matches!(super::reader(Path::new(file)), Some("md" | "txt"))) {
             (Language::English, true) => format!("  --> {file}, line {number}: {words}\n"),
@@ -36,7 +36,7 @@ fn render(context: &Context, report: &Diagnostic, language: Language) -> String 
     } else if let LocationKind::Span { source, line, column, .. } = report.location.primary(context) {
         text += &format!("  --> {}:{line}:{column}\n", source.name(context));
     }
-    text.extend(report.notes.iter().map(|(_, note)| format!("  {note}\n")));
+    text.extend(report.notes.iter().map(|note| format!("  {}\n", note.message)));
     text
 }
 

@@ -73,5 +73,5 @@ pub(super) fn add(pipeline: &mut Pipeline<'_>, task: &Task, extras: &[Extra]) ->
             pipeline.add_step(extra.step.clone(), &extra.argument)?;
         }
     }
-    pipeline.add_with(backend, output)?.check()
+    pipeline.add_with_argument(backend, output)?.check()
 }

@@ -48,11 +48,14 @@ fn run_program(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> (Result<i32, Diagn
 
 /// Interprets one function of a verified `calico.module` on numbers, and returns its result as a constant.
 ///
-/// The program can call the C library, so it must be trusted as any native code is.
-///
 /// # Errors
 /// At the op that divides by zero, oversteps or reuses memory, exhausts the stack or traps.
-pub fn interpret(ir: &Ir, function: &str, arguments: &[Attribute]) -> Result<Option<Attribute>, Diagnostic> {
+///
+/// # Safety
+/// The program can call the C library and use the addresses that it gets back, so it must be as sound as any
+/// native code that is called.
+#[allow(unsafe_code)]
+pub unsafe fn interpret(ir: &Ir, function: &str, arguments: &[Attribute]) -> Result<Option<Attribute>, Diagnostic> {
     let mut machine = Machine::new(ir, u64::MAX);
     machine.load_module().and_then(|()| machine.run_function(function, arguments)).map_err(|stop| match stop {
         Stop::Exit(status) => format!("the program exited with status {status}").into(),

@@ -25,7 +25,7 @@ impl Importer<'_> {
             let members = this.nested(|this| this.list(close, Self::typed_constant))?;
             Attribute::new(context, AttributeKind::List(&members), ty)
                 .check_limits(context)
-                .map_err(|fault| start.error(fault))
+                .map_err(|fault| start.error(fault.message))
         };
         let constant = match self.at.peek() {
             b'@' => Attribute::symbol(context, self.global_name()?, ty),

@@ -188,7 +188,7 @@ impl<'t> Importer<'t> {
         let signature = signature
             .try_intern(self.context)
             .and_then(|ty| ty.check_limits(self.context))
-            .map_err(|fault| start.error(fault))?;
+            .map_err(|fault| start.error(fault.message))?;
         let linkage = if prefix.is_available_elsewhere { Linkage::External } else { prefix.linkage };
         let function = Func::builder(&mut self.b, name, signature)
             .linkage(linkage)

@@ -13,6 +13,20 @@ use crate::calico::{ExternGlobal, Global, Label, Layout, Linkage, Module, Ptr};
 /// Reads LLVM IR text into a `calico.module`, which is not yet verified.
 ///
 /// Metadata and hints to the optimiser are dropped. Anything else that calico lacks is refused by name and line.
+///
+/// ```
+/// use irloom::{Context, Type, io::Input};
+/// use irloom_dialects::calico::{from_llvm, interpret, to_llvm};
+///
+/// let text = "define i32 @answer() {\n  %x = mul i32 6, 7\n  ret i32 %x\n}";
+/// let ir = from_llvm(&Context::new(irloom_dialects::registry()), Input::from_bytes("answer.ll", text))?;
+/// ir.verify()?;
+/// assert!(to_llvm(&ir)?.contains("mul i32 6, 7"));
+/// // SAFETY: the function only multiplies.
+/// let answer = unsafe { interpret(&ir, "answer", &[]) }?;
+/// assert_eq!(answer, Some(irloom::Attribute::int(&ir, 42, Type::I32)));
+/// # Ok::<(), irloom::Diagnostics>(())
+/// ```
 pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
     let is_bitcode = input.bytes().starts_with(b"BC\xC0\xDE") || input.bytes().starts_with(b"\xDE\xC0\x17\x0B");
     ensure!(!is_bitcode, "`{}` is LLVM bitcode; `llvm-dis` converts it to text", input.name());

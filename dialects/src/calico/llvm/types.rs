@@ -87,7 +87,7 @@ impl<'t> Importer<'t> {
             packed.then(|| this.at.expect(b'>')).transpose()?;
             Ok(Struct { fields, packed }.try_intern(this.context))
         })?;
-        made.and_then(|ty| ty.check_limits(self.context)).map_err(|fault| start.error(fault))
+        made.and_then(|ty| ty.check_limits(self.context)).map_err(|fault| start.error(fault.message))
     }
 
     fn sequence_type(&mut self, close: u8) -> Read<(u64, Type)> {

@@ -56,7 +56,7 @@ impl Call {
     }
 
     /// Whether the call or its callee has `returns_twice`.
-    pub fn may_return_twice(self, ir: &Ir) -> bool {
+    pub(crate) fn may_return_twice(self, ir: &Ir) -> bool {
         self.returns_twice.get(ir) || self.target(ir).is_some_and(|(home, callee)| callee.returns_twice.get(home))
     }
 }

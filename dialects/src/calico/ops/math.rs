@@ -81,12 +81,12 @@ impl MathFunction {
     }
 
     /// Whether its first operand is a float, not an integer.
-    pub fn takes_floats(self) -> bool {
+    pub(crate) fn takes_floats(self) -> bool {
         self as u8 >= Self::Fabs as u8
     }
 
     /// Whether it gives a struct of the wrapped result and an `i1` that tells of overflow.
-    pub fn reports_overflow(self) -> bool {
+    pub(crate) fn reports_overflow(self) -> bool {
         (Self::SaddWithOverflow as u8..=Self::UmulWithOverflow as u8).contains(&(self as u8))
     }
 
@@ -106,7 +106,7 @@ impl MathFunction {
 
     /// The C library's function for `f64`; that for `f32` has an `f` appended. `fmuladd` has none: it is a
     /// multiplication and then an addition.
-    pub fn library_name(self) -> Option<&'static str> {
+    pub(crate) fn library_name(self) -> Option<&'static str> {
         match self {
             Self::Minnum => Some("fmin"),
             Self::Maxnum => Some("fmax"),

@@ -1,14 +1,18 @@
 //! The ops. Each instruction follows the LLVM instruction of its name, unless its doc says otherwise.
 
+mod aggregates;
 mod arithmetic;
 mod casts;
+mod comparisons;
 mod control;
 mod math;
 mod memory;
 mod symbols;
 
+pub use aggregates::*;
 pub use arithmetic::*;
 pub use casts::*;
+pub use comparisons::*;
 pub use control::*;
 pub use math::*;
 pub use memory::*;

@@ -1,7 +1,7 @@
 //! The module and its symbols.
 
+use irloom::interfaces::Merge;
 use irloom::interfaces::{Callable, Discardable};
-use irloom::pipeline::Merge;
 use irloom::prelude::*;
 use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 
@@ -89,6 +89,7 @@ pub enum Visibility {
 /// How a narrow integer result is widened to 32 bits.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.extension")]
+#[non_exhaustive]
 pub enum Extension {
     /// With its sign.
     Signext,
@@ -115,6 +116,7 @@ pub enum PassingMode {
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "calico.arg")]
 #[syntax("$index $mode [$pointee] [align $align]")]
+#[non_exhaustive]
 pub struct Passing {
     /// Its position, from 0.
     pub index: u32,
@@ -124,6 +126,13 @@ pub struct Passing {
     pub pointee: Option<Type>,
     /// For `byval`, the copy's alignment; the type's own if absent.
     pub align: Option<u32>,
+}
+
+impl Passing {
+    /// The argument at `index`, without a pointee or an alignment yet.
+    pub fn new(index: u32, mode: PassingMode) -> Self {
+        Self { index, mode, pointee: None, align: None }
+    }
 }
 
 pub(super) fn check_passing(
@@ -199,7 +208,7 @@ impl Func {
     }
 
     /// The block whose [`Label`] has this number.
-    pub fn labelled_block(self, ir: &Ir, number: u32) -> Option<Block> {
+    pub(crate) fn labelled_block(self, ir: &Ir, number: u32) -> Option<Block> {
         self.labels(ir).find(|label| label.0 == number).map(|label| label.1)
     }
 

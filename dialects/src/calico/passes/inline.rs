@@ -33,12 +33,16 @@ impl Callable for Func {
 const MAX_INLINED_SLOT: u64 = 256;
 
 impl CallSite for Call {
-    fn inlinable_call(&self, ir: &Ir) -> Option<(Name, Vec<Item>)> {
+    fn inlinable_callee(&self, ir: &Ir) -> Option<Name> {
         let callee = self
             .callee
             .constant::<SymbolRef>(ir)
             .filter(|_| !self.returns_twice.get(ir) && !has_byval(&self.passing.get(ir)))?;
-        Some((callee.name(), self.arguments.iter(ir).collect()))
+        Some(callee.name())
+    }
+
+    fn call_arguments(&self, ir: &Ir) -> Vec<Item> {
+        self.arguments.iter(ir).collect()
     }
 
     fn build_jump(&self, builder: &mut Builder<'_>, target: Block) -> bool {

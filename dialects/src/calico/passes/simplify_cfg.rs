@@ -26,7 +26,7 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
             changes += usize::from(block.terminator(ir).and_then(|end| settle(ir, end)).is_some())
                 + threading::thread_jumps(ir, block);
         }
-        if let Some(owner) = body.owner(ir).filter(|_| changes > 0) {
+        if let Some(owner) = body.parent(ir).filter(|_| changes > 0) {
             erase_unreachable_blocks(ir, owner);
         }
         remove_trivial_phis(

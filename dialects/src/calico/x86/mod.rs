@@ -25,7 +25,7 @@ use program::Program;
 use symbols::Destination;
 
 /// What code generation spends its time on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tier {
     /// The least compile time.
@@ -36,14 +36,23 @@ pub enum Tier {
 }
 
 impl std::str::FromStr for Tier {
-    type Err = &'static str;
+    type Err = irloom::Diagnostic;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text {
             "fast" => Ok(Self::Fast),
             "optimized" => Ok(Self::Optimized),
-            _ => Err("expected `fast` or `optimized`"),
+            _ => Err("expected `fast` or `optimized`".into()),
         }
+    }
+}
+
+impl std::fmt::Display for Tier {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Fast => "fast",
+            Self::Optimized => "optimized",
+        })
     }
 }
 

@@ -117,7 +117,7 @@ impl<'a> Bound<'a> {
     }
 
     pub(super) fn transition(&self, index: usize, default: &str) -> Result<Option<Transition>, Mistake> {
-        let Some(call) = self.get(index) else { return Ok(Some(Transition::built_in(default))) };
+        let Some(call) = self.get(index) else { return Ok(Some(Transition::new(default))) };
         let signature = vocabulary::find(TRANSITIONS, &call.text);
         let signature = signature.ok_or_else(|| self.refusal(call, vocabulary::names(TRANSITIONS)))?;
         let inner = bind(signature, &call.text, &call.call, Positional::First, self.language)?;

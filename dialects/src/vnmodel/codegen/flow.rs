@@ -227,7 +227,7 @@ impl Flow<'_, '_> {
 
     fn label(&mut self, name: &str) {
         let block = self.labels[name];
-        if block.region(&self.generator.out).is_some() {
+        if block.parent_region(&self.generator.out).is_some() {
             return self.generator.report(&LABEL_CLASH, &[&name]);
         }
         self.jump(block);

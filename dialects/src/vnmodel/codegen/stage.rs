@@ -140,7 +140,7 @@ impl Crew<'_> {
                 self.admit(
                     stage,
                     vec![Presence::new(Actor::Figure(figure), 0, place)],
-                    &Some(Transition::built_in("dissolve")),
+                    &Some(Transition::new("dissolve")),
                 );
             }
             Cue::HideFigures(part, transition) => {
@@ -262,7 +262,7 @@ impl Crew<'_> {
     /// Hides what a path has beyond the stage that it leads to.
     pub(super) fn hide_surplus(&mut self, path: &Stage, meeting: &Stage) {
         for surplus in path.present.iter().filter(|presence| meeting.find(presence.actor).is_none()) {
-            self.hide(surplus, Some(Transition::built_in("dissolve")));
+            self.hide(surplus, Some(Transition::new("dissolve")));
         }
     }
 

@@ -280,7 +280,7 @@ impl Loader<'_> {
         let place_of =
             |field: &FieldDef| member.region(ir, 0).lookup(ir, ir.name(field.name())).unwrap_or(*member).location(ir);
         for field in &fields {
-            if let Some(default) = field.default(ir) {
+            if let Some(default) = field.default_value(ir) {
                 let help = "give a float or decimal its type, as in `0.5 : decimal`";
                 field.admit(ir, default).map_err(|fault| {
                     Diagnostic::error(place_of(field), format!("the default of {fault}")).with_help(help)

@@ -69,7 +69,7 @@ impl Loader<'_> {
                     .and_then(|group| operands.position(|field| field.symbol_name(ir) == Some(group.name())));
                 ensure!(group.is_none() || !variadic.get(ir), "only a single successor takes arguments");
                 let arity = if variadic.get(ir) { Arity::Variadic } else { Arity::One };
-                (Role::Successor, field(doc, arity, Content::Block(group)))
+                (Role::Successor, field(doc, arity, Content::Block { arguments: group }))
             }
         })
     }

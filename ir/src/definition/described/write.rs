@@ -108,7 +108,7 @@ fn field(b: &mut Builder<'_>, op: &OpDef, role: Role, field: &FieldDef) -> FitsF
             return is_bare;
         }
         Content::Region(kind) => _ = RegionField::builder(b, name).kind(kind).doc(doc).build(),
-        Content::Block(group) => {
+        Content::Block { arguments: group } => {
             let group = group.map(|group| SymbolRef::new(b.name(op.fields(Role::Operand)[group].name())));
             SuccessorField::builder(b, name).variadic(arity.is_list()).maybe_arguments(group).doc(doc).build();
         }

@@ -56,7 +56,7 @@ fn model(ir: &Ir, region: Region, successors: usize) -> Option<Model> {
 /// Call this before the first edit to the branches of `block`'s region.
 fn notes<'e>(editor: &'e mut Editor<'_>, block: Block) -> &'e RegionNotes {
     let (ir, Rerouted { regions, strays }) = (&editor.ir, &mut editor.rerouted);
-    let region = block.region(ir).expect("the block is in the IR");
+    let region = block.parent_region(ir).expect("the block is in the IR");
     let position = regions.iter().rposition(|notes| notes.region == region).unwrap_or_else(|| {
         strays.extend(unreachable_in(ir, region));
         let entry = region.entry(ir).unwrap_or(block);

@@ -85,7 +85,7 @@ impl<'c> Editor<'c> {
         let operands = op.filter(|op| !op.is_phi(ir)).into_iter().flat_map(|op| op.operands(ir));
         let last = op.map_or_else(|| block.last_op(ir), |op| op.previous(ir));
         let results = std::iter::successors(last, |op| op.previous(ir)).take(LOOK_BACK).flat_map(|op| op.results(ir));
-        let entry = block.region(ir).and_then(|region| region.entry(ir));
+        let entry = block.parent_region(ir).and_then(|region| region.entry(ir));
         let arguments = [block].into_iter().chain(entry).flat_map(|block| block.arguments(ir));
         let mut values = operands.filter_map(Item::as_value).chain(results).chain(arguments);
         let is_own = |value: Value| op.is_some() && value.defining_op(ir) == op;

@@ -155,7 +155,7 @@ pub(super) fn attributes(ir: &Ir) -> Vec<(Slot, Name)> {
         let fields = op.definition(ir).map(|definition| definition.fields(Role::Attribute));
         let may_go = move |name: &Name| {
             let field = fields.and_then(|fields| fields.iter().find(|field| field.name() == name.text(ir)));
-            field.is_none_or(|field| field.arity() != Arity::One || field.default(ir).is_some())
+            field.is_none_or(|field| field.arity() != Arity::One || field.default_value(ir).is_some())
                 && (fields.is_none() || name.text(ir) != "operandSegmentSizes")
         };
         let names = named_attributes(ir, &op.to_parts(ir)).into_iter().map(|(name, _)| name);

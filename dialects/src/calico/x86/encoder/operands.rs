@@ -7,10 +7,11 @@ macro_rules! registers {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[allow(missing_docs)]
+        #[non_exhaustive]
         pub enum $name { $($register),* }
 
         impl $name {
-            /// Every register, in the order of their numbers.
+            /// The sixteen registers of baseline x86-64, in the order of their numbers.
             pub const ALL: [Self; 16] = [$(Self::$register),*];
         }
     };

@@ -18,6 +18,9 @@ static bool count_calls(calico_module *module, calico_op op, void *count) {
 
 int main(int argc, char **argv) {
     m = calico_module_new();
+    char version[32];
+    sprintf(version, "%d.%d.%d", CALICO_VERSION_MAJOR, CALICO_VERSION_MINOR, CALICO_VERSION_PATCH);
+    CHECK(!strcmp(calico_version(), version));
     CHECK(argc == 3 && calico_set_threads(m, atoi(argv[2])));
     calico_type i8 = calico_type_int(m, 8), i32 = calico_type_int(m, 32), i64 = calico_type_int(m, 64);
     calico_type f64 = calico_type_f64(m), ptr = calico_type_ptr(m);
@@ -46,10 +49,10 @@ int main(int argc, char **argv) {
     calico_value list = calico_alloca(m, calico_type_array(m, i64, 3), CALICO_NONE, 0), copy = calico_alloca(m, i64, four, 16);
     CHECK(calico_va_start(m, list) && calico_va_copy(m, copy, list) && calico_va_end(m, list) && calico_va_end(m, copy));
     calico_value second = calico_gep(m, copy, &one, (int64_t[]){4}, 1, 0);
-    CHECK(calico_store(m, n, list, true, "seq_cst") && calico_memset(m, copy, calico_const_zero(m, i8), four));
-    CHECK(calico_memcpy(m, copy, list, four) && calico_memmove(m, second, copy, four));
-    calico_value same = calico_freeze(m, calico_load(m, i32, second, false, NULL));
-    calico_value whole = calico_insert(m, calico_load(m, pair, calico_const_address(m, "pair", 0), false, NULL), 0, same);
+    CHECK(calico_store(m, n, list, 4, true, "seq_cst") && calico_memset(m, copy, calico_const_zero(m, i8), four, false));
+    CHECK(calico_memcpy(m, copy, list, four, true) && calico_memmove(m, second, copy, four, false));
+    calico_value same = calico_freeze(m, calico_load(m, i32, second, 1, false, NULL));
+    calico_value whole = calico_insert(m, calico_load(m, pair, calico_const_address(m, "pair", 0), 0, false, NULL), 0, same);
     calico_value square = calico_extract(m, whole, 1), root = calico_fneg(m, calico_math(m, "sqrt", f64, &square, 1));
     calico_value argument = calico_binary(m, "add", calico_extract(m, whole, 0), calico_cast(m, "fptosi", root, i32));
     calico_op call = calico_call(m, unary, calico_const_address(m, "twice", 0), &argument, 1);
@@ -75,7 +78,7 @@ int main(int argc, char **argv) {
     calico_op branch = calico_switch(m, n, good, &one, &bad, 1);
     CHECK(calico_op_successor(m, branch, 0) == good);
     FAILS(calico_ret(m, one), "already ends");
-    CHECK(calico_position(m, good) && calico_indirect_br(m, calico_block_address(m, last), &last, 1));
+    CHECK(calico_position(m, good) && calico_indirect_br(m, calico_const_block_address(m, last), &last, 1));
     CHECK(calico_position(m, last) && calico_ret(m, result));
     CHECK(calico_position(m, bad) && calico_trap(m) && calico_unreachable(m) && calico_verify(m));
 

@@ -1,0 +1,109 @@
+use crate::definition::{OpDef, ParamDef, Parametric};
+use crate::pipeline::Step;
+use crate::{DialectAttribute, DialectType, OpSet};
+
+/// A named family of ops, types and attributes, with the pipeline steps that go with them.
+///
+/// [`dialect!`](crate::dialect) lists them in one place.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    name: &'static str,
+    doc: &'static str,
+    pub(crate) ops: Vec<&'static OpDef>,
+    pub(crate) types: Vec<&'static ParamDef>,
+    pub(crate) attributes: Vec<&'static ParamDef>,
+    steps: Vec<Step>,
+}
+
+impl Dialect {
+    /// An empty dialect. The names of its ops, types and attributes begin with `name` and a dot.
+    pub fn new(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc, ops: Vec::new(), types: Vec::new(), attributes: Vec::new(), steps: Vec::new() }
+    }
+
+    /// Adds an op, or each op of an [`OpSet`].
+    #[must_use]
+    pub fn with_ops<T: OpSet>(mut self) -> Self {
+        T::definitions(&mut self.ops);
+        self
+    }
+
+    /// Adds a type.
+    #[must_use]
+    pub fn with_type<T: DialectType>(mut self) -> Self {
+        self.types.push(<T as Parametric>::definition());
+        self
+    }
+
+    /// Adds an attribute.
+    #[must_use]
+    pub fn with_attribute<T: DialectAttribute>(mut self) -> Self {
+        self.attributes.push(<T as Parametric>::definition());
+        self
+    }
+
+    /// Adds a frontend, pass or backend.
+    #[must_use]
+    pub fn with_step(mut self, step: Step) -> Self {
+        self.steps.push(step);
+        self
+    }
+
+    /// The part of its ops' names before the dot.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What the dialect is for.
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// Its ops.
+    pub fn ops(&self) -> &[&'static OpDef] {
+        &self.ops
+    }
+
+    /// Its types.
+    pub fn types(&self) -> &[&'static ParamDef] {
+        &self.types
+    }
+
+    /// Its attributes.
+    pub fn attributes(&self) -> &[&'static ParamDef] {
+        &self.attributes
+    }
+
+    /// Its steps.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+}
+
+/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its members.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// # #[derive(Operation, Clone, Copy)]
+/// # #[op(name = "toy.halt")]
+/// # struct Halt { op: Op }
+/// let toy = irloom::dialect!("toy", "A small language.", ops: [Halt]);
+/// assert!(Registry::new().with_dialect(toy).op("toy.halt").is_some());
+/// ```
+#[macro_export]
+macro_rules! dialect {
+    (
+        $name:expr, $doc:expr
+        $(, ops: [$($op:ty),* $(,)?])?
+        $(, types: [$($ty:ty),* $(,)?])?
+        $(, attributes: [$($attribute:ty),* $(,)?])?
+        $(, steps: [$($step:expr),* $(,)?])?
+        $(,)?
+    ) => {
+        $crate::Dialect::new($name, $doc)
+            $($(.with_ops::<$op>())*)?
+            $($(.with_type::<$ty>())*)?
+            $($(.with_attribute::<$attribute>())*)?
+            $($(.with_step($step))*)?
+    };
+}
