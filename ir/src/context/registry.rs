@@ -62,7 +62,7 @@ impl Registry {
 
     /// Adds a frontend, pass or backend.
     ///
-    /// Any flag that a later release adds will begin with `ir-`, or with `vn-` or the name of a dialect that comes with
+    /// Any flag that a later release adds will begin with `ir-`, `vn-` or the name of a dialect that comes with
     /// irloom. All other names are yours.
     ///
     /// # Panics
