@@ -45,12 +45,30 @@ fn argument(
     }
 }
 
+/// The required fields, and the optional ones.
+fn by_need<'f, 'a>(given: &[&'f Field<'a>]) -> (Vec<&'f Field<'a>>, Vec<&'f Field<'a>>) {
+    given.iter().partition(|field| !field.describe().optional || field.kind == "Successors")
+}
+
+/// A call that gives every field, for the reference page.
+pub(crate) fn example_call(op: &Ident, given: &[&Field<'_>]) -> String {
+    let (required, optional) = by_need(given);
+    let argument =
+        |field: &&Field<'_>| format!(", {}{}", field.ident, if field.role == Role::Result { "_type" } else { "" });
+    let arguments: String = required.iter().map(argument).collect();
+    let setters: String = optional.iter().map(|field| format!(".{}(…)", field.ident)).collect();
+    if optional.is_empty() {
+        format!("{op}::build(b{arguments})")
+    } else {
+        format!("{op}::builder(b{arguments}){setters}.build()")
+    }
+}
+
 /// `given` are the fields that a caller supplies: all but regions and inferred results.
 pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[&Field<'_>]) -> TokenStream {
     let (op, visibility) = (&input.ident, &input.vis);
     let (builder, state) = (Ident::new("builder", Span::mixed_site()), Ident::new("state", Span::mixed_site()));
-    let (required, optional): (Vec<&Field<'_>>, Vec<_>) =
-        given.iter().partition(|field| !field.describe().optional || field.kind == "Successors");
+    let (required, optional) = by_need(given);
     let names: Vec<_> = required.iter().map(|field| field.ident).collect();
     let (types, adds): (Vec<_>, Vec<_>) =
         required.iter().map(|field| argument(library, field, &quote!(#builder), &quote!(#state))).unzip();

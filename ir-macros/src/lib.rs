@@ -38,7 +38,10 @@ use syn::{DeriveInput, parse_macro_input};
 /// not inferred. `Op::builder` takes the same, and has a method for each other field.
 #[proc_macro_derive(Operation, attributes(op, syntax, default, args, inferred))]
 pub fn derive_operation(input: TokenStream) -> TokenStream {
-    operation::derive(&parse_macro_input!(input as DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()
+    let input = parse_macro_input!(input as DeriveInput);
+    let refuse =
+        |error: syn::Error| [error.into_compile_error()].into_iter().chain(operation::placeholder(&input)).collect();
+    operation::derive(&input).unwrap_or_else(refuse).into()
 }
 
 /// Makes a struct a dialect's type, and the constraint that accepts it.

@@ -7,7 +7,7 @@ use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
 use syn::{Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result, Token};
 
-use crate::builder::constructors;
+use crate::builder::{constructors, example_call};
 use crate::common::{
     check_placement, compile_format, doc, find, full_name, library, plain, set_once, split_type, start_of, unknown,
     unknown_option,
@@ -79,6 +79,24 @@ struct Op<'a> {
     handles: Vec<&'a Ident>,
     /// Each `same_type`, as indices into `fields`.
     same_types: Vec<Vec<usize>>,
+}
+
+/// Stands in for a definition that was refused, so that its users do not each add an error.
+pub(crate) fn placeholder(input: &DeriveInput) -> Option<TokenStream> {
+    let (library, op) = (library(), &input.ident);
+    input.generics.params.is_empty().then(|| {
+        quote! {
+            impl #library::Operation for #op {
+                fn definition() -> &'static #library::definition::OpDef { ::core::unreachable!() }
+                fn from_op(_: #library::Op) -> Self { ::core::unreachable!() }
+            }
+
+            impl ::core::ops::Deref for #op {
+                type Target = #library::Op;
+                fn deref(&self) -> &#library::Op { ::core::unreachable!() }
+            }
+        }
+    })
 }
 
 pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
@@ -254,7 +272,8 @@ impl<'a> Op<'a> {
             .iter()
             .enumerate()
             .filter(|(index, field)| field.role != Role::Region && !inferred.contains(index));
-        let constructors = constructors(library, self.input, &given.map(|(_, field)| field).collect::<Vec<_>>());
+        let given: Vec<_> = given.map(|(_, field)| field).collect();
+        let (constructors, call) = (constructors(library, self.input, &given), example_call(&self.input.ident, &given));
         let bindings =
             self.fields.iter().map(|Field { ident, ty, slot, .. }| quote!(#ident: <#ty>::bind(op, #slot as u8)));
         // Reading every field keeps `dead_code` quiet about those that only the tables use.
@@ -277,7 +296,7 @@ impl<'a> Op<'a> {
             impl #library::Operation for #op {
                 #[inline]
                 fn definition() -> &'static #library::definition::OpDef {
-                    static DEFINITION: #library::definition::OpDef = #table;
+                    static DEFINITION: #library::definition::OpDef = #table.with_constructor(#call);
                     &DEFINITION
                 }
 

@@ -143,7 +143,13 @@ fn a_broken_pass_is_named_and_leaves_a_file_that_reproduces_it() {
     ] {
         let (status, _, message) = opt(&format!("--dce {pass} --cse --verify-each"), program, &folder);
         assert!(status == 1 && message.contains(blame), "{message}");
-        let command = message.split_once("run: ir-opt ").unwrap().1.lines().next().unwrap();
+        let command = message
+            .split_once(concat!("run: ", env!("CARGO_BIN_EXE_test-opt"), " "))
+            .unwrap()
+            .1
+            .lines()
+            .next()
+            .unwrap();
         assert!(!std::fs::read_to_string(command.split(' ').next().unwrap()).unwrap().contains("%dead"));
         assert!(opt(command, "", &folder).2.contains(blame));
     }

@@ -53,3 +53,30 @@ fn the_books_reference_pages_are_current() {
         );
     }
 }
+
+#[test]
+fn types_and_attributes_that_fields_name_need_not_be_listed() {
+    use irloom::prelude::*;
+
+    #[derive(Attribute)]
+    #[attribute(name = "terse.unit")]
+    enum Unit {
+        Metre,
+    }
+
+    #[derive(Type)]
+    #[ty(name = "terse.length")]
+    struct Length {
+        units: Vec<Unit>,
+    }
+
+    #[derive(Operation, Clone, Copy)]
+    #[op(name = "terse.measure")]
+    struct Measure {
+        length: Output<Length>,
+    }
+
+    let registry = Registry::new().with_dialect(irloom::dialect!("terse", "", steps: [], ops: [Measure]));
+    assert!(registry.ty("terse.length").is_some() && registry.attribute("terse.unit").is_some());
+    irloom::testing::check_round_trips(registry, "terse");
+}

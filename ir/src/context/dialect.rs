@@ -1,4 +1,4 @@
-use crate::definition::{OpDef, ParamDef, Parametric};
+use crate::definition::{FieldDef, OpDef, ParamDef, Parametric};
 use crate::pipeline::Step;
 use crate::{DialectAttribute, DialectType, OpSet};
 
@@ -49,6 +49,23 @@ impl Dialect {
         self
     }
 
+    /// Adds its own types and attributes that a field names and the author left out. Without them its files could be
+    /// written, and not read.
+    pub(super) fn complete(&mut self) {
+        let own = self.types.iter().chain(&self.attributes).flat_map(|member| member.parameters());
+        let mut pending: Vec<&FieldDef> =
+            self.ops.iter().flat_map(|op| op.all_fields()).map(|field| field.2).chain(own).collect();
+        while let Some(field) = pending.pop() {
+            let list = if field.type_rule().is_some() { &mut self.types } else { &mut self.attributes };
+            for member in field.named_members() {
+                if member.name().split('.').next() == Some(self.name) && !list.contains(&member) {
+                    list.push(member);
+                    pending.extend(member.parameters());
+                }
+            }
+        }
+    }
+
     /// The part of its ops' names before the dot.
     pub fn name(&self) -> &'static str {
         self.name
@@ -80,7 +97,9 @@ impl Dialect {
     }
 }
 
-/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its members.
+/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its `ops`, `types`, `attributes` and `steps`.
+///
+/// A type or attribute that a field names need not be listed.
 ///
 /// ```
 /// # use irloom::prelude::*;
@@ -92,18 +111,23 @@ impl Dialect {
 /// ```
 #[macro_export]
 macro_rules! dialect {
-    (
-        $name:expr, $doc:expr
-        $(, ops: [$($op:ty),* $(,)?])?
-        $(, types: [$($ty:ty),* $(,)?])?
-        $(, attributes: [$($attribute:ty),* $(,)?])?
-        $(, steps: [$($step:expr),* $(,)?])?
-        $(,)?
-    ) => {
-        $crate::Dialect::new($name, $doc)
-            $($(.with_ops::<$op>())*)?
-            $($(.with_type::<$ty>())*)?
-            $($(.with_attribute::<$attribute>())*)?
-            $($(.with_step($step))*)?
+    ($name:expr, $doc:expr $(, $key:ident: [$($members:tt)*])* $(,)?) => {{
+        let dialect = $crate::Dialect::new($name, $doc);
+        $(let dialect = $crate::__members!(dialect, $key: $($members)*);)*
+        dialect
+    }};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __members {
+    ($dialect:ident, ops: $($op:ty),* $(,)?) => { $dialect $(.with_ops::<$op>())* };
+    ($dialect:ident, types: $($ty:ty),* $(,)?) => { $dialect $(.with_type::<$ty>())* };
+    ($dialect:ident, attributes: $($attribute:ty),* $(,)?) => { $dialect $(.with_attribute::<$attribute>())* };
+    ($dialect:ident, steps: $($step:expr),* $(,)?) => { $dialect $(.with_step($step))* };
+    ($dialect:ident, $other:ident: $($members:tt)*) => {
+        ::core::compile_error!(::core::concat!(
+            "a dialect has no `", ::core::stringify!($other), "`; choose from: ops, types, attributes, steps"
+        ))
     };
 }

@@ -39,7 +39,8 @@ impl Registry {
     /// If a name is taken, or lacks the dialect's prefix.
     #[must_use]
     #[track_caller]
-    pub fn with_dialect(mut self, dialect: Dialect) -> Self {
+    pub fn with_dialect(mut self, mut dialect: Dialect) -> Self {
+        dialect.complete();
         if let Some(known) = self.dialect(dialect.name()) {
             assert!(known.ops == dialect.ops, "two different dialects are called `{}`", dialect.name());
             return self;

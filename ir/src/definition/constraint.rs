@@ -8,6 +8,10 @@ use crate::{Context, Type, TypeKind};
 /// A set of types, named in a field such as `Operand<AnyInt>`.
 ///
 /// `#[derive(Type)]` makes each dialect type a constraint; [`constraint!`](crate::constraint) declares others.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a type constraint",
+    note = "an operand or result is declared with `Any`, `AnyInt`, `I64` and the like, or with a derived type"
+)]
 pub trait TypeConstraint: 'static {
     /// Completes "must be …" in messages.
     const DESCRIPTION: &'static str;

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{TypeRule, ValueKind};
+use super::{ParamDef, TypeRule, TypeSet, ValueKind};
 use crate::{Attribute, Context};
 
 /// One named field of an op, or one parameter of a type or attribute.
@@ -146,6 +146,19 @@ impl FieldDef {
             Content::Typed(rule) => Some(rule),
             _ => None,
         }
+    }
+
+    /// The dialect types or attributes that it asks for by name.
+    pub(crate) fn named_members(&self) -> Vec<&'static ParamDef> {
+        let mut kind = self.value_kind();
+        while let Some(ValueKind::List(inner) | ValueKind::Optional(inner)) = kind {
+            kind = Some(inner);
+        }
+        if let Some(ValueKind::Dialect(attribute)) = kind {
+            return vec![attribute.get()];
+        }
+        let family = |set: &TypeSet| if let TypeSet::Family(ty) = set { Some(ty.get()) } else { None };
+        self.type_rule().into_iter().flat_map(TypeRule::sets).filter_map(family).collect()
     }
 
     /// The kind of its constants, if it holds only constants.

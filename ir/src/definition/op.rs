@@ -127,6 +127,8 @@ pub struct OpDef {
     pub(crate) interfaces: &'static [&'static (dyn Any + Sync)],
     pub(crate) patterns: &'static [(&'static str, Pattern)],
     syntax: &'static str,
+    /// How Rust code builds it. Empty if it was not defined in Rust.
+    pub(super) constructor: &'static str,
     pub(crate) custom_syntax: Option<(Parse, Print)>,
     format: OnceLock<Format>,
     serial: OnceLock<u32>,
@@ -170,6 +172,7 @@ impl OpDef {
             interfaces: &[],
             patterns: &[],
             syntax,
+            constructor: "",
             custom_syntax: None,
             format: OnceLock::new(),
             serial: OnceLock::new(),
@@ -178,6 +181,11 @@ impl OpDef {
 
     pub const fn with_trait(mut self, added: Trait) -> Self {
         self.traits |= 1 << added as u32 | 1 << added.implied() as u32;
+        self
+    }
+
+    pub const fn with_constructor(mut self, call: &'static str) -> Self {
+        self.constructor = call;
         self
     }
 

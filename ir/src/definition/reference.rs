@@ -14,7 +14,9 @@ impl Dialect {
             let traits: Vec<_> =
                 Trait::ALL.iter().filter(|&&known| op.has(known)).map(|known| format!("{known:?}")).collect();
             let parents: Vec<_> = op.parents.iter().map(|parent| format!("`{}`", parent.get().name())).collect();
-            let facts = [("Traits", traits), ("Inside", parents)].into_iter().filter(|(_, list)| !list.is_empty());
+            let constructor = Vec::from_iter((!op.constructor.is_empty()).then(|| format!("`{}`", op.constructor)));
+            let facts = [("Rust", constructor), ("Traits", traits), ("Inside", parents)];
+            let facts = facts.into_iter().filter(|(_, list)| !list.is_empty());
             let facts: String = facts.map(|(title, list)| format!("\n{title}: {}.\n", list.join(", "))).collect();
             let syntax = op.syntax().map(|syntax| format!("{} {syntax}", op.name().trim_start_matches("builtin.")));
             entry(op.name(), op.doc(), syntax, &facts, op.all_fields().map(|(role, _, field)| (role, field)))

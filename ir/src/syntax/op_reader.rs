@@ -62,8 +62,12 @@ impl Reader<'_> {
                     .map(|op| op.name().trim_start_matches("builtin."));
                 let near =
                     did_you_mean(text, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-                let help =
-                    "MLIR's custom syntax is not read: convert such a file with `mlir-opt --mlir-print-op-generic`";
+                let help = match text {
+                    "else" => "an op ends with its line, so write `} else {` on one",
+                    _ => {
+                        "MLIR's custom syntax is not read: convert such a file with `mlir-opt --mlir-print-op-generic`"
+                    }
+                };
                 return Err(self.error(token.range(), format!("there is no op `{text}`{near}")).with_help(help));
             }
             let refusal = unknown_name(&self.ir, "op", &full, self.allow_unregistered);

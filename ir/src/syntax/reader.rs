@@ -292,7 +292,10 @@ impl<'t> Reader<'t> {
             return Ok(());
         }
         if self.lexer.take(Rule::region_start).is_none() {
-            return Err(self.expected("a region: `{` and then a line break"));
+            return Err(match self.is_next("{") {
+                true => self.error(start.range(), "the `{` that opens a region must end its line"),
+                false => self.expected("a region: `{` and then a line break"),
+            });
         }
         // The verifier, which knows which regions count as a level, holds the exact limit.
         if self.blocks.len() >= limits::REGION_DEPTH {

@@ -126,16 +126,21 @@ impl Reader<'_> {
         Ok(Type::function(&self.ir, &inputs, &results))
     }
 
+    #[cold]
+    fn unknown_type(&mut self, token: Token) -> crate::Diagnostic {
+        let own = self.ir.registry().dialect(self.dialect).into_iter().flat_map(Dialect::types);
+        let (word, known) = (self.lexer.slice(token), own.map(|ty| &ty.name()[self.dialect.len() + 1..]));
+        let near = crate::did_you_mean(word, known).map(|near| format!("; did you mean `{near}`?"));
+        self.error(token.range(), format!("there is no type `{word}`{}", near.unwrap_or_default()))
+    }
+
     fn named_type(&mut self, token: Token, inside: Option<Range<usize>>, whole: Range<usize>) -> Parsed<Type> {
         let text = self.lexer.slice(token);
         let definition = match text.strip_prefix('!') {
             None if scalar_type(text).is_some() && inside.is_none() || SHAPED.contains(&text) && inside.is_some() => {
                 None
             }
-            None => Some(
-                self.short_name(text, Dialect::types)
-                    .ok_or_else(|| self.error(token.range(), format!("there is no type `{text}`")))?,
-            ),
+            None => Some(self.short_name(text, Dialect::types).ok_or_else(|| self.unknown_type(token))?),
             Some(name) if !name.contains('.') && inside.is_none() => {
                 return match self.ir.preamble.get(text) {
                     Some(Aliased::Type(ty)) => Ok(ty),

@@ -80,4 +80,8 @@ enum VerifiedEnum {
     Only,
 }
 
-fn main() {}
+fn main() {
+    // An op that was refused adds no second error here.
+    let _ = irloom::dialect!("toy", "", ops: [UnknownTrait]);
+    let _ = irloom::dialect!("toy", "", passes: []);
+}

@@ -26,8 +26,10 @@ pub(super) fn write(pipeline: &Pipeline<'_>, passes: Range<usize>) -> Diagnostic
         ir.root().write_text(&ir, &PrintOptions::new(), &mut file)?;
         Ok(file.keep()?.1)
     });
+    // An author's steps are in this program, whatever it is called.
+    let program = std::env::args_os().next().unwrap_or_else(|| "ir-opt".into());
     let message = match written {
-        Ok(path) => format!("to reproduce this, run: ir-opt {} {flags}", path.display()),
+        Ok(path) => format!("to reproduce this, run: {} {} {flags}", program.display(), path.display()),
         Err(fault) => format!("no file that reproduces this could be written: {fault}"),
     };
     Diagnostic::new(Severity::Note, Location::UNKNOWN, message)
