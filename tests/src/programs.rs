@@ -32,6 +32,25 @@ pub fn output(command: &mut Command, input: &[u8]) -> Result<Vec<u8>, String> {
     if status.success() { Ok(stdout) } else { Err(format!("{command:?} ended with {status}\n{stderr}")) }
 }
 
+/// Links the suites' builds of the programs into a folder under their usual names, and gives a `PATH` that starts
+/// there. Only a test is told where those builds are, so this is a macro.
+#[macro_export]
+macro_rules! path_with_programs {
+    ($folder:expr) => {{
+        let programs = [
+            ("ir-opt", env!("CARGO_BIN_EXE_test-opt")),
+            ("ir-reduce", env!("CARGO_BIN_EXE_test-reduce")),
+            ("ir-lsp", env!("CARGO_BIN_EXE_test-lsp")),
+            ("vn", env!("CARGO_BIN_EXE_test-vn")),
+        ];
+        for (name, built) in programs {
+            std::os::unix::fs::symlink(built, $folder.join(name)).unwrap();
+        }
+        let inherited = std::env::var_os("PATH").unwrap_or_default();
+        std::env::join_paths([$folder.to_owned()].into_iter().chain(std::env::split_paths(&inherited))).unwrap()
+    }};
+}
+
 /// The files in `folder` with this extension, sorted.
 pub fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap_or_else(|fault| panic!("cannot list {}: {fault}", folder.display()));

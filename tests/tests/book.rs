@@ -100,18 +100,11 @@ fn the_tutorial_works_from_an_empty_folder() {
 }
 
 #[test]
+#[cfg(unix)]
 #[ignore = "needs clang, mlir-opt and Python"]
 fn every_command_in_the_guides_works() {
-    let mut build = Command::new(env!("CARGO"));
-    output(
-        build.current_dir(root()).args(["build", "--workspace", "--bins", "--target-dir"]).arg(target_folder()),
-        b"",
-    )
-    .unwrap();
-    let inherited = std::env::var_os("PATH").unwrap();
-    let path =
-        std::env::join_paths([target_folder().join("debug")].into_iter().chain(std::env::split_paths(&inherited)))
-            .unwrap();
+    let programs = tempfile::tempdir().unwrap();
+    let path = irloom_tests::path_with_programs!(programs.path());
     // The C library's own suite installs it by following its page.
     let guides: Vec<_> =
         pages().into_iter().filter(|page| !is_tutorial(page) && !page.ends_with("c-library.md")).collect();

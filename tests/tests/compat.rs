@@ -17,13 +17,6 @@ mod author;
 #[path = "../compat/0.1/compiler.rs"]
 mod compiler;
 
-const PROGRAMS: [(&str, &str); 4] = [
-    ("ir-opt", env!("CARGO_BIN_EXE_test-opt")),
-    ("ir-reduce", env!("CARGO_BIN_EXE_test-reduce")),
-    ("ir-lsp", env!("CARGO_BIN_EXE_test-lsp")),
-    ("vn", env!("CARGO_BIN_EXE_test-vn")),
-];
-
 fn compat(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("compat").join(path)
 }
@@ -87,10 +80,7 @@ fn rust_programs_still_run() {
 #[test]
 fn command_lines_still_run() {
     let programs = tempfile::tempdir().unwrap();
-    for (name, path) in PROGRAMS {
-        std::os::unix::fs::symlink(path, programs.path().join(name)).unwrap();
-    }
-    let path = format!("{}:{}", programs.path().display(), std::env::var("PATH").unwrap());
+    let path = irloom_tests::path_with_programs!(programs.path());
     let commands = read(&compat("0.1/commands.txt"));
     check_all(&Vec::from_iter(commands.lines().filter(|line| !line.starts_with('#'))), |line| {
         let folder = tempfile::tempdir().unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -28,14 +28,7 @@ impl Desk {
         let desk = Self(tempfile::tempdir().unwrap());
         let bin = desk.0.path().join("bin");
         fs::create_dir_all(&bin).and_then(|()| fs::create_dir_all(desk.path("tmp"))).unwrap();
-        for (name, program) in [
-            ("ir-opt", env!("CARGO_BIN_EXE_test-opt")),
-            ("ir-reduce", env!("CARGO_BIN_EXE_test-reduce")),
-            ("ir-lsp", env!("CARGO_BIN_EXE_test-lsp")),
-            ("vn", env!("CARGO_BIN_EXE_test-vn")),
-        ] {
-            symlink(program, bin.join(name)).unwrap();
-        }
+        irloom_tests::path_with_programs!(bin);
         desk
     }
 
