@@ -11,7 +11,7 @@ use crate::definition::{Arity, Content, Ends, FieldDef, OpDef, RegionKind, Role}
 use crate::diagnostic::count;
 use crate::{Attribute, AttributeKind, Location, Name, Type};
 
-/// The parts of a registered op, group by group, for [`Builder::create`](crate::Builder::create).
+/// The parts of a registered op, group by group, as the derived builders gather them. Not part of the API.
 ///
 /// The derived `build` functions fill one in. Groups and attributes are numbered as in
 /// [`OpDef::fields`]; a group that is not set is empty.
