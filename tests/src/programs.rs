@@ -13,6 +13,11 @@ pub fn shared() -> PathBuf {
     folder.canonicalize().unwrap_or_else(|fault| panic!("this suite needs {}: {fault}", folder.display()))
 }
 
+/// Whether `IRLOOM_FULL` asks for the suites at full size. Without it they take a sample.
+pub fn is_full() -> bool {
+    std::env::var_os("IRLOOM_FULL").is_some()
+}
+
 /// Runs `command` with `input` on its standard input.
 pub fn run(command: &mut Command, input: &[u8]) -> Output {
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::programs::{files, output, shared};
+use crate::programs::{files, is_full, output, shared};
 
 /// Keeps tests that run side by side from building the same programs twice.
 static BUILDING: Mutex<()> = Mutex::new(());
@@ -67,8 +67,9 @@ pub fn interpreters(level: Level) -> Vec<Workload> {
     [("lua", "bench.lua"), ("sqlite", "bench.sql")].map(workload).into()
 }
 
-/// The first `count` csmith programs that end promptly.
+/// The first `count` csmith programs that end promptly. Unless the run [is full](is_full), an eighth of them.
 pub fn csmith(count: usize, level: Level) -> Vec<Workload> {
+    let count = if is_full() { count } else { count.div_ceil(8) };
     let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
     let workload = |seed: usize| {
         let name = format!("csmith-{seed}{}", level.suffix());

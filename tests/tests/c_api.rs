@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use irloom_tests::book::{Reader, root};
-use irloom_tests::programs::output;
+use irloom_tests::programs::{is_full, output};
 use tempfile::TempDir;
 
 fn source(path: &str) -> PathBuf {
@@ -18,18 +18,32 @@ fn text(command: &mut Command) -> String {
     String::from_utf8(output(command, b"").unwrap_or_else(|fault| panic!("{fault}"))).unwrap()
 }
 
+/// Unless the run is full, the library is not optimised: that takes minutes.
 fn install() -> TempDir {
     let prefix = tempfile::tempdir().unwrap();
-    let variables = vec![("PREFIX", prefix.path().into()), ("CARGO_TARGET_DIR", root().join("target").into())];
+    let mut variables = vec![("PREFIX", prefix.path().into()), ("CARGO_TARGET_DIR", root().join("target").into())];
+    if !is_full() {
+        let settings = [
+            ("CARGO_PROFILE_C_LIBRARY_OPT_LEVEL", "0"),
+            ("CARGO_PROFILE_C_LIBRARY_LTO", "off"),
+            ("CARGO_PROFILE_C_LIBRARY_CODEGEN_UNITS", "16"),
+        ];
+        variables.extend(settings.map(|(name, value)| (name, value.into())));
+    }
     let page = root().join("book/src/calico/c-library.md");
     Reader { folder: root(), variables }.follow(&page).unwrap_or_else(|fault| panic!("{fault}"));
     prefix
 }
 
 #[test]
-#[ignore = "needs cc, pkg-config and valgrind"]
-fn programs_run_with_either_library_and_are_clean_under_valgrind() {
+#[ignore = "needs cc, binutils, pkg-config and valgrind"]
+fn the_installed_library_serves_c_programs() {
     let prefix = install();
+    programs_run_with_either_library_and_are_clean_under_valgrind(&prefix);
+    the_shared_library_is_small_needs_only_the_c_runtime_and_matches_the_header(&prefix);
+}
+
+fn programs_run_with_either_library_and_are_clean_under_valgrind(prefix: &TempDir) {
     let (lib, program, object) = (prefix.path().join("lib"), prefix.path().join("program"), prefix.path().join("f.o"));
     let mut query = Command::new("pkg-config");
     let flags =
@@ -56,14 +70,13 @@ fn programs_run_with_either_library_and_are_clean_under_valgrind() {
     assert!(text(Command::new("nm").arg(object)).contains(" T f\n"));
 }
 
-#[test]
-#[ignore = "needs binutils"]
-fn the_shared_library_is_small_needs_only_the_c_runtime_and_matches_the_header() {
-    let prefix = install();
+fn the_shared_library_is_small_needs_only_the_c_runtime_and_matches_the_header(prefix: &TempDir) {
     let library = prefix.path().join("lib/libcalico.so");
-    text(Command::new("strip").arg(&library));
-    let size = fs::metadata(&library).unwrap().len();
-    assert!(size < 4_000_000, "it has {size} bytes");
+    if is_full() {
+        text(Command::new("strip").arg(&library));
+        let size = fs::metadata(&library).unwrap().len();
+        assert!(size < 4_000_000, "it has {size} bytes");
+    }
 
     let dynamic = text(Command::new("readelf").arg("-d").arg(&library));
     let needed: Vec<_> = dynamic.lines().filter(|line| line.contains("NEEDED")).collect();

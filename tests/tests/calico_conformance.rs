@@ -4,7 +4,7 @@
 
 use std::process::Command;
 
-use irloom_tests::programs::{check_all, output};
+use irloom_tests::programs::{check_all, is_full, output};
 use irloom_tests::workloads::{Level, Workload, cases, csmith, interpreters};
 
 fn opt(arguments: &str) -> Command {
@@ -68,7 +68,7 @@ fn each_pass_alone_keeps_the_output() {
         "inline",
         "symbol-dce",
     ];
-    let count = std::env::var("IRLOOM_CSMITH_PER_PASS").map_or(20, |count| count.parse().unwrap());
+    let count = if is_full() { 200 } else { 48 };
     // Most passes find little before mem2reg, so clang's optimised output is tried too.
     let programs = [csmith(count, Level::Raw), csmith(10, Level::Optimized)].concat();
     let pairs: Vec<_> = programs.iter().flat_map(|workload| passes.map(|pass| (pass, workload))).collect();
@@ -118,11 +118,12 @@ fn the_interpreter_runs_the_cases_and_the_quick_csmith_programs() {
     let interpret = |workload: &Workload| workload.check(opt("--interpret --from-llvm").arg(&workload.path).arg("--"));
     check_all(&cases(scratch.path()), interpret);
     let quick = std::sync::atomic::AtomicUsize::new(0);
-    check_all(&csmith(200, Level::Raw), |workload| {
+    let programs = csmith(200, Level::Raw);
+    check_all(&programs, |workload| {
         let is_quick = is_quick(workload, &scratch);
         quick.fetch_add(is_quick.into(), std::sync::atomic::Ordering::Relaxed);
         if is_quick { interpret(workload) } else { Ok(()) }
     });
     println!("{quick:?} csmith programs were interpreted");
-    assert!(quick.into_inner() >= 50, "too few programs were quick enough to try");
+    assert!(quick.into_inner() >= programs.len() / 4, "too few programs were quick enough to try");
 }

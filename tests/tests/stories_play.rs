@@ -9,7 +9,7 @@ use std::process::Command;
 use stories_support::{Desk, bmp, odt, repository, run, wav};
 
 fn shared(path: &str) -> PathBuf {
-    repository("../shared/stories").join(path)
+    irloom_tests::programs::shared().join("stories").join(path)
 }
 
 fn play(desk: &Desk, choices: &[&str]) -> String {

@@ -5,7 +5,7 @@ mod stories_support;
 
 use std::process::Command;
 
-use stories_support::{Desk, PASSES, repository, run};
+use stories_support::{Desk, PASSES, run};
 
 const INPUTS: [&str; 15] = [
     "zh1.docx",
@@ -26,7 +26,7 @@ const INPUTS: [&str; 15] = [
 ];
 
 fn shared(path: &str) -> String {
-    repository("../shared/stories/preppipe-tests").join(path).to_str().unwrap().to_owned()
+    irloom_tests::programs::shared().join("stories/preppipe-tests").join(path).to_str().unwrap().to_owned()
 }
 
 fn reader(input: &str) -> String {
