@@ -2,7 +2,7 @@
 
 use irloom::{Context, Type};
 
-use super::{Array, Float2, Ptr, Struct};
+use super::{Array, Struct};
 
 /// How a type lies in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,17 +28,14 @@ impl Known {
 }
 
 impl Layout {
-    /// The layout of a first-class type. It costs time in step with the number of fields.
+    /// The layout of a [first-class](super::FirstClass) type. It costs time in step with the number of fields.
     ///
-    /// # Panics
-    /// If `ty` is not [first-class](super::FirstClass).
-    #[track_caller]
+    /// For any other type the answer means nothing. That is no panic, since readers ask before the IR is verified.
     pub fn of(context: &Context, ty: Type) -> Layout {
         Self::remembering(context, ty, &mut Known::default())
     }
 
     #[inline]
-    #[track_caller]
     fn remembering(context: &Context, ty: Type, known: &mut Known) -> Layout {
         let whole = |size, align| Layout { size, stored: size, align };
         if let Some(width) = ty.int_width() {
@@ -61,8 +58,6 @@ impl Layout {
         } else if ty == Type::F32 {
             whole(4, 4)
         } else {
-            let is_word = ty.is::<Ptr>(context) || ty == Type::F64 || ty.is::<Float2>(context);
-            assert!(is_word, "`{}` has no layout", ty.display(context));
             whole(8, 8)
         }
     }
