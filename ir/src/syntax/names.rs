@@ -3,6 +3,8 @@
 //! A region's own values are named before any inside it, so an inner name never hides an outer one.
 //! Sibling regions start from the same state, which is why numbering starts again in each function.
 
+use std::hash::{BuildHasherDefault, Hasher};
+
 use hashbrown::HashMap;
 
 use super::scopes::is_block_number;
@@ -39,8 +41,31 @@ struct Scope {
 /// Names in use, each with the next suffix to try for it.
 #[derive(Default)]
 struct Taken {
-    suffixes: HashMap<Name, u32>,
+    suffixes: HashMap<Name, u32, BuildHasherDefault<Nearby>>,
     order: Vec<Name>,
+}
+
+/// Keeps names that were interned one after another close together in a table, as they are mostly claimed in that
+/// order. Otherwise each name of a large function misses the cache. Runs of 16 are scattered, so they cannot pile up.
+#[derive(Default)]
+struct Nearby(u64);
+
+impl Hasher for Nearby {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u32((self.0 as u32) << 8 | u32::from(byte)));
+    }
+
+    #[inline]
+    fn write_u32(&mut self, id: u32) {
+        let mix = |number: u32| u64::from(number).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        // The table takes the place from the low bits, and a tag from the top ones.
+        self.0 = (mix(id) & !u64::from(u32::MAX)) | ((mix(id >> 4) >> 32) ^ u64::from(id & 15));
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 impl Taken {

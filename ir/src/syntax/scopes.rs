@@ -1,8 +1,9 @@
 //! The names of values and blocks while text is read. Either may be used before its definition.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 use super::custom::Arguments;
 use super::lexer::{Rule, Token};
@@ -14,8 +15,10 @@ use crate::{Block, Name, Op, Region, Type, Value};
 /// A value's name is visible from its region and those inside, and cannot be defined again there.
 #[derive(Default)]
 pub(super) struct ValueScopes<'t> {
-    by_text: HashMap<&'t str, u32>,
-    entries: Vec<Entry>,
+    /// Each entry's hash and index. That is small enough to stay in the cache, and grows without reading the text again.
+    by_text: HashTable<(u32, u32)>,
+    hasher: DefaultHashBuilder,
+    entries: Vec<Entry<'t>>,
     /// The entries that the open regions have defined.
     defined: Vec<u32>,
     /// Where the innermost open region begins.
@@ -26,7 +29,8 @@ pub(super) struct ValueScopes<'t> {
     pub(super) excused: Vec<Range<u32>>,
 }
 
-struct Entry {
+struct Entry<'t> {
+    text: &'t str,
     name: Name,
     binding: Option<Binding>,
     /// Uses that wait for a definition, in the order read, each with its placeholder.
@@ -79,11 +83,20 @@ pub(super) fn is_block_number(label: &[u8]) -> bool {
 impl<'t> Reader<'t> {
     #[inline]
     fn entry(&mut self, name: &'t str) -> usize {
-        let ValueScopes { by_text, entries, .. } = &mut self.values;
-        *by_text.entry(name).or_insert_with(|| {
-            entries.push(Entry { name: legal_name(&self.ir, name.as_bytes()), binding: None, waiting: Vec::new() });
-            entries.len() as u32 - 1
-        }) as usize
+        let ValueScopes { by_text, hasher, entries, .. } = &mut self.values;
+        let (hash, widen) = (hasher.hash_one(name) as u32, |hash: u32| u64::from(hash) << 32 | u64::from(hash));
+        let is_match = |&(known, index): &(u32, u32)| known == hash && entries[index as usize].text == name;
+        if let Some(&(_, index)) = by_text.find(widen(hash), is_match) {
+            return index as usize;
+        }
+        by_text.insert_unique(widen(hash), (hash, entries.len() as u32), |&(hash, _)| widen(hash));
+        entries.push(Entry {
+            text: name,
+            name: legal_name(&self.ir, name.as_bytes()),
+            binding: None,
+            waiting: Vec::new(),
+        });
+        entries.len() - 1
     }
 
     /// The value that `token` names, which the text says has the type `ty`.
@@ -188,7 +201,8 @@ impl<'t> Reader<'t> {
     pub(super) fn report_undefined_values(&mut self) {
         let ValueScopes { entries, excused, is_cut_short: false, .. } = &self.values else { return };
         let is_excused = |token: &Token| excused.iter().any(|range| range.contains(&token.start));
-        let first_use = |entry: &Entry| entry.waiting.iter().map(|waiting| waiting.0).find(|token| !is_excused(token));
+        let first_use =
+            |entry: &Entry<'_>| entry.waiting.iter().map(|waiting| waiting.0).find(|token| !is_excused(token));
         self.report_all(
             entries.iter().filter_map(first_use).collect(),
             "is not defined in this region or one around it",
