@@ -6,17 +6,9 @@
 //! }
 //! ```
 
-mod arguments;
-mod assets;
-mod child;
-mod interrupt;
+mod common;
 pub mod lsp;
 pub mod opt;
-mod plugins;
-mod progress;
-mod reading;
 pub mod reduce;
-mod terminal;
-mod view;
 #[cfg(feature = "stories")]
 pub mod vn;

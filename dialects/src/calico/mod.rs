@@ -22,32 +22,28 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
-mod combine;
-mod constants;
-mod eval;
-mod fold;
+mod codegen;
 #[cfg(unix)]
 mod interpreter;
-mod layout;
-mod link;
+mod ir;
 mod llvm;
-mod ops;
-mod passes;
-mod types;
-pub mod x86;
+mod opt;
+mod semantics;
 
-use constants::Relocation;
-pub use constants::{Address, BlockAddress, Constant, Undef, Zero};
 #[cfg(unix)]
 pub use interpreter::interpret;
+pub use ir::*;
 use irloom::Dialect;
-pub use irloom::builtin::Phi;
-pub use layout::{Layout, member_offset};
 pub use llvm::{from_llvm, to_llvm};
-pub use ops::*;
-pub use types::{
-    Array, FirstClass, Float2, FunctionType, Int, IntOrPtr, MAX_INT_WIDTH, Ptr, Struct, member_count, member_type,
-};
+
+/// The x86-64 back end: a [`Jit`](x86::Jit), ELF objects through [`emit_object`](x86::emit_object), and the
+/// [`encoder`](x86::encoder) under both.
+pub mod x86 {
+    pub use super::codegen::jit::{Function, Jit, JitBuilder, Returned, Scalar, Signature};
+    pub use super::codegen::object::emit_object;
+    pub use super::codegen::program::Tier;
+    pub use super::codegen::x86::encoder;
+}
 
 /// The dialect, with its steps.
 pub fn dialect() -> Dialect {
@@ -60,5 +56,5 @@ pub fn dialect() -> Dialect {
     );
     #[cfg(unix)]
     let dialect = dialect.with_step(interpreter::step());
-    llvm::steps().into_iter().chain(passes::steps()).chain(x86::steps()).fold(dialect, Dialect::with_step)
+    llvm::steps().into_iter().chain(opt::steps()).chain(codegen::steps()).fold(dialect, Dialect::with_step)
 }

@@ -10,7 +10,7 @@ use irloom::{Diagnostics, Registry};
 use serde_json::{Value, json};
 
 use super::text::{Encoding, Text};
-use crate::reading::Reading;
+use crate::common::reading::Reading;
 
 /// What every document is read with.
 pub(super) struct Setup<'r> {
@@ -100,7 +100,7 @@ fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_split = text.lines().any(|line| line.starts_with("// RUN:") && line.contains("--split-input-file"));
     let (mut starts, mut offset) = (vec![0], 0);
     for line in text.split_inclusive('\n').filter(|_| is_split) {
-        starts.extend((line.trim() == crate::opt::SPLIT_MARKER).then_some(offset));
+        starts.extend((line.trim() == crate::common::reading::SPLIT_MARKER).then_some(offset));
         offset += line.len();
     }
     starts.clone().into_iter().zip(starts.into_iter().skip(1).chain([text.len()])).map(|(start, end)| start..end)

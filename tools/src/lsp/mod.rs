@@ -16,9 +16,9 @@ use std::process::ExitCode;
 
 use irloom::Registry;
 
-use crate::arguments::{self, flag};
-use crate::reading::Reading;
-use crate::terminal::on_threads;
+use crate::common::arguments::{self, flag};
+use crate::common::reading::Reading;
+use crate::common::terminal::on_threads;
 
 const EXAMPLES: &str = "\
 An editor starts it, and speaks the Language Server Protocol on its standard input and output.

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use super::document::{Document, Setup};
 use super::text::Encoding;
 use super::{completion, diagnostics, format, hover, navigation, rename, symbols};
-use crate::reading::Reading;
-use crate::terminal::{FAULTY_INPUT, reason, say};
+use crate::common::reading::Reading;
+use crate::common::terminal::{FAULTY_INPUT, reason, say};
 
 /// Diagnostics wait until the editor has been quiet for this long, so that fast typing is checked once.
 const QUIET: Duration = Duration::from_millis(30);

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 
 use clap::builder::ValueParser;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
-use irloom::pipeline::{Settings, Step, StepKind, StepOption};
+use irloom::pipeline::{Settings, Step, StepKind};
 use irloom::{Diagnostic, Registry, ensure};
 
-use crate::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
-use crate::plugins::Plugins;
-use crate::reading::Reading;
+use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
+use crate::common::flags::{Clash, first_clash};
+use crate::common::plugins::Plugins;
+use crate::common::reading::Reading;
 
 const EXAMPLES: &str = "\
 Steps run in the order given, and may repeat. `-` is standard input or output.
@@ -85,32 +86,12 @@ fn fixed_command() -> Command {
         .args(Reading::flags())
 }
 
-/// The flags of `ir-opt` that are no step's.
-fn own_flags() -> Vec<String> {
-    let mut command = fixed_command();
-    command.build();
-    let own = command.get_arguments().flat_map(|flag| flag.get_long_and_visible_aliases()).flatten();
-    own.map(str::to_owned).collect()
-}
-
-/// The flags that no plugin may take: those, and the ones that `ir-opt` and `vn` add.
-pub(crate) fn reserved_flags() -> Vec<String> {
-    own_flags().into_iter().chain(["view", "after"].map(str::to_owned)).collect()
-}
-
 /// Refuses a registered step or option whose flag means something else already.
-pub(super) fn check_flags(registry: &Registry) -> Result<(), Diagnostic> {
-    let own = own_flags();
-    for step in registry.steps() {
-        ensure!(
-            !own.iter().any(|flag| flag == step.name()),
-            "a step is called `--{}`, which ir-opt has already",
-            step.name()
-        );
-        for name in step.options().iter().map(StepOption::name) {
-            let is_free = !own.iter().any(|flag| flag == name) && registry.step(name).is_none();
-            ensure!(is_free, "`--{}` has an option `--{name}`, which ir-opt has already", step.name());
-        }
+pub(super) fn check_registry(registry: &Registry) -> Result<(), Diagnostic> {
+    for (position, step) in registry.steps().iter().enumerate() {
+        let Some(Clash { flag, .. }) = first_clash(step, &registry.steps()[..position]) else { continue };
+        ensure!(flag != step.name(), "a step is called `--{flag}`, which ir-opt has already");
+        return Err(format!("`--{}` has an option `--{flag}`, which ir-opt has already", step.name()).into());
     }
     Ok(())
 }
@@ -123,7 +104,7 @@ fn command(registry: &Registry, plugins: &Plugins) -> Command {
     for step in registry.steps() {
         let heading = match home(step).map(irloom::Dialect::name) {
             Some(dialect) if dialect != "builtin" => format!("Steps of {dialect}"),
-            None if step.name() != crate::view::STEP => plugins.heading(step).unwrap_or_else(|| "Other steps".into()),
+            None if step.name() != super::view::STEP => plugins.heading(step).unwrap_or_else(|| "Other steps".into()),
             _ => "Steps for any dialect".to_owned(),
         };
         command = command.arg(step_flag(step).help_heading(heading.clone()));
@@ -177,4 +158,13 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         defined_dialect: matches.get_one("dialect-definition").cloned(),
         matches,
     })
+}
+
+#[test]
+fn every_fixed_flag_is_kept_from_steps() {
+    let mut command = fixed_command();
+    command.build();
+    let mut own: Vec<&str> = command.get_arguments().filter_map(Arg::get_long_and_visible_aliases).flatten().collect();
+    own.sort_unstable();
+    assert_eq!(own, crate::common::flags::FIXED);
 }

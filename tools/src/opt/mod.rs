@@ -6,21 +6,18 @@ mod file_tests;
 mod outputs;
 mod reproducer;
 mod session;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use irloom::Registry;
 
-pub(crate) use self::command_line::reserved_flags;
 pub use self::file_tests::check_files;
-use crate::arguments::refuse;
-use crate::plugins::Plugins;
-use crate::terminal::on_threads;
-use crate::view::History;
-
-/// The line between the pieces of `--split-input-file`.
-pub(crate) const SPLIT_MARKER: &str = "// -----";
+use self::view::History;
+use crate::common::arguments::refuse;
+use crate::common::plugins::Plugins;
+use crate::common::terminal::on_threads;
 
 /// The whole of an `ir-opt` for the dialects and steps of `registry`.
 ///
@@ -33,7 +30,7 @@ pub fn main(registry: Registry) -> ExitCode {
 pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let history = History::default();
     let start = || {
-        command_line::check_flags(&registry).map_err(refuse)?;
+        command_line::check_registry(&registry).map_err(refuse)?;
         let (registry, plugins) = Plugins::load(history.add_step(registry)).map_err(refuse)?;
         let request = command_line::parse(&registry, &plugins, arguments.into_iter().map(Into::into).collect())?;
         Ok(on_threads(request.threads, || match request.reading.extend(registry) {

@@ -6,7 +6,7 @@ use irloom::pipeline::StepKind;
 use irloom::{Diagnostic, Registry};
 
 use super::command_line::Request;
-use crate::arguments::is_same_file;
+use crate::common::arguments::is_same_file;
 
 /// A file may be rewritten in place only in its own format: by this frontend, and then by this output.
 const IN_PLACE: [(&str, &str); 2] = [("ir", "output"), ("json-import", "json-export")];

@@ -8,10 +8,11 @@ use irloom::pipeline::{Observer, Outcome, Pipeline, StepContext, StepKind};
 use irloom::{Context, Diagnostic, Diagnostics, Dialect, Ir, did_you_mean};
 
 use super::command_line::Request;
-use super::{SPLIT_MARKER, expectations, outputs, reproducer};
-use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
-use crate::view::{self, History};
-use crate::{interrupt, progress};
+use super::view::{self, History};
+use super::{expectations, outputs, reproducer};
+use crate::common::reading::SPLIT_MARKER;
+use crate::common::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
+use crate::common::{interrupt, progress};
 
 pub(super) fn run(context: Context, request: &Request, history: &History) -> u8 {
     let mut session = Session { context: context.clone(), request, history, status: 0, timings: Vec::new() };

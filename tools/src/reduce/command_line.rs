@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use clap::{Arg, ArgAction, ValueHint, value_parser};
 
-use crate::arguments::{self, flag, is_same_file, paths, paths_given, refuse};
-use crate::reading::Reading;
+use crate::common::arguments::{self, flag, is_same_file, paths, paths_given, refuse};
+use crate::common::reading::Reading;
 
 const EXAMPLES: &str = "\
 The test is a shell command, and the candidate's path is added to its end, unless it names that as \"$1\".

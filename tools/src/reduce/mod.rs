@@ -17,8 +17,8 @@ use irloom::{Context, Diagnostic, Diagnostics, Ir, Location, Registry};
 use self::command_line::Request;
 use self::oracle::Oracle;
 use self::search::Search;
-use crate::terminal::{FAULTY_INPUT, on_threads, say, show};
-use crate::{interrupt, progress};
+use crate::common::terminal::{FAULTY_INPUT, on_threads, say, show};
+use crate::common::{interrupt, progress};
 
 /// The whole of an `ir-reduce` for the dialects of `registry`. It handles the process's interrupts.
 pub fn main(registry: Registry) -> ExitCode {

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use irloom::{Diagnostic, Ir};
 
 use super::command_line::Request;
-use crate::terminal::reason;
-use crate::{assets, child};
+use crate::common::terminal::reason;
+use crate::common::{assets, child};
 
 const SHORTEST_TIMEOUT: Duration = Duration::from_secs(5);
 /// How many bytes of the test's output a message quotes.
@@ -79,7 +79,7 @@ impl Oracle {
 
     /// How the test ended; `None` if it had to be stopped.
     fn run(&mut self, text: &str, log: Option<&File>) -> Result<Option<ExitStatus>, Diagnostic> {
-        if crate::interrupt::is_caught() {
+        if crate::common::interrupt::is_caught() {
             return Ok(None);
         }
         fs::write(&self.candidate, text)

@@ -14,8 +14,8 @@ use super::command_line::Request;
 use super::edits::{self, Constants, Edit};
 use super::oracle::Oracle;
 use super::preamble::Preamble;
-use crate::terminal::say;
-use crate::{interrupt, progress};
+use crate::common::terminal::say;
+use crate::common::{interrupt, progress};
 
 /// Compared field by field.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

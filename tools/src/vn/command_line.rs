@@ -11,8 +11,8 @@ use irloom::Registry;
 use irloom::pipeline::{Step, StepKind, StepOption};
 
 use super::stages::{self, Extra};
-use crate::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
-use crate::plugins::Plugins;
+use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
+use crate::common::plugins::Plugins;
 
 const EXAMPLES: &str = "Examples:
   vn build story.docx -o mygame/game --searchpath art

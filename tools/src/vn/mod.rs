@@ -14,10 +14,10 @@ use irloom::{Context, Diagnostic, Diagnostics, Ir, Registry, Severity};
 use irloom_dialects::input::Language;
 
 use self::command_line::{Request, Task};
-use crate::arguments::{is_same_file, refuse};
-use crate::plugins::Plugins;
-use crate::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, on_threads, say};
-use crate::{interrupt, progress};
+use crate::common::arguments::{is_same_file, refuse};
+use crate::common::plugins::Plugins;
+use crate::common::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, on_threads, say};
+use crate::common::{interrupt, progress};
 
 /// The whole of a `vn`. The registry must hold the story dialects. It handles the process's interrupts.
 pub fn main(registry: Registry) -> ExitCode {

@@ -6,10 +6,10 @@ use irloom::{Context, Diagnostic, Diagnostics, LocationKind, Severity};
 use irloom_dialects::input::Language;
 
 use super::command_line::Task;
-use crate::terminal::say;
+use crate::common::terminal::say;
 
 pub(super) fn show(context: &Context, reports: &Diagnostics, language: Language) {
-    crate::interrupt::end_if_caught();
+    crate::common::interrupt::end_if_caught();
     let mut reports: Vec<&Diagnostic> = reports.iter().collect();
     reports.sort_by_key(|report| match report.location.primary(context) {
         LocationKind::Paragraph { source, number, .. } => (false, source.name(context), number),

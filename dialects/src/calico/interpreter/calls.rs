@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::machine::{Datum, Frame, Machine, Run, at};
 use super::memory::Kind;
-use crate::calico::*;
+use crate::calico::ir::*;
+use crate::calico::semantics::eval;
 
 /// The stack's size. A frame counts its slots, and eight bytes for each value.
 const STACK_LIMIT: u64 = 64 << 20;

@@ -6,7 +6,7 @@ use irloom::pipeline::Observer;
 use irloom::prelude::*;
 
 use super::{foreign, run_program};
-use crate::calico::Module;
+use crate::calico::ir::Module;
 
 /// A pass may make the program run this many times as many ops before it is taken not to end.
 const SLOWDOWN: u64 = 20;

@@ -12,7 +12,7 @@ use irloom::prelude::*;
 
 use super::calls::Argument;
 use super::machine::{Datum, Machine, Run};
-use crate::calico::{Float2, Layout, Struct, layout, member_count};
+use crate::calico::ir::{Float2, Layout, Struct, field_layouts, member_count};
 
 const STACK_WORDS: usize = 64;
 
@@ -199,7 +199,7 @@ impl Machine<'_> {
 fn result_parts(context: &Context, ty: Type) -> Run<Vec<(usize, usize, bool)>> {
     let size = Layout::of(context, ty).stored as usize;
     let parts: Vec<_> = match ty.get::<Struct>(context) {
-        Some(record) => layout::fields(context, record)
+        Some(record) => field_layouts(context, record)
             .zip(&record.fields)
             .map(|((start, field), &ty)| (start as usize, field.stored as usize, is_vector(context, ty)))
             .collect(),

@@ -8,8 +8,8 @@ use irloom::prelude::*;
 
 use super::foreign;
 use super::memory::{Kind, Memory};
-use crate::calico::eval::{self, Bits};
-use crate::calico::*;
+use crate::calico::ir::*;
+use crate::calico::semantics::eval::{self, Bits};
 
 /// Why the program does not go on.
 pub(super) enum Stop {

@@ -12,7 +12,7 @@ use irloom::pipeline::{Observer, StepOption};
 use irloom::prelude::*;
 
 use self::machine::{Machine, Stop};
-use super::Module;
+use crate::calico::ir::Module;
 
 pub(super) fn step() -> Step {
     let check_each = || Box::new(check_each::CheckEach::default()) as Box<dyn Observer>;

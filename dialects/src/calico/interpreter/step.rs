@@ -6,8 +6,8 @@ use irloom::prelude::*;
 use super::calls::Argument;
 use super::foreign;
 use super::machine::{Datum, MAX_AGGREGATE, Machine, Run};
-use crate::calico::eval::{self, Bits, width_of};
-use crate::calico::*;
+use crate::calico::ir::*;
+use crate::calico::semantics::eval::{self, Bits, width_of};
 
 /// The size of a `va_list`, and the offsets that say that no argument is left in a register.
 const VA_LIST: u64 = 24;

@@ -2,7 +2,7 @@
 
 use super::module::Importer;
 use super::scanner::{Read, Scanner};
-use crate::calico::{Extension, Linkage, Passing, PassingMode, Visibility};
+use crate::calico::ir::{Extension, Linkage, Passing, PassingMode, Visibility};
 
 /// What is kept of a function's or a call's attributes.
 #[derive(Clone, Copy, Default)]

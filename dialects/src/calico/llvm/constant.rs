@@ -5,7 +5,7 @@ use irloom::prelude::*;
 
 use super::module::Importer;
 use super::scanner::{Read, unescape};
-use crate::calico::{Address, BlockAddress, Constant, Undef};
+use crate::calico::ir::{Address, BlockAddress, Constant, Undef};
 
 impl Importer<'_> {
     pub(super) fn global_name(&mut self) -> Read<Name> {

@@ -10,7 +10,7 @@ use irloom::limits::with_stack;
 use irloom::prelude::*;
 use rayon::prelude::*;
 
-use crate::calico::*;
+use crate::calico::ir::*;
 
 const DATA_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
 

@@ -3,7 +3,7 @@
 use irloom::prelude::*;
 
 use super::export::{Writer, keyword};
-use crate::calico::*;
+use crate::calico::ir::*;
 
 /// In the table of blocks: the rest is the number of a label.
 const LABELLED: u32 = 1 << 31;

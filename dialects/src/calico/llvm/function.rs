@@ -5,7 +5,7 @@ use irloom::prelude::*;
 
 use super::module::Importer;
 use super::scanner::{Read, Scanner, unescape};
-use crate::calico::{Func, FunctionType, Linkage};
+use crate::calico::ir::{Func, FunctionType, Linkage};
 
 #[derive(Clone, Copy, Default)]
 enum Local {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::module::Importer;
 use super::scanner::{Read, Scanner};
-use crate::calico::*;
+use crate::calico::ir::*;
 
 impl Importer<'_> {
     /// Reads one instruction and returns its value. A terminator clears `is_open`.

@@ -4,7 +4,7 @@ use irloom::definition::Parametric;
 use irloom::prelude::*;
 
 use super::module::Importer;
-use crate::calico::*;
+use crate::calico::ir::*;
 
 /// Whether calls of `llvm.NAME` only inform the optimiser or the debugger.
 pub(super) fn is_hint(name: &str) -> bool {

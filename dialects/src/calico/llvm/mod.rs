@@ -16,7 +16,7 @@ use irloom::io::write_output;
 use irloom::pipeline::Step;
 pub use module::from_llvm;
 
-use super::Module;
+use crate::calico::ir::Module;
 
 pub(super) fn steps() -> [Step; 2] {
     [

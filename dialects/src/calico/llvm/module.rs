@@ -8,7 +8,7 @@ use super::attributes::FunctionAttributes;
 use super::function::Locals;
 use super::scanner::{Read, Scanner};
 use super::types::NamedType;
-use crate::calico::{ExternGlobal, Global, Label, Layout, Linkage, Module, Ptr};
+use crate::calico::ir::{ExternGlobal, Global, Label, Layout, Linkage, Module, Ptr};
 
 /// Reads LLVM IR text into a `calico.module`, which is not yet verified.
 ///
@@ -61,7 +61,7 @@ pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
 const LARGE_TYPE: usize = 4096;
 
 fn part_count(ir: &Ir, ty: Type, known: &mut HashMap<Type, usize>) -> usize {
-    let members = match (ty.get::<crate::calico::Struct>(ir), ty.get::<crate::calico::Array>(ir)) {
+    let members = match (ty.get::<crate::calico::ir::Struct>(ir), ty.get::<crate::calico::ir::Array>(ir)) {
         (Some(record), _) => &record.fields[..],
         (_, Some(array)) => std::slice::from_ref(&array.element),
         _ => return 1,
@@ -153,7 +153,7 @@ impl Importer<'_> {
         let mut pending: Vec<Type> = self
             .module
             .walk(ir)
-            .filter_map(|op| op.cast::<crate::calico::Alloca>(ir))
+            .filter_map(|op| op.cast::<crate::calico::ir::Alloca>(ir))
             .map(|alloca| alloca.ty.get(ir))
             .collect();
         pending.extend(
@@ -164,8 +164,8 @@ impl Importer<'_> {
             .extend(self.aliases.iter().map(|&(_, ty)| ty).filter(|&ty| part_count(ir, ty, &mut counts) > LARGE_TYPE));
         while let Some(ty) = pending.pop() {
             if seen.insert(ty) {
-                pending.extend(ty.get::<crate::calico::Struct>(ir).into_iter().flat_map(|record| &record.fields));
-                pending.extend(ty.get::<crate::calico::Array>(ir).map(|array| array.element));
+                pending.extend(ty.get::<crate::calico::ir::Struct>(ir).into_iter().flat_map(|record| &record.fields));
+                pending.extend(ty.get::<crate::calico::ir::Array>(ir).map(|array| array.element));
             }
         }
         for &(name, ty) in self.aliases.iter().filter(|(_, ty)| seen.remove(ty)) {

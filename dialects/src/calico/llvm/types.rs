@@ -4,7 +4,7 @@ use irloom::prelude::*;
 
 use super::module::Importer;
 use super::scanner::{Read, Scanner};
-use crate::calico::{Array, Float2, Layout, MAX_INT_WIDTH, Struct, layout, member_type};
+use crate::calico::ir::{Array, Float2, Layout, MAX_INT_WIDTH, Struct, field_layouts, member_type};
 
 /// A `%name = type ...`, which is read when it is first used.
 #[derive(Clone, Copy)]
@@ -162,7 +162,7 @@ impl<'t> Importer<'t> {
                 let offsets = self
                     .field_offsets
                     .entry(ty)
-                    .or_insert_with(|| layout::fields(self.context, record).map(|(offset, _)| offset).collect());
+                    .or_insert_with(|| field_layouts(self.context, record).map(|(offset, _)| offset).collect());
                 (offset, ty) = (offset.wrapping_add(offsets[field] as i64), record.fields[field]);
                 continue;
             }

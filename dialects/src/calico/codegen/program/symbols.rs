@@ -1,0 +1,157 @@
+//! Numbers everything that code can refer to, before functions are compiled in parallel.
+
+use hashbrown::HashMap;
+use irloom::definition::Parametric;
+use irloom::{Diagnostic, DialectType, Ir, Name, Op, Trait, Type};
+use rayon::prelude::*;
+
+use crate::calico::ir::{ExternGlobal, Func, Global, Linkage, MathFunction, Module, Ptr, Visibility};
+
+/// Where the code will run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Memory,
+    Object,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum BlockRoutine {
+    Copy,
+    Move,
+    Set,
+}
+
+#[derive(Debug)]
+pub(crate) struct Symbol {
+    pub(crate) name: Vec<u8>,
+    /// Absent for a block's label, and for a library function that the module does not declare.
+    pub(crate) op: Option<Op>,
+    pub(crate) linkage: Linkage,
+    pub(crate) visibility: Option<Visibility>,
+    pub(crate) is_function: bool,
+    /// It is within 2 GiB, and nothing can take its place, so code needs no table to reach it.
+    pub(crate) is_near: bool,
+    pub(crate) returns_twice: bool,
+}
+
+pub(crate) struct Symbols {
+    pub(crate) list: Vec<Symbol>,
+    pub(crate) functions: Vec<(u32, Func)>,
+    pub(crate) globals: Vec<(u32, Global)>,
+    /// `!calico.ptr`, looked up once.
+    pub(crate) pointer: Type,
+    by_name: HashMap<Name, u32>,
+    labels: HashMap<(Name, u32), u32>,
+    label_ranges: HashMap<u32, std::ops::Range<u32>>,
+    library: HashMap<String, u32>,
+    block_routines: [u32; 3],
+}
+
+impl Symbols {
+    pub(crate) fn collect(ir: &Ir, destination: Destination) -> Result<Self, Diagnostic> {
+        let module = ir.root().cast::<Module>(ir).ok_or("code generation needs a `calico.module`")?;
+        let mut symbols = Self {
+            list: Vec::new(),
+            functions: Vec::new(),
+            globals: Vec::new(),
+            pointer: Ptr.intern(ir),
+            by_name: HashMap::new(),
+            labels: HashMap::new(),
+            label_ranges: HashMap::new(),
+            library: HashMap::new(),
+            block_routines: [0; 3],
+        };
+        for op in module.body.ops(ir).filter(|op| !op.has(ir, Trait::Metadata)) {
+            symbols.declare(ir, op, destination)?;
+        }
+        let labels: Vec<Vec<(Name, u32)>> = (symbols.functions.par_iter())
+            .map(|&(_, function)| function.labels(ir).map(|(number, _)| (function.name.get(ir), number)).collect())
+            .collect();
+        for (index, labels) in labels.into_iter().enumerate().filter(|(_, labels)| !labels.is_empty()) {
+            let start = symbols.list.len() as u32;
+            for label in labels {
+                let symbol = symbols.add_implied(Vec::new(), Linkage::Private);
+                symbols.labels.insert(label, symbol);
+            }
+            symbols.label_ranges.insert(symbols.functions[index].0, start..symbols.list.len() as u32);
+        }
+        symbols.block_routines = ["memcpy", "memmove", "memset"].map(|name| symbols.add_library(ir, name));
+        for name in MathFunction::definition().cases().iter().copied().chain(["fmod", "fmin", "fmax"]) {
+            for name in [name.to_owned(), format!("{name}f")] {
+                let symbol = symbols.add_library(ir, &name);
+                symbols.library.insert(name, symbol);
+            }
+        }
+        Ok(symbols)
+    }
+
+    fn declare(&mut self, ir: &Ir, op: Op, destination: Destination) -> Result<(), Diagnostic> {
+        let (number, function) = (self.list.len() as u32, op.cast::<Func>(ir));
+        let (name, linkage, visibility, is_defined) = if let Some(function) = function {
+            let is_defined = function.body.entry(ir).is_some();
+            self.functions.extend(is_defined.then_some((number, function)));
+            (function.name.get(ir), function.linkage.get(ir), function.visibility.get(ir), is_defined)
+        } else if let Some(global) = op.cast::<Global>(ir) {
+            self.globals.push((number, global));
+            (global.name.get(ir), global.linkage.get(ir), global.visibility.get(ir), true)
+        } else if let Some(global) = op.cast::<ExternGlobal>(ir) {
+            let linkage = if global.weak.get(ir) { Linkage::Weak } else { Linkage::External };
+            (global.name.get(ir), linkage, global.visibility.get(ir), false)
+        } else {
+            return Err(Diagnostic::error(op.location(ir), format!("cannot generate code for `{}`", op.name(ir))));
+        };
+        // LLVM marks a name that must not be mangled with a leading 1.
+        let text = name.bytes(ir).strip_prefix(b"\x01").unwrap_or(name.bytes(ir));
+        if text.contains(&0) {
+            return Err(Diagnostic::error(op.location(ir), "the name of a symbol cannot hold a zero byte"));
+        }
+        let is_bound =
+            destination == Destination::Memory || linkage.is_local() || visibility == Some(Visibility::Hidden);
+        self.by_name.insert(name, number);
+        self.list.push(Symbol {
+            name: text.to_vec(),
+            op: Some(op),
+            linkage,
+            visibility,
+            is_function: function.is_some(),
+            is_near: is_defined && is_bound,
+            returns_twice: function.is_some_and(|function| function.returns_twice.get(ir)),
+        });
+        Ok(())
+    }
+
+    fn add_implied(&mut self, name: Vec<u8>, linkage: Linkage) -> u32 {
+        let is_near = linkage.is_local();
+        let symbol =
+            Symbol { name, op: None, linkage, visibility: None, is_function: !is_near, is_near, returns_twice: false };
+        self.list.push(symbol);
+        self.list.len() as u32 - 1
+    }
+
+    /// A local symbol that happens to have the name is not the library's function.
+    fn add_library(&mut self, ir: &Ir, name: &str) -> u32 {
+        let own = self.by_name.get(&ir.name(name)).filter(|&&own| !self.list[own as usize].linkage.is_local());
+        own.copied().unwrap_or_else(|| self.add_implied(name.into(), Linkage::External))
+    }
+
+    pub(crate) fn named(&self, name: Name) -> Result<u32, String> {
+        self.by_name.get(&name).copied().ok_or_else(|| "it names a symbol that the module lacks".into())
+    }
+
+    pub(crate) fn label(&self, function: Name, number: u32) -> Result<u32, String> {
+        self.labels.get(&(function, number)).copied().ok_or_else(|| format!("there is no `calico.label {number}`"))
+    }
+
+    /// The symbols of a function's labels.
+    pub(crate) fn labels_of(&self, function: u32) -> std::ops::Range<u32> {
+        self.label_ranges.get(&function).cloned().unwrap_or_default()
+    }
+
+    pub(crate) fn library(&self, name: &str) -> Result<u32, String> {
+        self.library.get(name).copied().ok_or_else(|| format!("`{name}` is no function of the C library"))
+    }
+
+    pub(crate) fn block_routine(&self, routine: BlockRoutine) -> u32 {
+        self.block_routines[routine as usize]
+    }
+}

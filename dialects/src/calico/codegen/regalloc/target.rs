@@ -1,0 +1,92 @@
+//! What the allocators ask of a machine, and what they answer.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+/// A virtual register.
+pub(crate) type Reg = u32;
+pub(crate) type BlockId = u32;
+
+/// What an instruction means to the allocators.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It was removed.
+    Nothing,
+    Plain,
+    /// It overwrites the registers that are [`MachineRegister::is_clobbered`].
+    Clobbering,
+    Call,
+    /// Moves that happen at once. Only these may write a register a second time.
+    Copies,
+    Terminator,
+}
+
+/// A choice of homes that would save an instruction, or a `share` of one.
+pub(crate) enum Preference<Home> {
+    /// The two may become one register, if their lives do not overlap.
+    Copy {
+        dst: Reg,
+        src: Reg,
+    },
+    Beside {
+        dst: Reg,
+        src: Reg,
+        share: f32,
+    },
+    In(Reg, Home),
+}
+
+/// A register that may be given out.
+#[derive(Clone, Copy)]
+pub(crate) struct MachineRegister<Home> {
+    pub(crate) home: Home,
+    /// A callee keeps its value.
+    pub(crate) is_preserved: bool,
+    pub(crate) is_clobbered: bool,
+}
+
+/// A function of machine instructions, which are named by their indices.
+pub(crate) trait Allocatable {
+    /// A machine register or a slot in the frame.
+    type Home: Copy + Eq;
+    /// A scratch register, for a virtual one that nothing uses.
+    const NOWHERE: Self::Home;
+
+    fn slot(number: u32) -> Self::Home;
+    /// The registers of one class, in the order in which they are to be tried.
+    fn machine_registers(&self, is_float: bool) -> impl Iterator<Item = MachineRegister<Self::Home>>;
+    /// For each virtual register, whether it holds a float.
+    fn classes(&self) -> &[bool];
+    /// The blocks in the order in which they are emitted.
+    fn layout(&self) -> &[BlockId];
+    fn block_count(&self) -> usize;
+    fn block_predecessors(&self) -> Vec<SmallVec<[BlockId; 4]>>;
+    fn instruction_count(&self) -> usize;
+    fn instructions(&self, block: BlockId) -> Range<usize>;
+    fn role(&self, index: usize) -> Role;
+    fn reads(&self, index: usize, visit: impl FnMut(Reg));
+    fn writes(&self, index: usize, visit: impl FnMut(Reg));
+    fn preferences(&self, index: usize, visit: impl FnMut(Preference<Self::Home>));
+}
+
+#[derive(Debug)]
+pub(crate) struct Allocation<Home> {
+    pub(crate) homes: Vec<Home>,
+    pub(crate) spill_count: u32,
+    /// The callee-saved registers in use.
+    pub(crate) preserved: Vec<Home>,
+    /// Sorted: the index of a call, a register that must survive it, and the slot that keeps it meanwhile.
+    pub(crate) saves: Vec<(u32, Home, u32)>,
+}
+
+impl<Home> Allocation<Home> {
+    pub(super) fn new() -> Self {
+        Self { homes: Vec::new(), spill_count: 0, preserved: Vec::new(), saves: Vec::new() }
+    }
+
+    pub(super) fn new_slot(&mut self) -> u32 {
+        self.spill_count += 1;
+        self.spill_count - 1
+    }
+}

@@ -1,0 +1,141 @@
+//! The stack frame, and how to unwind it. From the top: the return address, pushed registers, locals, spill
+//! slots, what is allocated at run time, and the arguments of calls.
+
+use gimli::write::CallFrameInstruction as Unwind;
+use gimli::{Register, X86_64};
+
+use super::super::encoder::{Alu, Condition, Gpr, Mem, Plain, Size};
+use super::super::machine::{Function, Home};
+use super::super::registers::Allocation;
+use super::Emitter;
+
+const Q: Size = Size::Qword;
+pub(super) const PAGE: i32 = 4096;
+const MAX_FRAME: u64 = 1 << 30;
+
+/// Offsets are from `base`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub(super) base: Gpr,
+    pub(super) spills: i32,
+    pub(super) locals: i32,
+    pub(super) incoming: i32,
+    pub(super) outgoing_size: i32,
+    /// What the prologue subtracts from `rsp` after its pushes.
+    reserved: i32,
+}
+
+impl Frame {
+    pub(super) fn new(function: &Function, allocation: &Allocation, has_pointer: bool) -> Result<Self, String> {
+        let pushed = 8 * (1 + allocation.preserved.len() as u64 + u64::from(has_pointer));
+        let spills = function.outgoing_size.next_multiple_of(16);
+        let locals = spills + (8 * u64::from(allocation.spill_count)).next_multiple_of(16);
+        let mut total = locals + function.locals_size + pushed;
+        if total > pushed || function.has_calls || function.moves_stack {
+            total = total.next_multiple_of(16);
+        }
+        if total > MAX_FRAME {
+            return Err("its stack frame is larger than 1 GiB".into());
+        }
+        let (base, origin) = if has_pointer { (Gpr::Rbp, total as i32 - 16) } else { (Gpr::Rsp, 0) };
+        Ok(Self {
+            base,
+            spills: spills as i32 - origin,
+            locals: locals as i32 - origin,
+            incoming: total as i32 - origin,
+            outgoing_size: spills as i32,
+            reserved: (total - pushed) as i32,
+        })
+    }
+}
+
+/// The callee-saved registers in use. The ABI has only general ones.
+fn pushed(allocation: &Allocation) -> impl DoubleEndedIterator<Item = Gpr> {
+    allocation.preserved.iter().filter_map(|home| if let Home::Gpr(register) = *home { Some(register) } else { None })
+}
+
+fn dwarf(register: Gpr) -> Register {
+    Register([0, 2, 1, 3, 7, 6, 4, 5].get(register as usize).copied().unwrap_or(register as u16))
+}
+
+impl Emitter<'_> {
+    fn describe(&mut self, rule: Unwind) {
+        let here = self.asm.here();
+        self.unwind.push((here, rule));
+    }
+
+    fn describe_depth(&mut self, depth: i32) {
+        if self.frame.base == Gpr::Rsp {
+            self.describe(Unwind::CfaOffset(depth));
+        }
+    }
+
+    pub(super) fn prologue(&mut self) {
+        let mut depth = 8;
+        if self.frame.base == Gpr::Rbp {
+            depth += 8;
+            self.asm.push(Gpr::Rbp);
+            self.describe(Unwind::CfaOffset(depth));
+            self.describe(Unwind::Offset(X86_64::RBP, -depth));
+            self.asm.mov(Q, Gpr::Rbp, Gpr::Rsp);
+            self.describe(Unwind::CfaRegister(X86_64::RBP));
+        }
+        for register in pushed(self.allocation) {
+            depth += 8;
+            self.asm.push(register);
+            self.describe_depth(depth);
+            self.describe(Unwind::Offset(dwarf(register), -depth));
+        }
+        let reserved = self.frame.reserved;
+        if reserved >= PAGE {
+            self.asm.lea(Q, Gpr::R11, Mem::at(Gpr::Rsp, -reserved));
+            if self.frame.base == Gpr::Rsp {
+                self.describe(Unwind::Cfa(X86_64::R11, depth + reserved));
+            }
+            self.lower_stack_to(Gpr::R11);
+            if self.frame.base == Gpr::Rsp {
+                self.describe(Unwind::CfaRegister(X86_64::RSP));
+            }
+        } else if reserved > 0 {
+            self.asm.alu_imm(Alu::Sub, Q, Gpr::Rsp, reserved);
+            self.describe_depth(depth + reserved);
+        }
+    }
+
+    /// Touches each page on the way, so as not to step over a guard page.
+    pub(super) fn lower_stack_to(&mut self, target: Gpr) {
+        let again = self.asm.here();
+        self.asm.test(Q, Mem::at(Gpr::Rsp, 0), Gpr::Rsp);
+        self.asm.alu_imm(Alu::Sub, Q, Gpr::Rsp, PAGE);
+        self.asm.alu(Alu::Cmp, Q, Gpr::Rsp, target);
+        self.asm.jump_if(Condition::Above, again);
+        self.asm.mov(Q, Gpr::Rsp, target);
+        self.asm.test(Q, Mem::at(Gpr::Rsp, 0), Gpr::Rsp);
+    }
+
+    pub(super) fn epilogue(&mut self) {
+        let (preserved, has_pointer) = (&self.allocation.preserved, self.frame.base == Gpr::Rbp);
+        let mut depth = 8 + 8 * preserved.len() as i32;
+        if !has_pointer && preserved.is_empty() && self.frame.reserved == 0 {
+            return self.asm.ret();
+        }
+        self.describe(Unwind::RememberState);
+        if has_pointer && !preserved.is_empty() {
+            self.asm.lea(Q, Gpr::Rsp, Mem::at(Gpr::Rbp, 8 - depth));
+        } else if !has_pointer && self.frame.reserved > 0 {
+            self.asm.alu_imm(Alu::Add, Q, Gpr::Rsp, self.frame.reserved);
+            self.describe_depth(depth);
+        }
+        for register in pushed(self.allocation).rev() {
+            depth -= 8;
+            self.asm.pop(register);
+            self.describe_depth(depth);
+        }
+        if has_pointer {
+            self.asm.plain(Plain::Leave);
+            self.describe(Unwind::Cfa(X86_64::RSP, 8));
+        }
+        self.asm.ret();
+        self.describe(Unwind::RestoreState);
+    }
+}

@@ -1,0 +1,207 @@
+//! Turns machine instructions and their registers' homes into bytes. Both tiers use it.
+
+mod frame;
+mod instructions;
+mod operands;
+
+use gimli::write::CallFrameInstruction;
+use hashbrown::HashMap;
+
+use super::encoder::{Alu, Assembler, Condition, Gpr, Label, Mem, Plain, Scale, Size};
+use super::machine::{BlockId, Comparison, Function, Home, Inst, Test, Val};
+use super::registers::Allocation;
+use crate::calico::codegen::program::CompiledFunction;
+use frame::Frame;
+use operands::{SPARE, WORK};
+
+/// A block of at most this many instructions may be repeated in place of a jump to it.
+const MAX_REPEATED: usize = 8;
+const MAX_REPEAT_DEPTH: u32 = 3;
+
+struct Emitter<'a> {
+    function: &'a Function,
+    allocation: &'a Allocation,
+    optimizes: bool,
+    frame: Frame,
+    asm: Assembler,
+    labels: Vec<Label>,
+    is_placed: Vec<bool>,
+    /// For a block that only jumps, where to; otherwise itself.
+    forwards: Vec<BlockId>,
+    constants: Vec<(Label, i64)>,
+    constant_indices: HashMap<i64, usize>,
+    tables: Vec<(Label, BlockId)>,
+    unwind: Vec<(Label, CallFrameInstruction)>,
+}
+
+pub(super) fn emit(
+    function: &Function,
+    mut allocation: Allocation,
+    optimizes: bool,
+) -> Result<CompiledFunction, String> {
+    if optimizes {
+        keep_results_in_rax(function, &mut allocation);
+    }
+    let mut asm = Assembler::new();
+    let mut emitter = Emitter {
+        function,
+        allocation: &allocation,
+        optimizes,
+        frame: Frame::new(function, &allocation, !optimizes || function.moves_stack)?,
+        labels: function.blocks.iter().map(|_| asm.label()).collect(),
+        asm,
+        is_placed: vec![false; function.blocks.len()],
+        forwards: (0..function.blocks.len() as BlockId).collect(),
+        constants: Vec::new(),
+        constant_indices: HashMap::new(),
+        tables: Vec::new(),
+        unwind: Vec::new(),
+    };
+    if optimizes {
+        emitter.skip_empty_blocks();
+    }
+    emitter.prologue();
+    let order: Vec<BlockId> = function.order.iter().copied().filter(|&block| emitter.resolve(block) == block).collect();
+    for (position, &block) in order.iter().enumerate() {
+        emitter.asm.bind(emitter.labels[block as usize]);
+        emitter.is_placed[block as usize] = true;
+        emitter.block(block, order.get(position + 1).copied(), 0);
+    }
+    emitter.data();
+    let labels: Vec<_> = function.labels.iter().map(|&(symbol, block)| (symbol, emitter.label(block))).collect();
+    let code = emitter.asm.finish().map_err(|fault| fault.to_string())?;
+    Ok(CompiledFunction {
+        unwind: emitter.unwind.into_iter().filter_map(|(label, rule)| Some((code.offset(label)?, rule))).collect(),
+        labels: labels.into_iter().filter_map(|(symbol, label)| Some((symbol, code.offset(label)?))).collect(),
+        bytes: code.bytes,
+        relocations: code.relocations,
+    })
+}
+
+/// `rax` is scratch, but a value may stay there from the instruction that writes it to the return after it.
+fn keep_results_in_rax(function: &Function, allocation: &mut Allocation) {
+    for &block in &function.order {
+        let mut insts = function.insts_of(block).iter().rev().filter(|inst| !matches!(inst, Inst::Nop));
+        if let (Some(Inst::Return(span)), Some(last)) = (insts.next(), insts.next())
+            && let [(Home::Gpr(Gpr::Rax), Val::Reg(result))] = function.inputs[span.range()]
+            && last.result() == Some(result)
+        {
+            allocation.homes[result as usize] = Home::Gpr(Gpr::Rax);
+        }
+    }
+}
+
+impl Emitter<'_> {
+    fn does_nothing(&self, inst: &Inst) -> bool {
+        match inst {
+            Inst::Nop | Inst::Jump => true,
+            Inst::Copies(span) => {
+                self.function.copies[span.range()].iter().all(|&(dst, src)| self.home_of(src) == Some(self.home(dst)))
+            }
+            _ => false,
+        }
+    }
+
+    fn skip_empty_blocks(&mut self) {
+        for &block in self.function.order[1..].iter().rev() {
+            if self.function.insts_of(block).iter().all(|inst| self.does_nothing(inst)) {
+                self.forwards[block as usize] = self.resolve(self.function.successors(block)[0]);
+            }
+        }
+    }
+
+    fn resolve(&self, mut block: BlockId) -> BlockId {
+        while self.forwards[block as usize] != block {
+            block = self.forwards[block as usize];
+        }
+        block
+    }
+
+    fn label(&self, block: BlockId) -> Label {
+        self.labels[self.resolve(block) as usize]
+    }
+
+    fn block(&mut self, block: BlockId, next: Option<BlockId>, depth: u32) {
+        let function = self.function;
+        let (insts, successors) = (function.blocks[block as usize].insts.range(), function.successors(block));
+        let terminator = function.insts[insts.end - 1];
+        (insts.start..insts.end - 1).for_each(|index| self.instruction(index));
+        match terminator {
+            Inst::Jump => self.go_to(successors[0], next, depth),
+            Inst::Branch(test) => self.branch(test, [successors[0], successors[1]], next, depth),
+            Inst::Table { index } => {
+                let (table, index) = (self.asm.label(), self.gpr(index, WORK));
+                self.tables.push((table, block));
+                self.asm.lea(Size::Qword, SPARE, Mem::label(table, 0));
+                self.asm.sign_extend(Size::Dword, Size::Qword, WORK, Mem::indexed(Some(SPARE), index, Scale::Four, 0));
+                self.asm.alu(Alu::Add, Size::Qword, WORK, SPARE);
+                self.asm.jump_indirect(WORK);
+            }
+            Inst::Indirect { address } => {
+                let target = self.rm(address, SPARE);
+                self.asm.jump_indirect(target);
+            }
+            Inst::Return(results) => {
+                self.put_all(function.inputs[results.range()].iter().copied());
+                self.epilogue();
+            }
+            _ => self.asm.plain(Plain::Ud2),
+        }
+    }
+
+    fn branch(&mut self, test: Test, targets: [BlockId; 2], next: Option<BlockId>, depth: u32) {
+        self.compare(test);
+        let [if_true, if_false] = targets.map(|target| self.resolve(target));
+        if test.comparison == Comparison::FloatEquality {
+            let unequal = if test.condition == Condition::Equal { if_false } else { if_true };
+            self.asm.jump_if(Condition::Parity, self.label(unequal));
+        }
+        let goes_back = |block: BlockId| self.is_placed[block as usize];
+        let is_inverted = Some(if_true) == next || Some(if_false) != next && goes_back(if_false) && !goes_back(if_true);
+        let (condition, taken, other) = if is_inverted {
+            (test.condition.negated(), if_false, if_true)
+        } else {
+            (test.condition, if_true, if_false)
+        };
+        self.asm.jump_if(condition, self.label(taken));
+        self.go_to(other, next, if depth > 0 { MAX_REPEAT_DEPTH } else { 0 });
+    }
+
+    /// Repeating a small block moves a loop's test to its end, and gives each handler of an interpreter its own
+    /// indirect jump.
+    fn go_to(&mut self, target: BlockId, next: Option<BlockId>, depth: u32) {
+        let target = self.resolve(target);
+        if Some(target) == next {
+            return;
+        }
+        let insts = self.function.insts_of(target);
+        let is_repeated = self.optimizes
+            && depth < MAX_REPEAT_DEPTH
+            && insts.len() <= 4 * MAX_REPEATED
+            && match insts.last() {
+                Some(Inst::Indirect { .. }) => true,
+                Some(Inst::Return(_)) => self.allocation.preserved.len() <= 2,
+                Some(Inst::Branch(_) | Inst::Jump) => self.is_placed[target as usize],
+                _ => false,
+            }
+            && !insts.iter().any(|inst| matches!(inst, Inst::Call { .. }))
+            && insts.iter().filter(|inst| !self.does_nothing(inst)).count() <= MAX_REPEATED;
+        if is_repeated { self.block(target, next, depth + 1) } else { self.asm.jump(self.label(target)) }
+    }
+
+    fn data(&mut self) {
+        if !self.constants.is_empty() || !self.tables.is_empty() {
+            self.asm.align(8);
+        }
+        for &(label, bits) in &self.constants {
+            self.asm.bind(label);
+            self.asm.data(&bits.to_le_bytes());
+        }
+        for &(table, block) in &self.tables {
+            self.asm.bind(table);
+            for &target in self.function.successors(block) {
+                self.asm.distance(table, self.label(target));
+            }
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Addresses, loads, stores, the stack and blocks of bytes.
+
+use irloom::{Op, Type};
+
+use super::super::encoder::{Alu, Scale, Shift, Size};
+use super::super::machine::{Addr, Base, Inst, Val};
+use super::integers::exact_size;
+use super::{Lowered, Lowering, Parts};
+use crate::calico::codegen::program::BlockRoutine;
+use crate::calico::ir::{self as calico, Alloca, Gep, Layout, Ordering, Store};
+
+const Q: Size = Size::Qword;
+
+/// Longer copies and fills call the C library.
+const MAX_INLINE_BYTES: i64 = 64;
+
+/// Locals beyond this are allocated as if their size were not known, so that offsets stay small.
+const MAX_LOCALS: u64 = 1 << 28;
+
+/// Covers exactly `length` bytes with the fewest accesses.
+fn pieces(length: u32) -> impl Iterator<Item = (u32, Size)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let size = [Q, Size::Dword, Size::Word, Size::Byte].into_iter().find(|size| offset + size.bytes() <= length)?;
+        offset += size.bytes();
+        Some((offset - size.bytes(), size))
+    })
+}
+
+impl Lowering<'_> {
+    #[inline]
+    fn address(&mut self, pointer: Val, offset: i64) -> Addr {
+        let start = match pointer {
+            Val::Addr(address) => address,
+            _ => Addr::new(Base::Reg(self.in_register(false, pointer)), 0),
+        };
+        start.plus(offset).unwrap_or_else(|| {
+            let sum = self.alu(Alu::Add, Q, pointer, Val::Imm(offset));
+            Addr::new(Base::Reg(self.in_register(false, sum)), 0)
+        })
+    }
+
+    fn address_value(&mut self, address: Addr) -> Val {
+        match address {
+            Addr { base: Base::Reg(base), index: None, offset: 0 } => Val::Reg(base),
+            Addr { base: Base::Reg(_), .. } | Addr { index: Some(_), .. } => {
+                self.int_result(64, |dst| Inst::Move { dst, src: Val::Addr(address) })
+            }
+            _ => Val::Addr(address),
+        }
+    }
+
+    pub(super) fn offset_by(&mut self, pointer: Val, offset: i64) -> Val {
+        if offset == 0 {
+            return pointer;
+        }
+        let address = self.address(pointer, offset);
+        self.address_value(address)
+    }
+
+    pub(super) fn element_address(&mut self, gep: Gep) -> Lowered<Val> {
+        let (mut pointer, mut offset) = (self.scalar(gep.base.get(self.ir))?, gep.offset.get(self.ir));
+        let mut pending = None;
+        for (item, factor) in gep.terms(self.ir) {
+            let index = self.scalar(item)?;
+            let index = self.sign_extend(self.width(item).min(64), Q, index);
+            if let Val::Imm(index) = index {
+                offset = offset.wrapping_add(index.wrapping_mul(factor));
+                continue;
+            }
+            if pending.is_some() {
+                pointer = self.indexed(pointer, pending, 0);
+            }
+            let power = factor.trailing_zeros().min(3);
+            let (rest, scale) = match factor >> power {
+                rest @ (1 | 3 | 5 | 9) => (rest, Scale::from_factor(1 << power)),
+                _ => (factor, None),
+            };
+            let index = self.multiply(Q, index, Val::Imm(rest));
+            pending = Some((self.in_register(false, index), scale.unwrap_or(Scale::One)));
+        }
+        Ok(if pending.is_some() { self.indexed(pointer, pending, offset) } else { self.offset_by(pointer, offset) })
+    }
+
+    fn indexed(&mut self, mut pointer: Val, index: Option<(u32, Scale)>, offset: i64) -> Val {
+        if let Val::Addr(Addr { base: Base::Symbol(_), .. }) = pointer {
+            pointer = Val::Reg(self.in_register(false, pointer));
+        }
+        let address = self.address(pointer, offset);
+        self.address_value(Addr { index, ..address })
+    }
+
+    /// Room in the frame, aligned to at most 16 bytes.
+    pub(super) fn local(&mut self, size: u64, align: u64) -> Val {
+        let offset = self.out.locals_size.next_multiple_of(align.min(16));
+        self.out.locals_size = offset + size.max(1);
+        Val::Addr(Addr::new(Base::Locals, offset as i32))
+    }
+
+    pub(super) fn alloca(&mut self, alloca: Alloca, is_entry: bool) -> Lowered<Val> {
+        let align = alloca.alignment(self.ir);
+        let slack = align.saturating_sub(16);
+        let is_fixed = |size: &u64| is_entry && size.saturating_add(slack + self.out.locals_size) < MAX_LOCALS;
+        let start = if let Some(size) = alloca.size(self.ir).filter(is_fixed) {
+            self.local(size + slack, align)
+        } else {
+            let mut count = Val::Imm(1);
+            if let Some(item) = alloca.count.get(self.ir) {
+                count = self.scalar(item)?;
+                count = self.zero_extend(self.width(item).min(64), count);
+            }
+            let size = self.multiply(Q, count, Val::Imm(Layout::of(self.ir, alloca.ty.get(self.ir)).size as i64));
+            let size = self.alu(Alu::Add, Q, size, Val::Imm(slack as i64 + 15));
+            let size = self.alu(Alu::And, Q, size, Val::Imm(-16));
+            self.out.moves_stack = true;
+            self.int_result(64, |dst| Inst::Allocate { dst, size })
+        };
+        if slack == 0 {
+            return Ok(start);
+        }
+        let end = self.offset_by(start, slack as i64);
+        Ok(self.alu(Alu::And, Q, end, Val::Imm(-(align as i64))))
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, is_float: bool, size: Size, pointer: Val, offset: i64, is_volatile: bool) -> Val {
+        let (address, set_bits) = (self.address(pointer, offset), if is_float { 64 } else { size.bits() });
+        Val::Reg(self.result(is_float, set_bits, |dst| Inst::Load { dst, size, address, is_volatile }))
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, size: Size, pointer: Val, offset: i64, src: Val) {
+        let address = self.address(pointer, offset);
+        self.push(Inst::Store { size, address, src });
+    }
+
+    fn word_size(&self, ty: Type) -> Option<Size> {
+        if ty == self.symbols.pointer { Some(Q) } else { exact_size(ty.int_width()?) }
+    }
+
+    pub(super) fn load_value(&mut self, ty: Type, pointer: Val, is_volatile: bool) -> Lowered<Parts> {
+        let mut parts = Parts::new();
+        if let Some(size) = self.word_size(ty) {
+            parts.push(self.load(false, size, pointer, 0, is_volatile));
+            return Ok(parts);
+        }
+        for leaf in self.leaves(ty)? {
+            for (offset, size) in pieces(leaf.bits.div_ceil(8)) {
+                let piece =
+                    self.load(leaf.is_float, size, pointer, leaf.offset as i64 + i64::from(offset), is_volatile);
+                match parts.last_mut().filter(|_| offset % 8 != 0) {
+                    Some(word) => {
+                        let raised = self.shift(Shift::Shl, Q, piece, Val::Imm((offset % 8 * 8).into()));
+                        *word = self.alu(Alu::Or, Q, *word, raised);
+                    }
+                    None => parts.push(piece),
+                }
+            }
+        }
+        Ok(parts)
+    }
+
+    pub(super) fn store_value(&mut self, ty: Type, pointer: Val, mut parts: &[Val]) -> Lowered {
+        if let Some(size) = self.word_size(ty) {
+            self.store(size, pointer, 0, parts[0]);
+            return Ok(());
+        }
+        for leaf in self.leaves(ty)? {
+            let own;
+            (own, parts) = parts.split_at(leaf.part_count());
+            let words = self.resize(false, leaf.bits, leaf.bits.next_multiple_of(8), own);
+            for (offset, size) in pieces(leaf.bits.div_ceil(8)) {
+                let piece = self.shift(Shift::Shr, Q, words[offset as usize / 8], Val::Imm((offset % 8 * 8).into()));
+                self.store(size, pointer, leaf.offset as i64 + i64::from(offset), piece);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn store_op(&mut self, store: Store) -> Lowered {
+        let value = store.value.get(self.ir);
+        let (parts, pointer) = (self.item(value)?, self.scalar(store.address.get(self.ir))?);
+        self.store_value(value.ty(self.ir), pointer, &parts)?;
+        if store.atomic.get(self.ir) == Some(Ordering::SeqCst) {
+            self.push(Inst::Fence);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_bytes(&mut self, destination: Val, source: Val, length: Val, may_overlap: bool) {
+        match length {
+            Val::Imm(length @ 0..=MAX_INLINE_BYTES) if !may_overlap || length <= 8 && length.count_ones() == 1 => {
+                for (offset, size) in pieces(length as u32) {
+                    let piece = self.load(false, size, source, offset.into(), true);
+                    self.store(size, destination, offset.into(), piece);
+                }
+            }
+            _ => {
+                let routine = if may_overlap { BlockRoutine::Move } else { BlockRoutine::Copy };
+                self.call_block_routine(routine, [destination, source, length]);
+            }
+        }
+    }
+
+    fn call_block_routine(&mut self, routine: BlockRoutine, arguments: [Val; 3]) {
+        self.call_library(self.symbols.block_routine(routine), &arguments.map(|argument| (false, argument)), false);
+    }
+
+    pub(super) fn block_op(&mut self, op: Op, inst: calico::Inst) -> Lowered {
+        let [destination, source, length] = [0, 1, 2].map(|index| self.scalar(op.operand(self.ir, index)));
+        let (destination, source, length) = (destination?, source?, length?);
+        match (inst, source, length) {
+            (calico::Inst::MemSet(_), Val::Imm(byte), Val::Imm(length @ 0..=MAX_INLINE_BYTES)) => {
+                let word = Val::Imm(i64::from_le_bytes([byte as u8; 8]));
+                pieces(length as u32).for_each(|(offset, size)| self.store(size, destination, offset.into(), word));
+            }
+            (calico::Inst::MemSet(_), ..) => self.call_block_routine(BlockRoutine::Set, [destination, source, length]),
+            _ => self.copy_bytes(destination, source, length, matches!(inst, calico::Inst::MemMove(_))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,214 @@
+//! The constants that calico's operands and globals may be.
+
+use irloom::prelude::*;
+
+use super::ops::Func;
+use super::types::{Array, Layout, Ptr, Struct, field_layouts, is_first_class, member_count, member_type};
+
+/// Any value of its type, which may differ at each use. LLVM's `undef` and `poison`.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.undef")]
+pub struct Undef;
+
+/// The null pointer, or an aggregate of zeros.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.zero")]
+pub struct Zero;
+
+/// `base + offset - relative_to`, as a pointer or cut to an integer type. `@name` alone is written so.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.address")]
+#[syntax("[$base +] $offset [from $relative_to]")]
+#[non_exhaustive]
+pub struct Address {
+    /// A function or global; absent for a plain number.
+    pub base: Option<SymbolRef>,
+    /// In bytes.
+    pub offset: i64,
+    /// Makes it the distance from this symbol.
+    pub relative_to: Option<SymbolRef>,
+}
+
+/// The address of the block that holds a [`Label`](super::Label), for [`IndirectBranch`](super::IndirectBranch).
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.block_address")]
+#[syntax("$function, $label")]
+#[non_exhaustive]
+pub struct BlockAddress {
+    /// The function that holds the block.
+    pub function: SymbolRef<Func>,
+    /// The label's number.
+    pub label: u32,
+}
+
+/// A constant of calico, decoded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Constant<'a> {
+    /// See [`Undef`].
+    Undef,
+    /// See [`Zero`].
+    Zero,
+    /// An integer, sign-extended to 256 bits, least significant word first.
+    Int([u64; 4]),
+    /// The bits of an `f32` or `f64`.
+    Float(u64),
+    /// An array of `i8`.
+    Bytes(&'a [u8]),
+    /// The members of an array, struct or `float2`.
+    Aggregate(&'a [Attribute]),
+    /// A symbol, or see [`Address`].
+    Address(Address),
+    /// See [`BlockAddress`].
+    BlockAddress(BlockAddress),
+}
+
+/// A part of a constant that is known only once symbols have addresses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Relocation {
+    /// Where it begins, in bytes.
+    pub(crate) offset: usize,
+    /// How many bytes it has.
+    pub(crate) size: usize,
+    /// A [`Constant::Address`] with a symbol, or a [`Constant::BlockAddress`].
+    pub(crate) target: Constant<'static>,
+}
+
+impl BlockAddress {
+    /// The block of `function` that holds the label with this number.
+    pub fn new(function: Name, label: u32) -> Self {
+        Self { function: SymbolRef::new(function), label }
+    }
+}
+
+impl Address {
+    /// `offset` bytes after the start of a function or global.
+    pub fn new(symbol: Name, offset: i64) -> Self {
+        Self { base: Some(SymbolRef::new(symbol)), offset, relative_to: None }
+    }
+
+    /// This address as a constant of type `ty`, in its simplest form.
+    pub fn to_constant(self, context: &Context, ty: Type) -> Attribute {
+        match self {
+            Self { base: None, relative_to: None, offset } if ty.int_width().is_some() => {
+                Attribute::int(context, offset as u64, ty)
+            }
+            Self { base: None, relative_to: None, offset: 0 } => Zero.intern(context, ty),
+            Self { base: Some(base), relative_to: None, offset: 0 } if ty.is::<Ptr>(context) => {
+                Attribute::symbol(context, base.name(), ty)
+            }
+            _ => self.intern(context, ty),
+        }
+    }
+}
+
+impl<'a> Constant<'a> {
+    /// Decodes a constant. In verified IR, every constant in a function or global decodes.
+    #[inline]
+    pub fn of(context: &'a Context, constant: Attribute) -> Option<Self> {
+        let words =
+            |high: i128, low: u128| Self::Int([low as u64, (low >> 64) as u64, high as u64, (high >> 64) as u64]);
+        Some(match constant.kind(context) {
+            AttributeKind::Int(value) => words(value >> 127, value as u128),
+            AttributeKind::WideInt { high, low } => words(high, low),
+            AttributeKind::Float(value) if constant.ty(context) == Type::F32 => {
+                Self::Float(value.to_f32().to_bits().into())
+            }
+            AttributeKind::Float(value) => Self::Float(value.to_f64().to_bits()),
+            AttributeKind::String(bytes) => Self::Bytes(bytes.bytes(context)),
+            AttributeKind::List(members) => Self::Aggregate(members),
+            AttributeKind::Symbol(name, []) => {
+                Self::Address(Address { base: Some(SymbolRef::new(name)), offset: 0, relative_to: None })
+            }
+            _ if constant.get::<Undef>(context).is_some() => Self::Undef,
+            _ if constant.get::<Zero>(context).is_some() => Self::Zero,
+            _ => constant.get(context).map(Self::Address).or_else(|| constant.get(context).map(Self::BlockAddress))?,
+        })
+    }
+
+    /// The zero of a first-class type.
+    pub fn zero(context: &Context, ty: Type) -> Attribute {
+        if ty.int_width().is_some() || ty.is_float() {
+            Attribute::int(context, 0, ty)
+        } else {
+            Zero.intern(context, ty)
+        }
+    }
+
+    /// Writes a verified constant into `memory`, which is zeroed and at least its stored size, and lists
+    /// the parts that depend on addresses. Those stay zero.
+    pub(crate) fn encode(context: &Context, constant: Attribute, memory: &mut [u8], relocations: &mut Vec<Relocation>) {
+        encode_at(context, constant, memory, 0, relocations);
+    }
+}
+
+fn encode_at(
+    context: &Context,
+    constant: Attribute,
+    memory: &mut [u8],
+    offset: usize,
+    relocations: &mut Vec<Relocation>,
+) {
+    let ty = constant.ty(context);
+    let size = || Layout::of(context, ty).stored as usize;
+    let mut write = |words: &[u64]| {
+        let bytes = &mut memory[offset..offset + size()];
+        bytes.iter_mut().zip(words.iter().flat_map(|word| word.to_le_bytes())).for_each(|(place, byte)| *place = byte);
+        if let Some((last, width)) = bytes.last_mut().zip(ty.int_width().filter(|width| width % 8 != 0)) {
+            *last &= (1 << (width % 8)) - 1;
+        }
+    };
+    match Constant::of(context, constant) {
+        Some(Constant::Int(words)) => write(&words),
+        Some(Constant::Float(bits)) => write(&[bits]),
+        Some(Constant::Address(Address { base: None, relative_to: None, offset })) => write(&[offset as u64]),
+        Some(Constant::Address(address)) => {
+            relocations.push(Relocation { offset, size: size(), target: Constant::Address(address) })
+        }
+        Some(Constant::BlockAddress(block)) => {
+            relocations.push(Relocation { offset, size: size(), target: Constant::BlockAddress(block) })
+        }
+        Some(Constant::Bytes(bytes)) => memory[offset..offset + bytes.len()].copy_from_slice(bytes),
+        Some(Constant::Aggregate(members)) => {
+            let mut fields = ty.get::<Struct>(context).map(|record| field_layouts(context, record));
+            let stride = members.first().map_or(0, |first| Layout::of(context, first.ty(context)).size);
+            for (index, &member) in (0..).zip(members) {
+                let start = fields.as_mut().and_then(Iterator::next).map_or(index * stride, |(start, _)| start);
+                encode_at(context, member, memory, offset + start as usize, relocations);
+            }
+        }
+        Some(Constant::Undef | Constant::Zero) | None => {}
+    }
+}
+
+/// Checks that a constant is one of calico's and suits its type. `from` is the op that holds it.
+pub(super) fn check(ir: &Ir, from: Op, constant: Attribute) -> Result<(), String> {
+    let ty = constant.ty(ir);
+    let fits = is_first_class(ir, ty)
+        && match Constant::of(ir, constant) {
+            Some(Constant::Undef | Constant::Zero) => true,
+            Some(Constant::Int(_)) => ty.int_width().is_some(),
+            Some(Constant::Float(_)) => ty.is_float(),
+            Some(Constant::Bytes(bytes)) => {
+                ty.get::<Array>(ir).is_some_and(|array| array.element == Type::I8 && array.length == bytes.len() as u64)
+            }
+            Some(Constant::Aggregate(members)) => {
+                members.iter().try_for_each(|&member| check(ir, from, member))?;
+                member_count(ir, ty) == Some(members.len() as u64)
+                    && (0..).zip(members).all(|(index, member)| member_type(ir, ty, index) == Some(member.ty(ir)))
+            }
+            Some(Constant::Address(address)) => {
+                (ty.is::<Ptr>(ir) || ty == Type::I64 || ty == Type::I32)
+                    && (address.base.is_some() || address.relative_to.is_none())
+            }
+            Some(Constant::BlockAddress(BlockAddress { function, label })) => {
+                let lacks_label =
+                    function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
+                ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
+                ty.is::<Ptr>(ir)
+            }
+            None => false,
+        };
+    ensure!(fits, "`{}` is no constant of calico", constant.display(ir));
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! Joining two modules, as a linker does.
+
+use irloom::interfaces::Merge;
+use irloom::prelude::*;
+
+use super::linkage::Linkage;
+use super::ops::{ExternGlobal, Func, Global, Module};
+use super::types::Layout;
+
+/// How firmly a symbol holds its name. The firmer of two stays.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Local,
+    WeakDeclaration,
+    Declaration,
+    /// With its size.
+    Common(u64),
+    Weak,
+    Definition,
+}
+
+fn claim(ir: &Ir, op: Op) -> Claim {
+    let function = op.cast::<Func>(ir).map(|function| (function.linkage.get(ir), function.body.entry(ir).map(|_| 0)));
+    let global = op
+        .cast::<Global>(ir)
+        .map(|global| (global.linkage.get(ir), Some(Layout::of(ir, global.value.get(ir).ty(ir)).size)));
+    let declared = op
+        .cast::<ExternGlobal>(ir)
+        .map(|global| (if global.weak.get(ir) { Linkage::Weak } else { Linkage::External }, None));
+    match function.or(global).or(declared) {
+        Some((linkage, _)) if linkage.is_local() => Claim::Local,
+        Some((Linkage::Weak, None)) => Claim::WeakDeclaration,
+        Some((_, None)) => Claim::Declaration,
+        Some((Linkage::Common, Some(size))) => Claim::Common(size),
+        Some((Linkage::Weak, _)) => Claim::Weak,
+        _ => Claim::Definition,
+    }
+}
+
+/// A number from 1 on that is free: the first, if those that are taken have no gap.
+///
+/// Each module that is joined may bring the same local name, so trying them in turn would be quadratic.
+fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
+    let (mut taken, mut free) = (0_u64, 1_u64);
+    while is_taken(free) {
+        // A file may have taken just the powers of two.
+        (taken, free) = (free, if free < 1 << 32 { free * 2 } else { free + 1 });
+    }
+    while free - taken > 1 {
+        let middle = taken.midpoint(free);
+        *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+    }
+    free
+}
+
+impl Merge for Module {
+    /// A definition takes the place of a declaration or a weak one, and a local symbol gives way by a new name.
+    fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics> {
+        let (theirs, mut faults) = (Module::from_op(other).body, Diagnostics::new());
+        let (mut renamings, mut losers) = (Vec::new(), Vec::new());
+        let clash = |op: Op| Some((self.body.lookup(ir, op.symbol_name(ir)?)?, op));
+        for (old, new) in theirs.ops(ir).filter_map(clash).collect::<Vec<_>>() {
+            let name = old.symbol_name(ir).map(|name| name.text(ir).into_owned()).unwrap_or_default();
+            match (claim(ir, old), claim(ir, new)) {
+                (Claim::Definition, Claim::Definition) => {
+                    faults.push(
+                        Diagnostic::error(new.location(ir), format!("`@{name}` is defined twice"))
+                            .with_note(old.location(ir), "it is first defined here"),
+                    );
+                }
+                (first, second) if first == Claim::Local || second == Claim::Local => {
+                    let numbered = |number| ir.name(format!("{name}.{number}"));
+                    let is_taken = |name| self.body.lookup(ir, name).or(theirs.lookup(ir, name)).is_some();
+                    let fresh = numbered(free_number(|number| is_taken(numbered(number))));
+                    renamings.push((if second == Claim::Local { new } else { old }, fresh));
+                }
+                (first, second) => losers.push(if second > first { old } else { new }),
+            }
+        }
+        ir.rename_symbols(&renamings)?;
+        losers.into_iter().for_each(|loser| loser.erase(ir));
+        theirs.block(ir).move_ops_to(ir, InsertPoint::End(self.body.block(ir)));
+        faults.into_result()
+    }
+}

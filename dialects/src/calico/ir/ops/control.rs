@@ -1,0 +1,198 @@
+//! Calls and branches.
+
+use irloom::interfaces::{CallSite, ConditionalBranch};
+use irloom::prelude::*;
+use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
+
+use super::Combine;
+use super::function::Func;
+use crate::calico::ir::passing::{Extension, Passing, check_passing};
+use crate::calico::ir::types::{FirstClass, Int, Ptr};
+
+/// Calls a function by the C convention. As in C, the types here decide how, whatever the callee declares.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.call", implements(CallSite), verify = Self::check)]
+#[syntax(
+    "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice [: type($result)]"
+)]
+#[non_exhaustive]
+pub struct Call {
+    /// `@name`, or a function's address.
+    pub callee: Operand<Ptr>,
+    /// The arguments.
+    pub arguments: Variadic<FirstClass>,
+    /// For a variadic callee, how many of the arguments are for its fixed parameters.
+    pub fixed: Attr<Option<u32>>,
+    /// The arguments that are passed in a special way, in order.
+    pub passing: Attr<Vec<Passing>>,
+    /// How the callee widens a narrow result.
+    pub extension: Attr<Option<Extension>>,
+    /// It may return a second time, as `setjmp` does. The callee may say so instead.
+    pub returns_twice: Flag,
+    /// Absent for `void`.
+    pub result: OptionalOutput<FirstClass>,
+}
+
+impl Call {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let count = self.arguments.count(ir);
+        ensure!(
+            self.fixed.get(ir).is_none_or(|fixed| fixed as usize <= count),
+            "it has fewer arguments than fixed parameters"
+        );
+        let argument = |index: usize| (index < count).then(|| self.operand(ir, index + 1).ty(ir));
+        check_passing(
+            ir,
+            &self.passing.get(ir),
+            argument,
+            self.extension.get(ir),
+            self.result.value(ir).map(|result| result.ty(ir)),
+        )
+    }
+
+    /// The function that a direct call names, with the IR to read it through; see [`Op::resolve_symbol`].
+    pub fn target(self, ir: &Ir) -> Option<(&Ir, Func)> {
+        let (home, symbol) = self.resolve_symbol(ir, self.callee.constant::<SymbolRef>(ir)?.name())?;
+        Some((home, symbol.cast(home)?))
+    }
+
+    /// Whether the call or its callee has `returns_twice`.
+    pub(crate) fn may_return_twice(self, ir: &Ir) -> bool {
+        self.returns_twice.get(ir) || self.target(ir).is_some_and(|(home, callee)| callee.returns_twice.get(home))
+    }
+}
+
+/// Goes on in another block.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.br", is(Terminator))]
+#[syntax("$target")]
+#[non_exhaustive]
+pub struct Branch {
+    /// That block.
+    pub target: Successor,
+}
+
+/// Goes on in one of two blocks.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.cond_br", implements(ConditionalBranch), patterns(Combine::combine), is(Terminator))]
+#[syntax("$condition, $if_true, $if_false")]
+#[non_exhaustive]
+pub struct CondBranch {
+    /// Which.
+    pub condition: Operand<I1>,
+    /// The block if it is true.
+    pub if_true: Successor,
+    /// The block if it is false.
+    pub if_false: Successor,
+}
+
+/// Goes on in the block that a number selects: `%n : i32, ^default [1: ^one, 2: ^two]`.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.switch", implements(ConditionalBranch), patterns(Combine::combine), is(Terminator), same_type(value, cases), verify = Self::check)]
+#[syntax(custom)]
+#[non_exhaustive]
+pub struct Switch {
+    /// The number.
+    pub value: Operand<Int>,
+    /// The block if no case matches.
+    pub default: Successor,
+    /// Distinct integer constants.
+    pub cases: Variadic<Int>,
+    /// The block for each case.
+    pub targets: Successors,
+}
+
+impl Switch {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        ensure!(self.cases.count(ir) == self.targets.iter(ir).len(), "it needs one target for each case");
+        let mut seen = hashbrown::HashSet::with_capacity(self.cases.count(ir));
+        for case in self.cases.iter(ir) {
+            let is_number =
+                |case: &Attribute| matches!(case.kind(ir), AttributeKind::Int(_) | AttributeKind::WideInt { .. });
+            let case = case.as_constant().filter(is_number).ok_or("each case must be an integer constant")?;
+            ensure!(seen.insert(case), "the case `{}` comes twice", case.display(ir));
+        }
+        Ok(())
+    }
+}
+
+impl CustomSyntax for Switch {
+    fn parse(p: &mut OpParser<'_, '_>) -> Result<Self, Diagnostic> {
+        let value = p.item()?;
+        p.expect(":")?;
+        let ty = p.ty()?;
+        p.expect(",")?;
+        let (value, default) = (p.resolve(value, ty)?, p.block()?);
+        let arms = p.list("[", "]", |p| {
+            let case = p.item()?;
+            p.expect(":")?;
+            Ok((p.resolve(case, ty)?, p.block()?))
+        })?;
+        Ok(Switch::builder(&mut p.builder(), value, default, arms.iter().map(|arm| arm.1))
+            .cases(arms.iter().map(|arm| arm.0))
+            .build())
+    }
+
+    fn print(self, p: &mut OpPrinter<'_, '_>) {
+        let ir = p.ir();
+        p.item(self.value.get(ir)).text(" : ").ty(self.value.ty(ir)).text(", ").block(self.default.get(ir)).text(" [");
+        p.list(self.cases.iter(ir).zip(self.targets.iter(ir)), |p, (case, target)| {
+            p.new_line(1).item(case).text(": ").block(target)
+        });
+        if self.cases.count(ir) > 0 { p.new_line(0) } else { p }.text("]");
+    }
+}
+
+/// Goes on at a block's address. Its edges cannot be split.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.indirect_br", is(Terminator))]
+#[syntax("$address, `[`$targets`]`")]
+#[non_exhaustive]
+pub struct IndirectBranch {
+    /// A [`BlockAddress`](crate::calico::BlockAddress) of one of the targets.
+    pub address: Operand<Ptr>,
+    /// Every block that it can lead to.
+    pub targets: Successors,
+}
+
+/// Leaves the function.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.ret", is(Return), verify = Self::check)]
+#[syntax("[$value : type($value)]")]
+#[non_exhaustive]
+pub struct Return {
+    /// Absent for `void`.
+    pub value: Optional<FirstClass>,
+}
+
+impl Return {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let Some(function) = self.parent(ir).and_then(|parent| parent.cast::<Func>(ir)?.function_type(ir)) else {
+            return Ok(());
+        };
+        let (given, text) = (self.value.get(ir).map(|value| value.ty(ir)), |ty: Option<Type>| {
+            ty.map_or("nothing".into(), |ty| format!("`{}`", ty.display(ir)))
+        });
+        ensure!(
+            given == function.result,
+            "it returns {}, but its function returns {}",
+            text(given),
+            text(function.result)
+        );
+        Ok(())
+    }
+}
+
+/// Promises that control never comes here.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.unreachable", is(Terminator))]
+pub struct Unreachable {
+    op: Op,
+}
+
+/// Stops the program abnormally. Like LLVM's, it is no terminator.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "calico.trap")]
+pub struct Trap {
+    op: Op,
+}

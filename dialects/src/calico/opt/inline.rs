@@ -1,0 +1,80 @@
+//! What the framework's inliner and symbol pruning need to know about calico.
+
+use irloom::interfaces::{CallSite, Callable, Discardable};
+use irloom::prelude::*;
+
+use crate::calico::ir::*;
+
+fn has_byval(passing: &[Passing]) -> bool {
+    passing.iter().any(|passing| passing.mode == PassingMode::Byval)
+}
+
+impl Callable for Func {
+    fn inlinable_body(&self, ir: &Ir) -> Option<Region> {
+        let entry = self.body.entry(ir)?;
+        let needs_own_frame = |op: Op| match op.cast::<Inst>(ir) {
+            Some(Inst::Label(_) | Inst::IndirectBranch(_) | Inst::StackSave(_) | Inst::StackRestore(_)) => true,
+            Some(Inst::Alloca(alloca)) => {
+                op.block(ir) != Some(entry) || alloca.size(ir).is_none_or(|size| size > MAX_INLINED_SLOT)
+            }
+            Some(Inst::Call(call)) => call.may_return_twice(ir),
+            _ => false,
+        };
+        let is_special = self.noinline.get(ir)
+            || self.returns_twice.get(ir)
+            || self.linkage.get(ir).is_replaceable()
+            || self.function_type(ir)?.variadic;
+        (!is_special && !has_byval(&self.passing.get(ir)) && !self.body.ops(ir).any(needs_own_frame))
+            .then(|| self.body.region(ir))
+    }
+}
+
+/// A larger buffer would stay on the stack for as long as the caller runs, and recursion multiplies that.
+const MAX_INLINED_SLOT: u64 = 256;
+
+impl CallSite for Call {
+    fn inlinable_callee(&self, ir: &Ir) -> Option<Name> {
+        let callee = self
+            .callee
+            .constant::<SymbolRef>(ir)
+            .filter(|_| !self.returns_twice.get(ir) && !has_byval(&self.passing.get(ir)))?;
+        Some(callee.name())
+    }
+
+    fn call_arguments(&self, ir: &Ir) -> Vec<Item> {
+        self.arguments.iter(ir).collect()
+    }
+
+    fn build_jump(&self, builder: &mut Builder<'_>, target: Block) -> bool {
+        Branch::build(builder, target);
+        true
+    }
+
+    /// The callee's slots go to the caller's entry, or a loop around the call would pile them up.
+    fn finish_inlining(&self, ir: &mut Ir, copies: &[Op]) {
+        let Some(entry) = self.parent_region(ir).and_then(|region| region.entry(ir)) else { return };
+        for &copy in copies.iter().rev() {
+            if copy.is::<Alloca>(ir) {
+                copy.move_to(ir, InsertPoint::start_of(ir, entry));
+            }
+        }
+    }
+}
+
+impl Discardable for Func {
+    fn is_discardable(&self, ir: &Ir) -> bool {
+        self.linkage.get(ir).is_local() || self.body.entry(ir).is_none()
+    }
+}
+
+impl Discardable for Global {
+    fn is_discardable(&self, ir: &Ir) -> bool {
+        self.linkage.get(ir).is_local()
+    }
+}
+
+impl Discardable for ExternGlobal {
+    fn is_discardable(&self, _: &Ir) -> bool {
+        true
+    }
+}

@@ -1,0 +1,26 @@
+//! What several passes do with phis.
+
+use irloom::prelude::*;
+use smallvec::SmallVec;
+
+use crate::calico::ir::Phi;
+
+/// What the block's phis take from `predecessor`, by phi.
+pub(super) fn pairs_into(ir: &Ir, predecessor: Block, block: Block) -> SmallVec<[(Op, Item); 4]> {
+    let pairs = predecessor.outgoing(ir).filter(|pair| pair.op.block(ir) == Some(block));
+    pairs.map(|pair| (pair.op, pair.op.operand(ir, pair.index))).collect()
+}
+
+pub(super) fn item_for(pairs: &[(Op, Item)], phi: Op) -> Option<Item> {
+    pairs.iter().find(|pair| pair.0 == phi).map(|pair| pair.1)
+}
+
+/// Replaces each of these phis that has only one item to choose from, and those that this makes so.
+pub(super) fn remove_trivial_phis(ir: &mut Ir, mut pending: Vec<Phi>) {
+    while let Some(phi) = pending.pop() {
+        if let Some(item) = (!phi.is_erased(ir)).then(|| phi.fold(&Known::actual(ir, *phi))).flatten() {
+            pending.extend(phi.result.value(ir).users(ir).filter_map(|user| user.cast::<Phi>(ir)));
+            phi.replace(ir, &[item]);
+        }
+    }
+}

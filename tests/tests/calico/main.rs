@@ -1,0 +1,12 @@
+//! calico: its optimiser, interpreter, back end and C library.
+
+#![cfg(all(feature = "calico", target_arch = "x86_64", target_os = "linux"))]
+
+mod c_api;
+mod encoder;
+mod folding;
+mod jit;
+mod native_programs;
+mod programs;
+mod random_functions;
+mod random_signatures;
