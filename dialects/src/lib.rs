@@ -3,13 +3,16 @@
 #[cfg(feature = "calico")]
 pub mod calico;
 #[cfg(feature = "input")]
-pub mod input;
+mod story;
+
+#[cfg(feature = "input")]
+pub use story::input;
 #[cfg(feature = "renpy")]
-pub mod renpy;
+pub use story::renpy;
 #[cfg(feature = "vnast")]
-pub mod vnast;
+pub use story::vnast;
 #[cfg(feature = "vnmodel")]
-pub mod vnmodel;
+pub use story::vnmodel;
 
 use irloom::Registry;
 

@@ -37,9 +37,9 @@ ir) sources=(ir/src/syntax) ;;
 json) sources=(ir/src/json ir/src/syntax) ;;
 llvm) sources=(dialects/src/calico/llvm) ;;
 calico) sources=(dialects/src/calico/ops) ;;
-docx | odf) sources=("dialects/src/input/read/$target.rs") ;;
-story) sources=(dialects/src/{input,vnast,vnmodel,renpy}/ops.rs) ;;
-*) sources=(dialects/src/vnast/{vocabulary.rs,parse} dialects/src/input/command.pest dialects/src/input/read/markdown.rs) ;;
+docx | odf) sources=("dialects/src/story/input/read/$target.rs") ;;
+story) sources=(dialects/src/story/{input,vnast,vnmodel,renpy}/ops.rs) ;;
+*) sources=(dialects/src/story/vnast/{vocabulary.rs,parse} dialects/src/story/input/command.pest dialects/src/story/input/read/markdown.rs) ;;
 esac
 (cd ../.. && grep -rhoP '"[^"\\]*"' "${sources[@]}") | tr -d '"' | tr ' /' '\n' | sort -u |
     perl -ne 'chomp; printf "\"%s\"\n", s/./sprintf "\\x%02x", ord $&/ger if /^.{1,32}$/' >"corpus/$target.dict"

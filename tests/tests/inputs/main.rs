@@ -7,5 +7,5 @@ mod documents;
 mod limits;
 mod regressions;
 mod saved_text;
-#[path = "../stories_support/mod.rs"]
+#[path = "../stories/support.rs"]
 mod stories_support;

@@ -1,0 +1,174 @@
+//! Functions as labels.
+
+use std::collections::HashMap;
+
+use irloom::Color;
+use irloom::prelude::*;
+
+use super::Generator;
+use super::files::MUSIC;
+use crate::story::common::regions::copy;
+use crate::story::common::text::{SharedText, is_space};
+use crate::story::renpy::names::{Names, identifier};
+use crate::story::renpy::ops::*;
+use crate::story::vnast::Transition;
+use crate::story::vnmodel::ops::Instruction;
+use crate::story::vnmodel::{self, Rectangle};
+
+fn is_ours(backend: &str) -> bool {
+    backend.eq_ignore_ascii_case("renpy")
+}
+
+fn effect(transition: Option<Transition>) -> Option<String> {
+    transition
+        .filter(|transition| transition.backend.as_deref().is_none_or(is_ours))
+        .map(|transition| transition.effect)
+}
+
+fn tag(image: &str) -> &str {
+    image.split(' ').next().unwrap_or(image)
+}
+
+/// The lines without the first one's indent, and with four spaces for each deeper level.
+fn reindented(lines: impl Iterator<Item = String>) -> Vec<String> {
+    let mut levels: Vec<usize> = Vec::new();
+    let reindent = |line: String| {
+        let code = line.trim_start_matches(is_space);
+        if code.is_empty() {
+            return String::new();
+        }
+        let indent = line[..line.len() - code.len()].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
+        while levels.len() > 1 && levels.last().is_some_and(|&level| level > indent) {
+            levels.pop();
+        }
+        if levels.last().is_none_or(|&level| level < indent) {
+            levels.push(indent);
+        }
+        "    ".repeat(levels.len() - 1) + &code.replace(['\u{a0}', '\t'], " ")
+    };
+    lines.map(reindent).collect()
+}
+
+impl Generator<'_> {
+    pub(super) fn outside_function(&mut self, op: Op) {
+        match op.cast::<vnmodel::Code>(self.source) {
+            Some(code) => self.code(code),
+            None => copy(self.source, op, &mut self.out),
+        }
+    }
+
+    fn code(&mut self, code: vnmodel::Code) {
+        if is_ours(&code.backend.get(self.source)) {
+            Code::build(self.out.set_location(code.location(self.source)), reindented(code.lines.iter(self.source)));
+        }
+    }
+
+    pub(super) fn function(&mut self, function: vnmodel::Function) {
+        let (ir, mut names) = (self.source, Names::local());
+        let blocks = function.body.region(ir).blocks(ir);
+        let label_of = |block: Block| match block.previous(ir) {
+            None => self.functions[&function.sym_name.get(ir)].clone(),
+            Some(_) => {
+                let given = block.ops(ir).find_map(|op| op.cast::<vnmodel::Label>(ir)).map(|label| label.label.get(ir));
+                format!(".{}", names.claim(&identifier(given.as_deref().unwrap_or("block"))))
+            }
+        };
+        let labels: HashMap<Block, String> = blocks.clone().zip(blocks.clone().map(label_of)).collect();
+        for block in blocks {
+            self.open(&function.output.get(ir), *function);
+            let body = Label::build(&mut self.out, labels[&block].as_str()).body.block(&self.out);
+            let mut places = HashMap::new();
+            for op in block.ops(ir) {
+                self.out.set_point(InsertPoint::End(body)).set_location(op.location(ir));
+                match op.cast(ir) {
+                    Some(instruction) => self.instruction(instruction, &labels, &mut places),
+                    None => copy(ir, op, &mut self.out),
+                }
+            }
+        }
+    }
+
+    /// `places` has the last `at` of each tag that Ren'Py is sure to remember.
+    fn instruction(
+        &mut self,
+        instruction: Instruction,
+        labels: &HashMap<Block, String>,
+        places: &mut HashMap<String, Rectangle>,
+    ) {
+        let (ir, out) = (self.source, &mut self.out);
+        let image = |symbol: SymbolRef<vnmodel::Image>| self.images[&symbol.name()].as_str();
+        match instruction {
+            Instruction::Label(_) => {}
+            Instruction::Say(say) => self.say(say),
+            Instruction::Scene(scene) => {
+                places.clear();
+                Scene::builder(out)
+                    .maybe_image(scene.background.get(ir).map(image))
+                    .maybe_transition(effect(scene.transition.get(ir)))
+                    .build();
+            }
+            Instruction::Show(show) => {
+                let (name, place) = (image(show.image.get(ir)), show.place.get(ir));
+                let has_moved = places.insert(tag(name).to_owned(), place) != Some(place);
+                Show::builder(out, name)
+                    .maybe_place(has_moved.then_some(place))
+                    .maybe_transition(effect(show.transition.get(ir)))
+                    .build();
+            }
+            Instruction::Hide(hide) => {
+                let name = image(hide.image.get(ir));
+                places.remove(tag(name));
+                Hide::builder(out, name).maybe_transition(effect(hide.transition.get(ir))).build();
+            }
+            Instruction::Music(music) => {
+                let path = self.files.copy(out, MUSIC, music.audio.get(ir));
+                Play::builder(out, "music", path).fade(music.fade.get(ir)).build();
+            }
+            Instruction::Sound(sound) => {
+                let path = self.files.copy(out, "audio/se", sound.audio.get(ir));
+                Play::build(out, "sound", path);
+            }
+            Instruction::Code(code) => self.code(code),
+            Instruction::Call(call) => {
+                places.clear();
+                Call::build(out, self.functions[&call.callee.get(ir).name()].as_str());
+            }
+            Instruction::TailCall(call) => _ = Jump::build(out, self.functions[&call.callee.get(ir).name()].as_str()),
+            Instruction::Return(_) => _ = Return::build(out),
+            Instruction::Jump(jump) => _ = Jump::build(out, labels[&jump.target.get(ir)].as_str()),
+            Instruction::Menu(menu) => {
+                let choices = Menu::build(out).choices.block(out);
+                for (text, target) in menu.options.iter(ir).zip(menu.targets.iter(ir)) {
+                    Choice::build(&mut out.inside(choices), text, labels[&target].as_str());
+                }
+            }
+        }
+    }
+
+    fn say(&mut self, say: vnmodel::Say) {
+        let (ir, out) = (self.source, &mut self.out);
+        let (speaker, mut text) = (say.speaker.get(ir), SharedText::of(say.text, ir));
+        if text.spans().iter().any(|span| span.style.color.is_some()) {
+            let usual =
+                speaker.and_then(|speaker| speaker.resolve(ir, *say)?.text_color.get(ir)?.parse::<Color>().ok());
+            let mut recolored = Text::new();
+            for span in text.spans() {
+                recolored
+                    .push(&span.text, span.style.with_color(span.style.color.filter(|&color| Some(color) != usual)));
+            }
+            text = SharedText::new(&recolored, ir);
+        }
+        let portrait = say.portrait.get(ir).map(|portrait| self.images[&portrait.name()].as_str());
+        if let Some(portrait) = portrait {
+            Portrait::build(out, portrait);
+        }
+        if let Some(voice) = say.voice.get(ir) {
+            let path = self.files.copy(out, "audio/voice", voice);
+            Voice::build(out, path);
+        }
+        Say::builder(out, text).maybe_speaker(speaker.map(|speaker| self.characters[&speaker.name()].as_str())).build();
+        if let Some(portrait) = portrait {
+            Portrait::builder(out, portrait).hidden(true).build();
+        }
+    }
+}

@@ -1,0 +1,31 @@
+use crate::story::common::language::messages;
+
+messages! {
+    MISTAKE_COUNT "renpy-mistakes"
+        "mistakes in the script: {0}; the game shows each one at its place"
+        "剧本中共有 {0} 处错误；游戏会在相应的位置显示它们" "劇本中共有 {0} 處錯誤；遊戲會在相應的位置顯示它們";
+    BAD_FONT "renpy-font"
+        "{0} cannot be read as a font; name a .ttf, .otf or .ttc file"
+        "无法把 {0} 作为字体读取；请指定 .ttf、.otf 或 .ttc 文件" "無法把 {0} 作為字型讀取；請指定 .ttf、.otf 或 .ttc 檔案";
+    NO_FONT "renpy-font"
+        "no font on this system covers the script, so the game may show empty boxes; name one with --font"
+        "系统中没有能显示剧本文字的字体，游戏里可能出现方框；请用 --font 指定字体"
+        "系統中沒有能顯示劇本文字的字型，遊戲裡可能出現方框；請用 --font 指定字型";
+    FONT_LACKS "renpy-font"
+        "the font {0} lacks “{1}”, so the game will show empty boxes there; name another with --font"
+        "字体 {0} 缺少“{1}”，游戏里会显示为方框；可用 --font 指定其他字体" "字型 {0} 缺少「{1}」，遊戲裡會顯示為方框；可用 --font 指定其他字型";
+    FONT_UNUSED "renpy-font"
+        "this project has its own gui.rpy or options.rpy, so --font is used only for placeholders"
+        "该工程有自己的 gui.rpy 或 options.rpy，因此 --font 只用于占位图" "該工程有自己的 gui.rpy 或 options.rpy，因此 --font 只用於佔位圖";
+    UNREADABLE "renpy-asset"
+        "“{0}” cannot be read: {1}" "无法读取“{0}”：{1}" "無法讀取「{0}」：{1}";
+    UNWRITABLE "renpy-write"
+        "{0} cannot be written: {1}" "无法写入 {0}：{1}" "無法寫入 {0}：{1}";
+    FOREIGN_FILES "renpy-overwrite"
+        "nothing was written, as these files in {0} are yours or were edited since the last export: {1}; move them, or pass --overwrite to replace them"
+        "没有写入任何文件，因为 {0} 中的这些文件是您自己的，或在上次导出后被修改过：{1}；请把它们移走，或加上 --overwrite 来覆盖"
+        "沒有寫入任何檔案，因為 {0} 中的這些檔案是您自己的，或在上次導出後被修改過：{1}；請把它們移走，或加上 --overwrite 來覆蓋";
+    EDITED_LEFTOVER "renpy-leftover"
+        "{0} is no longer part of the story, but was kept because it has been edited"
+        "{0} 已不属于这个故事，但因为被修改过而保留" "{0} 已不屬於這個故事，但因為被修改過而保留";
+}

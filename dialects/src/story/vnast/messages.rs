@@ -1,0 +1,65 @@
+use crate::story::common::language::messages;
+
+messages! {
+    UNKNOWN_COMMAND "vnparser-unrecognized-command"
+        "there is no command “{0}”{1}" "没有名为“{0}”的命令{1}" "沒有名為「{0}」的命令{1}";
+    UNSUPPORTED "vnparser-unsupported-command"
+        "“{0}” is not supported" "暂不支持“{0}”" "暫不支援「{0}」";
+    MALFORMED "vnparser-cmd-match-error"
+        "the arguments of {0} cannot be read; check its parentheses and commas"
+        "无法理解 {0} 的参数；请检查括号和逗号" "無法理解 {0} 的參數；請檢查括號和逗號";
+    MISSING_ARGUMENT "vnparser-cmd-match-error"
+        "“{0}” needs a value for “{1}”" "“{0}”缺少参数“{1}”" "「{0}」缺少參數「{1}」";
+    SURPLUS_ARGUMENT "vnparser-cmd-match-error"
+        "“{0}” has one value too many, “{1}”; put quotes around text with spaces, and name the other parameters"
+        "“{0}”多了一个值“{1}”；带空格的文字请加引号，其他参数请写明参数名"
+        "「{0}」多了一個值「{1}」；帶空格的文字請加引號，其他參數請寫明參數名";
+    UNKNOWN_PARAMETER "vnparser-cmd-match-error"
+        "“{0}” has no parameter “{1}”{2}" "“{0}”没有参数“{1}”{2}" "「{0}」沒有參數「{1}」{2}";
+    BAD_VALUE "vnparser-cmd-match-error"
+        "“{0}” cannot take “{1}” here{2}" "“{0}”在这里不能使用“{1}”{2}" "「{0}」在這裡不能使用「{1}」{2}";
+    OUT_OF_RANGE "vnparser-cmd-match-error"
+        "the numbers of “{0}” must keep to: {1}" "“{0}”的数值必须满足：{1}" "「{0}」的數值必須滿足：{1}";
+    UNWANTED_ATTACHMENT "vnparser-cmd-match-error"
+        "“{0}” cannot take the list, table or special block after it"
+        "“{0}”不能使用紧跟其后的列表、表格或特殊段" "「{0}」不能使用緊跟其後的列表、表格或特殊段";
+    NEEDS_LIST "vnparser-cmd-match-error"
+        "“{0}” needs a list right after it" "“{0}”之后必须紧跟一个列表" "「{0}」之後必須緊跟一個列表";
+    NEEDS_TABLE "vnparser-cmd-match-error"
+        "“{0}” needs a table right after it" "“{0}”之后必须紧跟一个表格" "「{0}」之後必須緊跟一個表格";
+    UNKNOWN_SETTING "vnparse-unknown-setting"
+        "there is no setting “{0}” here{1}" "这里没有“{0}”这项设置{1}" "這裡沒有「{0}」這項設定{1}";
+    REPEATED_SETTING "vnparse-repeated-setting"
+        "“{0}” is given twice; the first stands" "“{0}”写了两次，以第一次为准" "「{0}」寫了兩次，以第一次為準";
+    BAD_COLOR "vnparse-invalid-color"
+        "“{0}” is no colour; write #rrggbb or a name such as red{1}"
+        "“{0}”不是颜色；请写成 #rrggbb，或“红色”这样的名字{1}" "「{0}」不是顏色；請寫成 #rrggbb，或「紅色」這樣的名字{1}";
+    CHARACTER_CLASH "vnparse-nameclash-characterdecl"
+        "the character “{0}” is declared twice; the first stands" "角色“{0}”声明了两次，以第一次为准" "角色「{0}」聲明了兩次，以第一次為準";
+    SCENE_CLASH "vnparse-nameclash-scenedecl"
+        "the scene “{0}” is declared twice; the first stands" "场景“{0}”声明了两次，以第一次为准" "場景「{0}」聲明了兩次，以第一次為準";
+    IMAGE_CLASH "vnparse-nameclash-imagedecl"
+        "the image “{0}” is declared twice; the first stands" "图片“{0}”声明了两次，以第一次为准" "圖片「{0}」聲明了兩次，以第一次為準";
+    IMAGE_MISSING "vnparse-invalid-imageexpr"
+        "no picture “{0}” was found beside the script or on a --searchpath{1}"
+        "在剧本所在的文件夹和 --searchpath 中都找不到图片“{0}”{1}" "在劇本所在的資料夾和 --searchpath 中都找不到圖片「{0}」{1}";
+    IMAGE_AND_STATES "vnparse-invalid-imageexpr"
+        "“{0}” has states below it, so its own picture “{1}” is not used"
+        "“{0}”下面还有状态，因此不会使用它自己的图片“{1}”" "「{0}」下面還有狀態，因此不會使用它自己的圖片「{1}」";
+    MEDIA_TOO_LARGE "input-limit"
+        "“{0}” is larger than the limit of {1} GiB for one file"
+        "“{0}”超过了单个文件 {1} GiB 的上限"
+        "「{0}」超過了單個檔案 {1} GiB 的上限";
+    UNREADABLE_MEDIA "vnparse-unreadable-media"
+        "“{0}” is no picture or sound that can be used; save it as PNG, JPEG or WebP of at most 16384 pixels a side, or as Ogg, MP3 or WAV"
+        "“{0}”不是可用的图片或声音；请另存为边长不超过 16384 像素的 PNG、JPEG、WebP，或 Ogg、MP3、WAV"
+        "「{0}」不是可用的圖片或聲音；請另存為邊長不超過 16384 像素的 PNG、JPEG、WebP，或 Ogg、MP3、WAV";
+    PRESET "vnparse-unsupported-preset"
+        "“{0}” is not supported, as it needs PrepPipe's art packs; a placeholder stands in"
+        "暂不支持“{0}”，它需要语涵编译器的素材包；已用占位图代替" "暫不支援「{0}」，它需要語涵編譯器的素材包；已用佔位圖代替";
+    AUDIO_MISSING "vncodegen-audio-notfound"
+        "no sound “{0}” was found beside the script or on a --searchpath{1}"
+        "在剧本所在的文件夹和 --searchpath 中都找不到音频“{0}”{1}" "在劇本所在的資料夾和 --searchpath 中都找不到音訊「{0}」{1}";
+    OUTPUT_OUTSIDE "vnparse-invalid-exportpath"
+        "“{0}” is refused, as it would lie outside the export folder" "“{0}”不在导出文件夹之内，已拒绝" "「{0}」不在導出資料夾之內，已拒絕";
+}

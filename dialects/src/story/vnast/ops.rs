@@ -1,0 +1,426 @@
+use irloom::prelude::*;
+
+use super::attributes::{Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition, check_colors};
+use crate::story::common::paths::stays_inside;
+use crate::story::common::regions::holds_only;
+
+/// All the scripts of a story.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.story", is(TopLevel), verify = |op, ir| holds_only::<File>(op.files, ir))]
+#[syntax("$files")]
+#[non_exhaustive]
+pub struct Story {
+    /// The scripts, in the order given.
+    pub files: Sequence,
+}
+
+/// One script.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.file", inside(Story), verify = File::check)]
+#[syntax("$output declares $declarations begins $prologue defines $functions")]
+#[non_exhaustive]
+pub struct File {
+    /// The name of its output file, without an extension.
+    pub output: Attr<String>,
+    /// Its characters, scenes and images, wherever they stood.
+    pub declarations: Sequence,
+    /// What stands before its first function.
+    pub prologue: Sequence,
+    /// Its functions.
+    pub functions: Sequence,
+}
+
+/// A passage that can be called or gone to.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.function", inside(File), verify = |op, ir| holds_only::<Statement>(op.body, ir))]
+#[syntax("$title $body")]
+#[non_exhaustive]
+pub struct Function {
+    /// Its name.
+    pub title: Attr<String>,
+    /// What happens in it.
+    pub body: Sequence,
+}
+
+/// Declares a character.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.character", inside(File), verify = Character::check)]
+#[syntax("$called [name_color $name_color] [text_color $text_color] [stance $stance] [anchor $anchor] $details")]
+#[non_exhaustive]
+pub struct Character {
+    /// The name.
+    pub called: Attr<String>,
+    /// The colour of the name.
+    pub name_color: Attr<Option<String>>,
+    /// The colour of what is said.
+    pub text_color: Attr<Option<String>>,
+    /// Where the sprite stands, if not in the usual way.
+    pub stance: Attr<Option<Stance>>,
+    /// A fixed place, which wins over the stance.
+    pub anchor: Attr<Option<Anchor>>,
+    /// Its sprites, portraits and other names.
+    pub details: Sequence,
+}
+
+/// Another name under which a character speaks.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.other_name", inside(Character), verify = OtherName::check)]
+#[syntax("$called [name_color $name_color] [text_color $text_color]")]
+#[non_exhaustive]
+pub struct OtherName {
+    /// The name.
+    pub called: Attr<String>,
+    /// The colour of the name.
+    pub name_color: Attr<Option<String>>,
+    /// The colour of what is said.
+    pub text_color: Attr<Option<String>>,
+}
+
+/// Declares a scene.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.scene", inside(File), verify = |op, ir| holds_only::<Variant>(op.backgrounds, ir))]
+#[syntax("$called [$cg] $backgrounds")]
+#[non_exhaustive]
+pub struct Scene {
+    /// The name.
+    pub called: Attr<String>,
+    /// It belongs in the gallery.
+    pub cg: Flag,
+    /// Its images.
+    pub backgrounds: Sequence,
+}
+
+/// One image of a character or scene. The first of each role is the default.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.variant", inside(Character, Scene), verify = Variant::check)]
+#[syntax("$role [in $states] = $picture")]
+#[non_exhaustive]
+pub struct Variant {
+    /// Sprite or portrait in a character, background in a scene.
+    pub role: Attr<ImageRole>,
+    /// The keys on the path to it.
+    pub states: Attr<Vec<String>>,
+    /// The image.
+    pub picture: Attr<Picture>,
+}
+
+/// Declares an image for engine code to use.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.image", inside(File))]
+#[syntax("$called = $picture")]
+#[non_exhaustive]
+pub struct DeclareImage {
+    /// The name.
+    pub called: Attr<String>,
+    /// The image.
+    pub picture: Attr<Picture>,
+}
+
+/// A line of speech or narration.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.say", inside(File, Function, Choice))]
+#[syntax("$text [by $speaker] [in $states] [$quoted] [$tentative] [written $raw] [voice $voice]")]
+#[non_exhaustive]
+pub struct Say {
+    /// What is said.
+    pub text: Operand<Text>,
+    /// The name in front of it.
+    pub speaker: Attr<Option<String>>,
+    /// The states in front of it.
+    pub states: Attr<Vec<String>>,
+    /// The text stood in quotes.
+    pub quoted: Flag,
+    /// The name stood in quotation marks, so it counts only if it is known.
+    pub tentative: Flag,
+    /// The whole line, if it has a name or states.
+    pub raw: Optional<Text>,
+    /// A recording of it.
+    pub voice: Optional<Asset>,
+}
+
+/// Changes who says the lines that follow.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.mode", inside(File, Function, Choice), verify = SetMode::check)]
+#[syntax("$mode [of $speakers]")]
+#[non_exhaustive]
+pub struct SetMode {
+    /// The mode.
+    pub mode: Attr<SayMode>,
+    /// Who takes part.
+    pub speakers: Attr<Vec<Subject>>,
+}
+
+/// Gives a character or scene another name, from here on.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.alias", inside(File, Function, Choice))]
+#[syntax("$alias = $target")]
+#[non_exhaustive]
+pub struct Alias {
+    /// The new name.
+    pub alias: Attr<String>,
+    /// The name that it stands for.
+    pub target: Attr<String>,
+}
+
+/// Characters come on stage.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.enter", inside(File, Function, Choice))]
+#[syntax("characters $characters [with $transition]")]
+#[non_exhaustive]
+pub struct Enter {
+    /// Who enters.
+    pub characters: Attr<Vec<Subject>>,
+    /// How the screen changes, unless it is at once.
+    pub transition: Attr<Option<Transition>>,
+}
+
+/// Characters leave the stage.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.exit", inside(File, Function, Choice))]
+#[syntax("characters $characters [with $transition]")]
+#[non_exhaustive]
+pub struct Exit {
+    /// Who leaves.
+    pub characters: Attr<Vec<Subject>>,
+    /// How the screen changes, unless it is at once.
+    pub transition: Attr<Option<Transition>>,
+}
+
+/// Changes the states of characters.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.state", inside(File, Function, Choice))]
+#[syntax("of $requests")]
+#[non_exhaustive]
+pub struct SetState {
+    /// A bare name that is no character's is a state of the last speaker.
+    pub requests: Attr<Vec<Subject>>,
+}
+
+/// Clears the stage and shows a scene.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.switch_scene", inside(File, Function, Choice))]
+#[syntax("$scene [with $transition]")]
+#[non_exhaustive]
+pub struct SwitchScene {
+    /// The scene.
+    pub scene: Attr<Subject>,
+    /// How the screen changes, unless it is at once.
+    pub transition: Attr<Option<Transition>>,
+}
+
+/// Shows a picture that stands in the text.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.show_picture", inside(File, Function, Choice))]
+#[syntax("$picture [caption $caption]")]
+#[non_exhaustive]
+pub struct ShowPicture {
+    /// The image.
+    pub picture: Attr<Picture>,
+    /// The names that its caption gives it.
+    pub caption: Attr<Vec<String>>,
+}
+
+/// Hides pictures by name.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.hide_picture", inside(File, Function, Choice))]
+#[syntax("$part [with $transition]")]
+#[non_exhaustive]
+pub struct HidePicture {
+    /// Any part of a name.
+    pub part: Attr<String>,
+    /// How the screen changes, unless it is at once.
+    pub transition: Attr<Option<Transition>>,
+}
+
+/// Plays music.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.music", inside(File, Function, Choice))]
+#[syntax("$audio")]
+#[non_exhaustive]
+pub struct Music {
+    /// The file.
+    pub audio: Operand<Asset>,
+}
+
+/// Plays a sound effect.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.sound", inside(File, Function, Choice))]
+#[syntax("$audio")]
+#[non_exhaustive]
+pub struct Sound {
+    /// The file.
+    pub audio: Operand<Asset>,
+}
+
+/// Lines in an engine's own language.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.code", inside(File, Function, Choice))]
+#[syntax("for $backend: $lines")]
+#[non_exhaustive]
+pub struct Code {
+    /// The engine.
+    pub backend: Attr<String>,
+    /// The lines, as written.
+    pub lines: OneOrMore<String>,
+}
+
+/// Runs a function and comes back.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.call", inside(File, Function, Choice))]
+#[syntax("$callee")]
+#[non_exhaustive]
+pub struct Call {
+    /// The function's name.
+    pub callee: Attr<String>,
+}
+
+/// Goes to a function for good.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.tail_call", inside(File, Function, Choice))]
+#[syntax("$callee")]
+#[non_exhaustive]
+pub struct TailCall {
+    /// The function's name.
+    pub callee: Attr<String>,
+}
+
+/// Leaves the function.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.return", inside(File, Function, Choice))]
+#[non_exhaustive]
+pub struct Return {
+    /// The op itself.
+    pub op: Op,
+}
+
+/// A place in a function.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.label", inside(File, Function, Choice))]
+#[syntax("$label")]
+#[non_exhaustive]
+pub struct Label {
+    /// Its name.
+    pub label: Attr<String>,
+}
+
+/// Goes to a label of this function.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.jump", inside(File, Function, Choice))]
+#[syntax("$label")]
+#[non_exhaustive]
+pub struct Jump {
+    /// The label's name.
+    pub label: Attr<String>,
+}
+
+/// Lets the player choose.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.menu", inside(File, Function, Choice), verify = Menu::check)]
+#[syntax("[named $title] [$loops] $choices")]
+#[non_exhaustive]
+pub struct Menu {
+    /// The menu's name.
+    pub title: Attr<Option<String>>,
+    /// An option ends by coming back to the menu.
+    pub loops: Flag,
+    /// The options.
+    pub choices: Sequence,
+}
+
+/// One option of a menu.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.choice", inside(Menu), verify = |op, ir| holds_only::<Statement>(op.body, ir))]
+#[syntax("$text $body")]
+#[non_exhaustive]
+pub struct Choice {
+    /// What the player reads.
+    pub text: Attr<String>,
+    /// What happens then.
+    pub body: Sequence,
+}
+
+/// Goes past the end of the nearest looping menu, or else of the nearest menu.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.exit_loop", inside(File, Function, Choice))]
+#[non_exhaustive]
+pub struct ExitLoop {
+    /// The op itself.
+    pub op: Op,
+}
+
+irloom::op_set! {
+    /// What holds for the whole story.
+    pub(crate) enum Declaration { Character, Scene, DeclareImage }
+}
+
+irloom::op_set! {
+    /// What a character's declaration holds.
+    enum Detail { Variant, OtherName }
+}
+
+irloom::op_set! {
+    /// What happens in a function.
+    pub(crate) enum Statement {
+        Say, SetMode, Alias, Enter, Exit, SetState, SwitchScene, ShowPicture, HidePicture, Music, Sound, Code,
+        Call, TailCall, Return, Label, Jump, Menu, ExitLoop,
+    }
+}
+
+impl Statement {
+    /// Whether it means something only inside a function.
+    pub(crate) fn is_story(self) -> bool {
+        !matches!(self, Self::SetMode(_) | Self::Alias(_) | Self::Code(_))
+    }
+}
+
+impl File {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        ensure!(stays_inside(&self.output.get(ir)), "its output must lie inside the export folder");
+        holds_only::<Declaration>(self.declarations, ir)?;
+        holds_only::<Statement>(self.prologue, ir)?;
+        holds_only::<Function>(self.functions, ir)
+    }
+}
+
+impl Character {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        check_colors([self.name_color.get(ir), self.text_color.get(ir)])?;
+        holds_only::<Detail>(self.details, ir)
+    }
+}
+
+impl OtherName {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        check_colors([self.name_color.get(ir), self.text_color.get(ir)])
+    }
+}
+
+impl Variant {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let fits = match self.enclosing::<Scene>(ir) {
+            Some(_) => self.role.get(ir) == ImageRole::Background,
+            None => matches!(self.role.get(ir), ImageRole::Sprite | ImageRole::Portrait),
+        };
+        ensure!(fits, "a character has sprites and portraits, and a scene has backgrounds");
+        Ok(())
+    }
+}
+
+impl SetMode {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let count = self.speakers.get(ir).len();
+        match self.mode.get(ir) {
+            SayMode::Default => ensure!(count == 0, "the default mode has no speakers"),
+            SayMode::LongSpeech => ensure!(count <= 1, "a long speech has one speaker"),
+            SayMode::Interleave => ensure!(count > 0, "speakers must be listed to take turns"),
+        }
+        Ok(())
+    }
+}
+
+impl Menu {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        ensure!(self.choices.ops(ir).any(|op| op.is::<Choice>(ir)), "a menu needs an option");
+        holds_only::<Choice>(self.choices, ir)
+    }
+}

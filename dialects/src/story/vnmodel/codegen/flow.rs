@@ -1,0 +1,312 @@
+//! From a function's statements to its blocks. What depends on the stage is left as cues.
+
+use std::collections::{HashMap, HashSet};
+
+use irloom::prelude::*;
+
+use super::speakers::{Request, Scope};
+use super::{Generator, numbered};
+use crate::story::common::regions::copy;
+use crate::story::common::regions::members;
+use crate::story::vnast::ops::Statement;
+use crate::story::vnast::{self, Transition};
+use crate::story::vnmodel::messages::*;
+use crate::story::vnmodel::ops::*;
+
+/// Seconds.
+const MUSIC_FADE: Decimal = Decimal::from_parts(5, 0, 0, false, 1);
+
+pub(super) enum Cue {
+    Enter(Vec<Request>, Option<Transition>),
+    Exit(Vec<Request>, Option<Transition>),
+    State(Request),
+    Portrait(usize, Say),
+    Scene(Option<Image>, Option<Transition>),
+    ShowFigure(usize),
+    HideFigures(String, Option<Transition>),
+    /// With the index of the function.
+    Call(usize),
+    TailCall(usize),
+}
+
+pub(super) struct PlacedCue {
+    pub(super) cue: Cue,
+    pub(super) location: Location,
+    /// The op that it comes after, unless it starts its block.
+    pub(super) after: Option<Op>,
+}
+
+/// A function's blocks, with what is still to be staged in them.
+pub(super) struct Script {
+    pub(super) function: Function,
+    pub(super) cues: HashMap<Block, Vec<PlacedCue>>,
+    /// For the block after each menu, the block that ends in that menu.
+    pub(super) menus: HashMap<Block, Block>,
+}
+
+struct Flow<'g, 'a> {
+    generator: &'g mut Generator<'a>,
+    script: Script,
+    block: Block,
+    labels: HashMap<String, Block>,
+    label_order: Vec<String>,
+    block_names: HashSet<String>,
+    /// How often each generated name has been wanted.
+    repeats: HashMap<String, usize>,
+    /// The block after each menu around the statement in hand, and whether that menu loops.
+    open_menus: Vec<(Block, bool)>,
+    anonymous_menus: usize,
+}
+
+pub(super) fn build(
+    generator: &mut Generator<'_>,
+    source: vnast::Function,
+    function: Function,
+    entry: Block,
+    scope: Scope,
+) -> Script {
+    let ir = generator.source;
+    let label_order: Vec<String> = source.walk_as::<vnast::Label>(ir).map(|label| label.label.get(ir)).collect();
+    let mut flow = Flow {
+        labels: label_order.iter().map(|name| (name.clone(), generator.out.detached_block())).collect(),
+        block_names: label_order.iter().cloned().collect(),
+        script: Script { function, cues: HashMap::new(), menus: HashMap::new() },
+        repeats: HashMap::new(),
+        block: entry,
+        open_menus: Vec::new(),
+        anonymous_menus: 0,
+        label_order,
+        generator,
+    };
+    flow.statements(source.body, scope);
+    if !flow.is_ended() {
+        Return::build(&mut flow.generator.out);
+    }
+    flow.report_dangling(entry);
+    flow.script
+}
+
+impl Flow<'_, '_> {
+    fn is_ended(&self) -> bool {
+        self.block.terminator(&self.generator.out).is_some()
+    }
+
+    fn jump(&mut self, target: Block) {
+        if !self.is_ended() {
+            Jump::build(&mut self.generator.out, target);
+        }
+    }
+
+    fn start(&mut self, block: Block, name: &str) {
+        let out = &mut self.generator.out;
+        let body = self.script.function.body.region(out);
+        block.move_to_end(out, body);
+        block.set_name(out, name);
+        Label::build(out.set_point(InsertPoint::End(block)), name);
+        self.block = block;
+    }
+
+    fn start_generated(&mut self, block: Block, wanted: &str) {
+        let repeats = self.repeats.entry(wanted.to_owned()).or_insert(0);
+        let name = numbered(wanted, repeats.saturating_sub(1), |name| self.block_names.contains(name));
+        *repeats += 1;
+        self.start(block, &name);
+        self.block_names.insert(name);
+    }
+
+    fn cue(&mut self, cue: Cue) {
+        let out = &self.generator.out;
+        let cue = PlacedCue { cue, location: out.location(), after: self.block.last_op(out) };
+        self.script.cues.entry(self.block).or_default().push(cue);
+    }
+
+    fn cue_states(&mut self, request: Request) {
+        if !request.states.is_empty() && !self.is_ended() {
+            self.cue(Cue::State(request));
+        }
+    }
+
+    fn statements(&mut self, body: Sequence, mut scope: Scope) {
+        let ir = self.generator.source;
+        for op in body.ops(ir) {
+            // Comments and reports after a jump move in front of it.
+            let end = self.block.terminator(&self.generator.out);
+            let out = &mut self.generator.out;
+            out.set_point(end.map_or(InsertPoint::End(self.block), InsertPoint::Before)).set_location(op.location(ir));
+            match op.cast(ir) {
+                None => copy(ir, op, out),
+                Some(Statement::Return(_)) if end.is_some() => {}
+                Some(statement) if end.is_some() && !acts_after_jump(statement, ir) => {
+                    self.generator.report_dropped(&AFTER_JUMP, statement);
+                }
+                Some(statement) => self.statement(statement, &mut scope),
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: Statement, scope: &mut Scope) {
+        let (ir, generator) = (self.generator.source, &mut *self.generator);
+        match statement {
+            Statement::Say(say) => self.say(say, scope),
+            Statement::Alias(alias) => scope.add_alias(alias, ir),
+            Statement::SetMode(mode) => {
+                let request = generator.set_mode(mode, scope);
+                self.cue_states(request);
+            }
+            Statement::Enter(enter) => {
+                let requests = generator.requests(enter.characters.get(ir), scope);
+                self.cue(Cue::Enter(requests, enter.transition.get(ir)));
+            }
+            Statement::Exit(exit) => {
+                let requests = generator.requests(exit.characters.get(ir), scope);
+                self.cue(Cue::Exit(requests, exit.transition.get(ir)));
+            }
+            Statement::SetState(set) => {
+                generator
+                    .state_requests(set.requests.get(ir), scope)
+                    .into_iter()
+                    .for_each(|request| self.cue_states(request));
+            }
+            Statement::SwitchScene(switch) => {
+                let background = generator.background(switch.scene.get(ir), scope);
+                self.cue(Cue::Scene(background, switch.transition.get(ir)));
+            }
+            Statement::ShowPicture(show) => {
+                let figure = generator.figure(show);
+                self.cue(Cue::ShowFigure(figure));
+            }
+            Statement::HidePicture(hide) => self.cue(Cue::HideFigures(hide.part.get(ir), hide.transition.get(ir))),
+            Statement::Music(music) => _ = Music::build(&mut generator.out, music.audio.get(ir), MUSIC_FADE),
+            Statement::Sound(sound) => _ = Sound::build(&mut generator.out, sound.audio.get(ir)),
+            Statement::Code(code) => generator.code(code),
+            Statement::Call(call) => self.call(&call.callee.get(ir), false),
+            Statement::TailCall(call) => self.call(&call.callee.get(ir), true),
+            Statement::Return(_) => _ = Return::build(&mut generator.out),
+            Statement::Label(label) => self.label(&label.label.get(ir)),
+            Statement::Jump(jump) => {
+                let name = jump.label.get(ir);
+                match self.labels.get(&name) {
+                    Some(&target) => self.jump(target),
+                    None => {
+                        let near = generator.language.suggestion(&name, self.label_order.iter().map(String::as_str));
+                        generator.report(&UNKNOWN_LABEL, &[&name, &near]);
+                    }
+                }
+            }
+            Statement::Menu(menu) => self.menu(menu, scope),
+            Statement::ExitLoop(_) => {
+                match self.open_menus.iter().rfind(|(_, loops)| *loops).or(self.open_menus.last()) {
+                    Some(&(exit, _)) => self.jump(exit),
+                    None => generator.report(&NO_LOOP, &[]),
+                }
+            }
+        }
+    }
+
+    fn say(&mut self, say: vnast::Say, scope: &mut Scope) {
+        let (speaker, request, text) = self.generator.attribute(say, scope);
+        self.cue_states(request);
+        let voice = say.voice.get(self.generator.source);
+        let line = Say::builder(&mut self.generator.out, text).maybe_speaker(speaker.symbol).maybe_voice(voice).build();
+        if !self.generator.cast.members[speaker.member].portraits.0.is_empty() {
+            self.cue(Cue::Portrait(speaker.member, line));
+        }
+    }
+
+    fn call(&mut self, name: &str, is_for_good: bool) {
+        let generator = &mut *self.generator;
+        let Some(&index) = generator.functions.get(name) else {
+            let near = generator.language.suggestion(name, generator.function_names.iter().map(String::as_str));
+            return generator.report(&UNKNOWN_FUNCTION, &[&name, &near]);
+        };
+        self.cue(if is_for_good { Cue::TailCall(index) } else { Cue::Call(index) });
+        match is_for_good {
+            true => _ = TailCall::build(&mut self.generator.out, name),
+            false => _ = Call::build(&mut self.generator.out, name),
+        }
+    }
+
+    fn label(&mut self, name: &str) {
+        let block = self.labels[name];
+        if block.parent_region(&self.generator.out).is_some() {
+            return self.generator.report(&LABEL_CLASH, &[&name]);
+        }
+        self.jump(block);
+        self.start(block, name);
+    }
+
+    fn menu(&mut self, menu: vnast::Menu, scope: &Scope) {
+        let ir = self.generator.source;
+        let title = menu.title.get(ir).unwrap_or_else(|| {
+            self.anonymous_menus += 1;
+            format!("anon_menu_{}", self.anonymous_menus - 1)
+        });
+        let loops = menu.loops.get(ir);
+        if loops || self.is_ended() {
+            let header = self.generator.out.detached_block();
+            self.jump(header);
+            self.start_generated(header, &format!("{title}_header"));
+        }
+        let out = &mut self.generator.out;
+        menu.choices.ops(ir).filter(|op| op.has(ir, Trait::Metadata)).for_each(|op| copy(ir, op, out));
+        let choices: Vec<(vnast::Choice, Block)> =
+            members(menu.choices.region(ir), ir).map(|choice| (choice, out.detached_block())).collect();
+        let (header, exit) = (self.block, out.detached_block());
+        Menu::build(
+            out,
+            choices.iter().map(|(choice, _)| choice.text.get(ir)),
+            choices.iter().map(|&(_, block)| block),
+        );
+        self.script.menus.insert(exit, header);
+        self.open_menus.push((exit, loops));
+        for (index, (choice, block)) in choices.into_iter().enumerate() {
+            self.generator.out.set_location(choice.location(ir));
+            self.start_generated(block, &format!("{title}_b{index}"));
+            irloom::limits::with_stack(|| self.statements(choice.body, scope.clone()));
+            self.jump(if loops { header } else { exit });
+        }
+        self.open_menus.pop();
+        self.generator.out.set_location(menu.next(ir).unwrap_or(*menu).location(ir));
+        self.start_generated(exit, &format!("{title}_exit"));
+    }
+
+    /// Reports, at the top of the function, where each stretch that nothing reaches begins.
+    fn report_dangling(&mut self, entry: Block) {
+        let out = &self.generator.out;
+        let (mut covered, mut dangling) = (HashSet::new(), Vec::new());
+        for block in self.script.function.body.region(out).blocks(out) {
+            if covered.contains(&block) {
+                continue;
+            }
+            let label = block.first_op(out).and_then(|op| op.cast::<Label>(out)).filter(|_| block != entry);
+            let first_line = block.ops(out).find_map(|op| op.cast::<Say>(out));
+            match label.map(|label| (label.label.get(out), label.location(out))) {
+                Some((name, location)) if self.labels.contains_key(&name) => dangling.push((name, location)),
+                Some((name, location)) if first_line.is_some() || block.successors(out).count() > 1 => {
+                    let words = |say: Say| crate::story::common::text::excerpt(say.text.get(out).plain().chars());
+                    dangling.push((first_line.map_or(name, words), location));
+                }
+                // The end of a menu that every option jumps away from is no passage if it says nothing.
+                Some(_) => continue,
+                None => {}
+            }
+            let mut pending = vec![block];
+            while let Some(next) = pending.pop() {
+                if covered.insert(next) {
+                    pending.extend(next.successors(out));
+                }
+            }
+        }
+        let top = InsertPoint::start_of(out, entry);
+        for (name, location) in dangling {
+            self.generator.out.set_point(top).set_location(location);
+            self.generator.report(&DANGLING, &[&name]);
+        }
+    }
+}
+
+/// Whether a statement has a use where nothing flows into it.
+fn acts_after_jump(statement: Statement, ir: &Ir) -> bool {
+    matches!(statement, Statement::Alias(_) | Statement::SetMode(_))
+        || statement.walk_as::<vnast::Label>(ir).next().is_some()
+}

@@ -1,0 +1,294 @@
+//! What is on stage, how cues change it, and what happens where paths meet.
+
+use std::collections::BTreeMap;
+
+use super::Screen;
+use super::cast::Cast;
+use super::flow::Cue;
+use super::layout::{Place, spread};
+use super::speakers::Request;
+use crate::story::common::language::Language;
+use crate::story::common::language::Mistake;
+use crate::story::vnast::Transition;
+use crate::story::vnmodel::messages::*;
+use crate::story::vnmodel::{Image, Rectangle, Say};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Actor {
+    Member(usize),
+    Figure(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Presence {
+    actor: Actor,
+    /// Which of a member's sprites it shows.
+    leaf: usize,
+    place: Place,
+    /// Another function put it there. This one may not know of it, so it is no mistake to ignore it.
+    is_inherited: bool,
+    /// The screen may show another sprite, so the next request is carried out even if it changes nothing.
+    is_unsure: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Stage {
+    present: Vec<Presence>,
+    /// The leaf of each member whose states this function has set.
+    states: BTreeMap<usize, usize>,
+    has_background: bool,
+}
+
+pub(super) enum Change {
+    Show(Image, Rectangle, Option<Transition>),
+    Hide(Image, Option<Transition>),
+    Scene(Option<Image>, Option<Transition>),
+    Portrait(Say, Image),
+    Report(Mistake),
+}
+
+impl Presence {
+    fn new(actor: Actor, leaf: usize, place: Place) -> Self {
+        Self { actor, leaf, place, is_inherited: false, is_unsure: false }
+    }
+
+    fn looks_like(&self, other: &Presence) -> bool {
+        self.leaf == other.leaf && self.place == other.place
+    }
+}
+
+impl Stage {
+    fn find(&self, actor: Actor) -> Option<&Presence> {
+        self.present.iter().find(|presence| presence.actor == actor)
+    }
+
+    /// The stage as a function that is called from here finds it.
+    pub(super) fn handed_over(&self) -> Stage {
+        let present = self.present.iter().map(|&presence| Presence { is_inherited: true, ..presence }).collect();
+        Stage { present, states: BTreeMap::new(), has_background: self.has_background }
+    }
+
+    /// Keeps what another caller agrees on. Repeating this ends, since it only ever takes knowledge away.
+    pub(super) fn narrow(&mut self, other: &Stage) {
+        self.has_background |= other.has_background;
+        self.present.retain_mut(|own| {
+            let theirs = other.find(own.actor);
+            own.is_unsure |= theirs.is_some_and(|theirs| theirs.is_unsure || !theirs.looks_like(own));
+            theirs.is_some()
+        });
+    }
+
+    /// The stage where paths meet: what they all agree on, and for the rest what `base` has.
+    pub(super) fn meeting(base: &Stage, arrivals: &[&Stage]) -> Stage {
+        let mut stage = base.clone();
+        let Some(first) = arrivals.first() else { return stage };
+        stage.present.retain(|own| arrivals.iter().any(|arrival| arrival.find(own.actor).is_some()));
+        for shared in first.present.iter().filter(|own| arrivals.iter().all(|other| other.find(own.actor).is_some())) {
+            let theirs = || arrivals.iter().filter_map(|arrival| arrival.find(shared.actor));
+            let position = stage.present.iter().position(|own| own.actor == shared.actor).unwrap_or_else(|| {
+                stage.present.push(*shared);
+                stage.present.len() - 1
+            });
+            let own = &mut stage.present[position];
+            own.leaf = if theirs().all(|other| other.leaf == shared.leaf) { shared.leaf } else { own.leaf };
+            own.place = if theirs().all(|other| other.place == shared.place) { shared.place } else { own.place };
+            own.is_unsure = theirs().any(|other| other.is_unsure);
+        }
+        let is_agreed =
+            |(member, leaf): &(&usize, &usize)| arrivals.iter().all(|other| other.states.get(member) == Some(leaf));
+        stage.states.extend(first.states.iter().filter(is_agreed));
+        stage.has_background = arrivals.iter().any(|arrival| arrival.has_background);
+        stage
+    }
+}
+
+/// Carries out cues, and lists the changes that they make.
+pub(super) struct Crew<'a> {
+    pub(super) cast: &'a Cast,
+    pub(super) screen: Screen,
+    pub(super) language: Language,
+    pub(super) changes: Vec<Change>,
+}
+
+impl Crew<'_> {
+    pub(super) fn perform(&mut self, stage: &mut Stage, cue: &Cue) {
+        match cue {
+            Cue::State(request) => _ = self.take_states(stage, request),
+            Cue::Enter(requests, transition) => self.enter(stage, requests, transition),
+            Cue::Exit(requests, transition) => self.exit(stage, requests, transition),
+            &Cue::Portrait(member, say) => {
+                let known = &self.cast.members[member];
+                let leaf = current_leaf(stage, member);
+                let portrait = match known.sprites.0.get(leaf) {
+                    Some(sprite) => known.portraits.longest_prefix(&sprite.states),
+                    None => known.portraits.0.get(leaf),
+                };
+                self.changes.extend(portrait.map(|portrait| Change::Portrait(say, portrait.image)));
+            }
+            Cue::Scene(background, transition) => {
+                let is_clear =
+                    !stage.has_background && stage.present.iter().all(|presence| self.image(presence).is_none());
+                if background.is_some() || !is_clear {
+                    self.changes.push(Change::Scene(*background, transition.clone()));
+                }
+                stage.present.clear();
+                stage.has_background = background.is_some();
+            }
+            &Cue::ShowFigure(figure) => {
+                stage.present.retain(|presence| presence.actor != Actor::Figure(figure));
+                let place = Place::figure(&self.cast.figures[figure].picture, self.screen);
+                self.admit(
+                    stage,
+                    vec![Presence::new(Actor::Figure(figure), 0, place)],
+                    &Some(Transition::new("dissolve")),
+                );
+            }
+            Cue::HideFigures(part, transition) => {
+                let figures = &self.cast.figures;
+                let is_meant = |presence: &mut Presence| matches!(presence.actor, Actor::Figure(figure) if figures[figure].names.iter().any(|name| name.contains(part)));
+                let leavers: Vec<Presence> = stage.present.extract_if(.., is_meant).collect();
+                if leavers.is_empty() {
+                    self.changes.push(Change::Report(PICTURE_NOT_SHOWN.with(self.language, &[part])));
+                }
+                self.dismiss(stage, &leavers, transition);
+            }
+            Cue::Call(_) => stage.present.iter_mut().for_each(|presence| presence.is_unsure = true),
+            Cue::TailCall(_) => {}
+        }
+    }
+
+    /// Absent for a member without sprites.
+    fn image(&self, presence: &Presence) -> Option<Image> {
+        match presence.actor {
+            Actor::Member(member) => self.cast.members[member].sprites.0.get(presence.leaf).map(|leaf| leaf.image),
+            Actor::Figure(figure) => Some(self.cast.figures[figure].image),
+        }
+    }
+
+    fn show(&mut self, presence: &Presence, transition: Option<Transition>) {
+        self.changes
+            .extend(self.image(presence).map(|image| Change::Show(image, presence.place.rectangle, transition)));
+    }
+
+    fn hide(&mut self, presence: &Presence, transition: Option<Transition>) {
+        self.changes.extend(self.image(presence).map(|image| Change::Hide(image, transition)));
+    }
+
+    /// Gives the member's leaf afterwards.
+    fn take_states(&mut self, stage: &mut Stage, &Request { member, ref states }: &Request) -> usize {
+        let (known, current) = (&self.cast.members[member], current_leaf(stage, member));
+        if states.is_empty() {
+            return current;
+        }
+        let tree = if known.sprites.0.is_empty() { &known.portraits } else { &known.sprites };
+        let (leaf, misfit) = tree.apply(current, states);
+        if let Some(state) = misfit {
+            let near = self.language.suggestion(state, tree.all_states());
+            self.changes.push(Change::Report(UNKNOWN_STATE.with(self.language, &[&known.name, &state, &near])));
+        }
+        stage.states.insert(member, leaf);
+        let presence = stage.present.iter_mut().find(|presence| presence.actor == Actor::Member(member));
+        if let Some(presence) = presence.filter(|presence| presence.leaf != leaf || presence.is_unsure) {
+            (presence.leaf, presence.is_unsure) = (leaf, false);
+            self.show(presence, None);
+        }
+        leaf
+    }
+
+    fn enter(&mut self, stage: &mut Stage, requests: &[Request], transition: &Option<Transition>) {
+        let mut newcomers: Vec<Presence> = Vec::new();
+        for request in requests {
+            let (actor, known) = (Actor::Member(request.member), &self.cast.members[request.member]);
+            stage.present.retain(|presence| presence.actor != actor || !presence.is_inherited);
+            let leaf = self.take_states(stage, request);
+            if stage.present.iter().chain(&newcomers).any(|presence| presence.actor == actor) {
+                self.changes.push(Change::Report(ALREADY_ON_STAGE.with(self.language, &[&known.name])));
+                continue;
+            }
+            let place = known.sprites.0.get(leaf).map(|sprite| match &known.anchor {
+                Some(anchor) => Place::anchored(&sprite.picture, anchor),
+                None => Place::standing(&sprite.picture, &known.stance, self.screen),
+            });
+            newcomers.push(Presence::new(actor, leaf, place.unwrap_or_default()));
+        }
+        self.admit(stage, newcomers, transition);
+    }
+
+    fn exit(&mut self, stage: &mut Stage, requests: &[Request], transition: &Option<Transition>) {
+        let mut leavers = Vec::new();
+        for request in requests {
+            self.take_states(stage, request);
+            match stage.present.iter().position(|presence| presence.actor == Actor::Member(request.member)) {
+                Some(position) => leavers.push(stage.present.remove(position)),
+                None => {
+                    let name = &self.cast.members[request.member].name;
+                    self.changes.push(Change::Report(NOT_ON_STAGE.with(self.language, &[name])));
+                }
+            }
+        }
+        self.dismiss(stage, &leavers, transition);
+    }
+
+    fn admit(&mut self, stage: &mut Stage, newcomers: Vec<Presence>, transition: &Option<Transition>) {
+        let old = stage.present.len();
+        stage.present.extend(&newcomers);
+        if newcomers.iter().any(|presence| self.image(presence).is_some()) {
+            self.rearrange(stage, old);
+        }
+        stage.present[old..].iter().for_each(|presence| self.show(presence, transition.clone()));
+    }
+
+    fn dismiss(&mut self, stage: &mut Stage, leavers: &[Presence], transition: &Option<Transition>) {
+        leavers.iter().for_each(|presence| self.hide(presence, transition.clone()));
+        if leavers.iter().any(|presence| self.image(presence).is_some()) {
+            self.rearrange(stage, stage.present.len());
+        }
+    }
+
+    /// Spreads out all that can move, and shows again those of the first `old` that did.
+    fn rearrange(&mut self, stage: &mut Stage, old: usize) {
+        let can_move =
+            |&index: &usize| !stage.present[index].place.is_fixed && self.image(&stage.present[index]).is_some();
+        let movable: Vec<usize> = (0..stage.present.len()).filter(can_move).collect();
+        let mut places: Vec<Place> = movable.iter().map(|&index| stage.present[index].place).collect();
+        for position in spread(&mut places, movable.partition_point(|&index| index < old), self.screen) {
+            let presence = &mut stage.present[movable[position]];
+            if std::mem::replace(&mut presence.place, places[position]) != places[position] && movable[position] < old {
+                self.show(presence, None);
+            }
+        }
+    }
+
+    /// Hides what a path has beyond the stage that it leads to.
+    pub(super) fn hide_surplus(&mut self, path: &Stage, meeting: &Stage) {
+        for surplus in path.present.iter().filter(|presence| meeting.find(presence.actor).is_none()) {
+            self.hide(surplus, Some(Transition::new("dissolve")));
+        }
+    }
+
+    /// Makes a path's stage that of the place where it meets others, and reports what it lacks.
+    pub(super) fn reconcile(&mut self, path: &Stage, meeting: &Stage) {
+        self.hide_surplus(path, meeting);
+        for wanted in &meeting.present {
+            match (path.find(wanted.actor), wanted.actor) {
+                (Some(own), _) if own.looks_like(wanted) => {}
+                (Some(_), _) => self.show(wanted, None),
+                (None, _) if wanted.is_inherited => {}
+                (None, Actor::Member(member)) => {
+                    self.changes.push(Change::Report(
+                        CHARACTER_MISSING.with(self.language, &[&self.cast.members[member].name]),
+                    ));
+                }
+                (None, Actor::Figure(figure)) => {
+                    let name = self.cast.figures[figure].names.join(": ");
+                    self.changes.push(Change::Report(PICTURE_MISSING.with(self.language, &[&name])));
+                }
+            }
+        }
+    }
+}
+
+fn current_leaf(stage: &Stage, member: usize) -> usize {
+    let on_stage = stage.find(Actor::Member(member)).map(|presence| presence.leaf);
+    on_stage.or(stage.states.get(&member).copied()).unwrap_or(0)
+}

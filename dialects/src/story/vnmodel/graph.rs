@@ -1,0 +1,180 @@
+//! `--vn-graph`: the story's branches as an SVG picture, laid out in rows from the start downwards.
+
+use std::fmt::Write;
+
+use irloom::prelude::*;
+use unicode_width::UnicodeWidthChar;
+
+use super::map::{Passage, StoryMap};
+use super::ops::{Label, Menu, Say, Story};
+use crate::story::common::language::Language;
+use crate::story::common::language::reporting;
+
+const BOX: (usize, usize) = (230, 68);
+const PITCH: (usize, usize) = (254, 124);
+const MARGIN: usize = 40;
+const LANE: usize = 14;
+
+const STYLE: &str = "text{font:13px sans-serif;fill:#1f2933}.title{font-weight:bold}.count{fill:#616e7c;font-size:11px}\
+    rect{fill:#f5f7fa;stroke:#7b8794}.chapter rect{fill:#dcebfb;stroke:#2f6fb3}.option rect{fill:#fff4d6;stroke:#c99a2e}\
+    .unreached rect{fill:#fde8e8;stroke:#c53030;stroke-dasharray:5 3}\
+    .edge{fill:none;stroke:#52606d;stroke-width:1.4;marker-end:url(#tip)}.call{stroke-dasharray:5 4}";
+
+pub(super) fn step() -> Step {
+    let help = "Draw the story's branches as an SVG picture, or as a web page if FILE ends in .html";
+    reporting(Step::backend("vn-graph", help, run)).with_argument("FILE").takes::<Story>()
+}
+
+fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
+    let picture = draw(ir, Language::of(step));
+    let is_page = step
+        .argument()
+        .extension()
+        .is_some_and(|own| ["html", "htm"].iter().any(|page| own.eq_ignore_ascii_case(page)));
+    let title = Language::of(step).pick(["Branches", "分支图", "分支圖"]);
+    let head = if is_page {
+        format!("<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>{title}</title>\n")
+    } else {
+        String::new()
+    };
+    Ok(irloom::io::write_output(step.argument(), |out| out.write_all((head + &picture).as_bytes()))?)
+}
+
+/// The passages in an order in which only the edges that close a loop go backwards.
+fn forward_order(map: &StoryMap) -> Vec<usize> {
+    let (mut seen, mut order) = (vec![false; map.passages.len()], Vec::new());
+    for root in map.start.into_iter().chain(0..map.passages.len()) {
+        let (mut pending, first) = (vec![(root, false)], order.len());
+        while let Some((index, is_done)) = pending.pop() {
+            if is_done {
+                order.push(index);
+            } else if !std::mem::replace(&mut seen[index], true) {
+                pending.push((index, true));
+                pending.extend(map.passages[index].targets().map(|target| (target, false)));
+            }
+        }
+        order[first..].reverse();
+    }
+    order
+}
+
+/// The column and row of each passage.
+fn arrange(map: &StoryMap) -> Vec<(usize, usize)> {
+    let mut cells = vec![(0, 0); map.passages.len()];
+    let (mut is_placed, mut next_column) = (vec![false; cells.len()], vec![0; cells.len()]);
+    let mut wanted_column = vec![None; cells.len()];
+    for index in forward_order(map) {
+        let row = cells[index].1;
+        let column = next_column[row].max(wanted_column[index].unwrap_or(0));
+        (cells[index].0, next_column[row], is_placed[index]) = (column, column + 1, true);
+        for target in map.passages[index].targets().filter(|&target| !is_placed[target]) {
+            cells[target].1 = cells[target].1.max(row + 1);
+            wanted_column[target] = Some(wanted_column[target].map_or(column, |known: usize| known.min(column)));
+        }
+    }
+    cells
+}
+
+fn draw(ir: &Ir, language: Language) -> String {
+    let map = StoryMap::new(ir);
+    let (cells, reached) = (arrange(&map), map.reached());
+    let corner = |index: usize| (MARGIN + cells[index].0 * PITCH.0, MARGIN + cells[index].1 * PITCH.1);
+    let right = MARGIN + cells.iter().map(|cell| cell.0 + 1).max().unwrap_or(1) * PITCH.0;
+    let mut options = vec![None; cells.len()];
+    let mut edges = Vec::new();
+    for (from, passage) in map.passages.iter().enumerate() {
+        let menu = passage.block.terminator(ir).and_then(|end| end.cast::<Menu>(ir));
+        for (text, &target) in menu.into_iter().flat_map(|menu| menu.options.iter(ir)).zip(&passage.next) {
+            options[target] = Some(text);
+        }
+        edges.extend(passage.targets().enumerate().map(|(position, to)| (from, to, position < passage.calls.len())));
+    }
+
+    // An edge that skips rows or goes back runs in a lane on the right, which is free again below its last row.
+    edges.sort_by_key(|&(from, to, _)| cells[from].1.min(cells[to].1));
+    let (mut body, mut lanes) = (String::new(), Vec::<usize>::new());
+    for (from, to, is_call) in edges {
+        let (x1, y1, x2, y2) =
+            (corner(from).0 + BOX.0 / 2, corner(from).1 + BOX.1, corner(to).0 + BOX.0 / 2, corner(to).1);
+        let path = if cells[to].1 == cells[from].1 + 1 {
+            format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}", y2 - 12, y1 + 12)
+        } else {
+            let (top, bottom) = (cells[from].1.min(cells[to].1), cells[from].1.max(cells[to].1));
+            let lane = lanes.iter().position(|&last_row| last_row < top).unwrap_or(lanes.len());
+            lanes.resize(lanes.len().max(lane + 1), 0);
+            lanes[lane] = bottom;
+            let nudge = 8 + lane % 4 * 4;
+            format!("M{} {y1}v{nudge}H{}V{}H{}V{y2}", x1 + 60, right + lane * LANE, y2 - nudge - 6, x2 + 60)
+        };
+        let _ = writeln!(body, "<path class=\"edge{}\" d=\"{path}\"/>", if is_call { " call" } else { "" });
+    }
+    for (index, passage) in map.passages.iter().enumerate() {
+        let role =
+            Role { option: options[index].take(), is_start: map.start == Some(index), is_reached: reached[index] };
+        node(&mut body, ir, passage, &role, corner(index), language);
+    }
+    let width = right + lanes.len() * LANE + MARGIN / 2;
+    let height = MARGIN + cells.iter().map(|cell| cell.1 + 1).max().unwrap_or(1) * PITCH.1;
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" style=\"background:#fff\">\n\
+         <style>{STYLE}</style>\n\
+         <marker id=\"tip\" markerWidth=\"7\" markerHeight=\"6\" refX=\"7\" refY=\"3\" orient=\"auto\">\
+         <path d=\"M0 0L7 3L0 6z\" fill=\"#52606d\"/></marker>\n{body}</svg>\n"
+    )
+}
+
+struct Role {
+    option: Option<String>,
+    is_start: bool,
+    is_reached: bool,
+}
+
+fn node(body: &mut String, ir: &Ir, passage: &Passage, role: &Role, (x, y): (usize, usize), language: Language) {
+    let ops = || passage.block.ops(ir);
+    let label = ops().find_map(|op| op.cast::<Label>(ir)).map(|label| label.label.get(ir)).unwrap_or_default();
+    let (class, title) = match &role.option {
+        _ if passage.is_entry => ("chapter", passage.function.sym_name.get(ir).text(ir).into_owned()),
+        Some(option) => ("option", option.clone()),
+        None => ("passage", label),
+    };
+    let lines: Vec<Say> = ops().filter_map(|op| op.cast(ir)).collect();
+    let first_line = lines.first().map(|say| say.text.get(ir).plain()).unwrap_or_default();
+    let mut facts = vec![language.format(["lines: {0}", "{0} 句", "{0} 句"], &[&lines.len()])];
+    let marks = [
+        (role.is_start, ["start", "开头", "開頭"]),
+        (passage.next.is_empty(), ["end", "结束", "結束"]),
+        (!role.is_reached, ["unreachable", "无法到达", "無法到達"]),
+    ];
+    facts.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| language.pick(mark.1).to_owned()));
+    let _ = writeln!(
+        body,
+        "<g class=\"{}\" transform=\"translate({x} {y})\"><title>{}\n{}</title><rect width=\"{}\" height=\"{}\" rx=\"7\"/>\
+         <text class=\"title\" x=\"10\" y=\"20\">{}</text><text x=\"10\" y=\"40\">{}</text>\
+         <text class=\"count\" x=\"10\" y=\"58\">{}</text></g>",
+        if role.is_reached { class } else { "unreached" },
+        markup(&title, 400),
+        markup(&first_line, 400),
+        BOX.0,
+        BOX.1,
+        markup(&title, 25),
+        markup(&first_line, 29),
+        facts.join(" · ")
+    );
+}
+
+/// The text as XML, cut to a width in which a Chinese character counts 2.
+fn markup(text: &str, mut room: usize) -> String {
+    let mut markup = String::new();
+    for c in text.chars() {
+        let Some(left) = room.checked_sub(c.width().unwrap_or(1)) else { return markup + "…" };
+        room = left;
+        match c {
+            '&' => markup.push_str("&amp;"),
+            '<' => markup.push_str("&lt;"),
+            '>' => markup.push_str("&gt;"),
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => markup.push(' '),
+            _ => markup.push(c),
+        }
+    }
+    markup
+}

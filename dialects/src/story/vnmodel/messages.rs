@@ -1,0 +1,66 @@
+use crate::story::common::language::messages;
+
+messages! {
+    EMPTY_STORY "vncodegen-empty-story"
+        "the scripts hold nothing to play; centred or shaded paragraphs, and lists that follow no command, are ignored"
+        "剧本里没有可以演出的内容；居中或带底色的段落，以及不跟在命令后的列表都会被忽略"
+        "劇本裡沒有可以演出的內容；置中或帶底色的段落，以及不跟在命令後的列表都會被忽略";
+    OUTSIDE_FUNCTION "vncodegen-functionlocal-command-in-globalscope"
+        "this stands before the first chapter, so it is left out{0}" "这一段在第一个章节之前，不会演出{0}" "這一段在第一個章節之前，不會演出{0}";
+    AFTER_JUMP "vncodegen-unhandled-node-in-terminated-block"
+        "this follows a jump or the end of a chapter, so it is left out{0}"
+        "这一段在跳转或章节结束之后，不会演出{0}" "這一段在跳轉或章節結束之後，不會演出{0}";
+    DANGLING "vncodegen-dangling-block"
+        "nothing leads to “{0}”" "没有任何路径能到达“{0}”" "沒有任何路徑能到達「{0}」";
+    IMPLICIT_SPEAKER "vncodegen-sayer-implicit-decl"
+        "the speaker “{0}” is not declared, and is created with default settings{1}"
+        "发言者“{0}”没有声明，已按默认设置创建{1}" "發言者「{0}」沒有聲明，已按默認設定創建{1}";
+    IMPLICIT_MODE_SPEAKER "vncodegen-character-nameresolution-failed"
+        "the speaker “{0}” is not declared, and is created with default settings{1}"
+        "发言者“{0}”没有声明，已按默认设置创建{1}" "發言者「{0}」沒有聲明，已按默認設定創建{1}";
+    NARRATOR_STATES "vncodegen-sayexpr-narrator-expression"
+        "the narrator has no states, so “{0}” changes nothing" "旁白没有状态，“{0}”不起作用" "旁白沒有狀態，「{0}」不起作用";
+    UNKNOWN_CHARACTER "vncodegen-character-notfound"
+        "there is no character “{0}”{1}" "没有名为“{0}”的角色{1}" "沒有名為「{0}」的角色{1}";
+    UNKNOWN_STATE "vncodegen-character-state-error"
+        "“{0}” cannot take the state “{1}” here{2}" "角色“{0}”此时不能切换到状态“{1}”{2}" "角色「{0}」此時不能切換到狀態「{1}」{2}";
+    NO_SPRITES "vncodegen-character-state-empty"
+        "“{0}” has no sprites, so states change nothing" "角色“{0}”没有立绘，状态不起作用" "角色「{0}」沒有立繪，狀態不起作用";
+    ALREADY_ON_STAGE "vncodegen-character-stateerror"
+        "“{0}” is on stage already" "角色“{0}”已经在场上" "角色「{0}」已經在場上";
+    NOT_ON_STAGE "vncodegen-character-stateerror"
+        "“{0}” is not on stage" "角色“{0}”不在场上" "角色「{0}」不在場上";
+    UNKNOWN_SCENE "vncodegen-scene-notfound"
+        "the scene “{0}” is not declared, and has no background{1}" "场景“{0}”没有声明，因此没有背景{1}" "場景「{0}」沒有聲明，因此沒有背景{1}";
+    UNKNOWN_SCENE_STATE "vncodegen-scene-state-nomatch"
+        "the scene “{0}” has no state “{1}”{2}" "场景“{0}”没有状态“{1}”{2}" "場景「{0}」沒有狀態「{1}」{2}";
+    PICTURE_NOT_SHOWN "vncodegen-active-asset-not-found"
+        "no picture on stage has “{0}” in its name" "场上没有名字包含“{0}”的图片" "場上沒有名字包含「{0}」的圖片";
+    UNKNOWN_FUNCTION "vncodegen-callee-notfound"
+        "there is no chapter “{0}” to go to{1}" "没有名为“{0}”的章节{1}" "沒有名為「{0}」的章節{1}";
+    FUNCTION_CLASH "vncodegen-nameclash-function"
+        "there is a chapter “{0}” already, so nothing can go to this one; rename it"
+        "已经有名为“{0}”的章节，因此无法转到这一个；请给它改名" "已經有名為「{0}」的章節，因此無法轉到這一個；請給它改名";
+    UNKNOWN_LABEL "vncodegen-label-notfound"
+        "this chapter has no label “{0}” to jump to{1}" "本章节没有名为“{0}”的标签{1}" "本章節沒有名為「{0}」的標籤{1}";
+    LABEL_CLASH "vncodegen-nameclash-label"
+        "this chapter has a label “{0}” already; the first stands" "本章节已经有标签“{0}”，以第一个为准" "本章節已經有標籤「{0}」，以第一個為準";
+    NO_LOOP "vncodegen-break-without-loop"
+        "there is no menu here to leave" "这里没有可以跳出的选项" "這裡沒有可以跳出的選項";
+    CHARACTER_MISSING "vncodegen-joinpath-character-missing"
+        "“{0}” is not on stage on this path, but is where it meets the others"
+        "这条路径上“{0}”不在场，但与其他路径汇合处该角色在场" "這條路徑上「{0}」不在場，但與其他路徑匯合處該角色在場";
+    PICTURE_MISSING "vncodegen-joinpath-assetref-missing"
+        "the picture “{0}” is not shown on this path, but is where it meets the others"
+        "这条路径上没有显示图片“{0}”，但与其他路径汇合处有" "這條路徑上沒有顯示圖片「{0}」，但與其他路徑匯合處有";
+    UNREACHED_FUNCTION "vncheck-unreachable"
+        "no path from the start reaches the chapter “{0}”" "从开头出发到不了章节“{0}”" "從開頭出發到不了章節「{0}」";
+    ENDLESS_CHOICE "vncheck-endless-choice"
+        "the story cannot end from this menu, whichever options are picked" "从这个选项起，无论怎么选，故事都不会结束" "從這個選項起，無論怎麼選，故事都不會結束";
+    ENDLESS_LOOP "vncheck-endless-loop"
+        "from here the story goes round for ever" "从这里起，故事会一直循环下去" "從這裡起，故事會一直循環下去";
+    UNUSED_IMAGE "vncheck-unused-asset"
+        "the image “{0}” is never shown" "图片“{0}”从未显示" "圖片「{0}」從未顯示";
+    UNUSED_FILE "vncheck-unused-asset"
+        "no script uses the file {0}" "没有剧本用到文件 {0}" "沒有劇本用到檔案 {0}";
+}

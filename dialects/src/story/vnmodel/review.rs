@@ -1,0 +1,155 @@
+//! `--vn-check`: what a writer would want to know of a story that builds.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use irloom::Severity;
+use irloom::prelude::*;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::map::{Passage, StoryMap};
+use super::messages::*;
+use super::ops::{Character, Code, Image, Instruction, Menu, Say, Story};
+use super::passes::unused_images;
+use crate::story::common::language::Language;
+use crate::story::common::language::reporting;
+use crate::story::vnast::media::could_be_media;
+
+pub(super) fn step() -> Step {
+    let help =
+        "Report unreachable passages, endless choices and unused assets, and print lines and words per character";
+    reporting(Step::backend("vn-check", help, run)).takes::<Story>()
+}
+
+fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
+    let (language, map) = (Language::of(step), StoryMap::new(ir));
+    let reached = map.reached();
+    let mut findings = Vec::new();
+    for (passage, _) in
+        map.passages.iter().zip(&reached).filter(|&(passage, &is_reached)| passage.is_entry && !is_reached)
+    {
+        let name = passage.function.sym_name.get(ir).text(ir);
+        findings.push((UNREACHED_FUNCTION.with(language, &[&name]), passage.function.location(ir)));
+    }
+    let ends: Vec<Op> = endless(ir, &map, &reached).filter_map(|passage| passage.block.terminator(ir)).collect();
+    let menus: Vec<_> = ends.iter().filter(|end| end.is::<Menu>(ir)).collect();
+    findings.extend(menus.iter().map(|menu| (ENDLESS_CHOICE.with(language, &[]), menu.location(ir))));
+    findings.extend(
+        ends.first().filter(|_| menus.is_empty()).map(|end| (ENDLESS_LOOP.with(language, &[]), end.location(ir))),
+    );
+
+    let images = unused_images(ir).into_iter().map(|image| {
+        let name = [vec![image.title.get(ir)], image.states.get(ir)].concat().join(" ");
+        (UNUSED_IMAGE.with(language, &[&name]), image.location(ir))
+    });
+    let files =
+        unused_files(ir).into_iter().map(|file| (UNUSED_FILE.with(language, &[&file.display()]), Location::UNKNOWN));
+    let is_strict = step.flag("strict");
+    let all = findings
+        .into_iter()
+        .map(|finding| (finding, Severity::Warning))
+        .chain(images.chain(files).map(|finding| (finding, Severity::Note)));
+    for ((finding, location), severity) in all {
+        step.report(finding.diagnostic(if is_strict { Severity::Error } else { severity }, location));
+        if is_strict {
+            step.set_exit_code(1);
+        }
+    }
+    let table = parts(ir, language);
+    Ok(irloom::io::write_output("-", |out| out.write_all(table.as_bytes()))?)
+}
+
+/// The reached passages from which no path ends, without those that only lead into the loop.
+fn endless<'m>(ir: &Ir, map: &'m StoryMap, reached: &[bool]) -> impl Iterator<Item = &'m Passage> {
+    let (sources, count) = (map.sources(), map.passages.len());
+    let may_leave = |passage: &Passage| {
+        let lines = passage.block.ops(ir).filter_map(|op| op.cast::<Code>(ir)).flat_map(|code| code.lines.iter(ir));
+        lines.into_iter().any(|line| ["jump", "return", "quit"].iter().any(|word| line.contains(word)))
+    };
+    let (mut can_end, mut pending) = (vec![false; count], Vec::from_iter(0..count));
+    while let Some(index) = pending.pop() {
+        let passage = &map.passages[index];
+        let goes_on = || passage.next.is_empty() || passage.next.iter().any(|&next| can_end[next]);
+        if !can_end[index] && (passage.calls.iter().all(|&callee| can_end[callee]) && goes_on() || may_leave(passage)) {
+            can_end[index] = true;
+            pending.extend(&sources[index]);
+        }
+    }
+    let mut is_stuck: Vec<bool> = (0..count).map(|index| reached[index] && !can_end[index]).collect();
+    let mut stuck_sources: Vec<usize> =
+        sources.iter().map(|all| all.iter().filter(|&&source| is_stuck[source]).count()).collect();
+    pending.extend(0..count);
+    while let Some(index) = pending.pop() {
+        if is_stuck[index] && stuck_sources[index] == 0 {
+            is_stuck[index] = false;
+            for target in map.passages[index].targets() {
+                stuck_sources[target] -= 1;
+                pending.push(target);
+            }
+        }
+    }
+    map.passages.iter().zip(is_stuck).filter_map(|(passage, is_stuck)| is_stuck.then_some(passage))
+}
+
+/// Pictures and sounds in the script folders, on the search paths or beside used ones, that nothing names.
+fn unused_files(ir: &Ir) -> BTreeSet<PathBuf> {
+    let assets = ir.root().walk(ir).filter_map(|op| match op.cast(ir) {
+        Some(Instruction::Music(music)) => Some(music.audio.get(ir)),
+        Some(Instruction::Sound(sound)) => Some(sound.audio.get(ir)),
+        Some(Instruction::Say(say)) => say.voice.get(ir),
+        _ => op.cast::<Image>(ir)?.picture.get(ir).file,
+    });
+    let used: HashSet<_> = assets.filter_map(|asset| asset.path(ir)).collect();
+    let beside_used = used.iter().filter_map(|path| path.parent()).map(PathBuf::from);
+    let folders: BTreeSet<PathBuf> = beside_used.chain(crate::story::common::paths::all_folders(ir)).collect();
+    let files =
+        folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten().map(|entry| entry.path());
+    let unused =
+        files.filter(|file| could_be_media(file) && file.canonicalize().is_ok_and(|real| !used.contains(&*real)));
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    unused.map(|file| file.strip_prefix(&here).map_or(file.clone(), PathBuf::from)).collect()
+}
+
+/// Each Chinese or Japanese character is a word.
+fn count_words(text: &str) -> usize {
+    let mut is_in_word = false;
+    let starts_word = |&c: &char| {
+        let is_wide = c.width() == Some(2) && !('가'..='힣').contains(&c);
+        let continues = is_in_word && !is_wide;
+        is_in_word = !is_wide && (c.is_alphanumeric() || is_in_word && "'’-.:,".contains(c));
+        c.is_alphanumeric() && !continues
+    };
+    text.chars().filter(starts_word).count()
+}
+
+/// The table of lines and words, with the largest part first.
+fn parts(ir: &Ir, language: Language) -> String {
+    let narrator = language.pick(["(narrator)", "（旁白）", "（旁白）"]);
+    let name_of = |character: Character| match character.narrator.get(ir) {
+        true => narrator.into(),
+        false => character.same_as.get(ir).map_or(character.sym_name.get(ir), SymbolRef::name).text(ir),
+    };
+    let mut counts: HashMap<_, (usize, usize)> =
+        ir.root().walk_as(ir).map(|character| (name_of(character), (0, 0))).collect();
+    for say in ir.root().walk_as::<Say>(ir) {
+        let name = say.speaker.get(ir).and_then(|speaker| speaker.resolve(ir, *say)).map_or(narrator.into(), name_of);
+        let (lines, words) = counts.entry(name).or_default();
+        (*lines, *words) = (*lines + 1, *words + count_words(&say.text.get(ir).plain()));
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
+    let total = counts.iter().fold((0, 0), |sum, (_, part)| (sum.0 + part.0, sum.1 + part.1));
+    counts.push((language.pick(["Total", "合计", "合計"]).into(), total));
+    let heading = language.pick([["Character", "Lines", "Words"], ["角色", "句数", "字数"], ["角色", "句數", "字數"]]);
+    let rows =
+        counts.into_iter().map(|(name, (lines, words))| [name.into_owned(), lines.to_string(), words.to_string()]);
+    let rows: Vec<[String; 3]> = std::iter::once(heading.map(str::to_owned)).chain(rows).collect();
+    let column = rows.iter().map(|row| row[0].width()).max().unwrap_or_default().min(40);
+    let mut table = String::new();
+    for [name, lines, words] in rows {
+        let gap = |text: &str, width: usize| " ".repeat(width.saturating_sub(text.width()));
+        let _ = writeln!(table, "{name}{} {}{lines} {}{words}", gap(&name, column), gap(&lines, 8), gap(&words, 8));
+    }
+    table
+}
