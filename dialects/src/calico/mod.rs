@@ -2,7 +2,7 @@
 //!
 //! It differs from LLVM's in a few ways that keep passes small. Constants are operands. A phi lists each
 //! predecessor once. [`Gep`] counts in bytes. Integer arithmetic always wraps, and there is no poison: a
-//! shift by the width or more, or a float conversion out of range, gives some value of its type.
+//! shift count is taken modulo the width, and a float that an integer cannot hold gives the nearest that it can.
 //!
 //! ```
 //! use irloom::prelude::*;
@@ -23,6 +23,8 @@
 //! ```
 
 mod codegen;
+#[cfg(unix)]
+mod host;
 #[cfg(unix)]
 mod interpreter;
 mod ir;
@@ -52,7 +54,7 @@ pub fn dialect() -> Dialect {
         "An LLVM-like SSA IR for x86-64: what clang emits for C.",
         ops: [Module, Func, Global, ExternGlobal, Inst],
         types: [Ptr, Array, Struct, Float2, FunctionType],
-        attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
+        attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, StackProtector, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
     );
     #[cfg(unix)]
     let dialect = dialect.with_step(interpreter::step());

@@ -3,13 +3,11 @@
 
 use crate::random_functions as functions;
 
-use std::process::Command;
-
 use irloom::io::Input;
 use irloom::prelude::*;
 use irloom_dialects::calico::x86::{Jit, Tier, emit_object};
 use irloom_dialects::calico::{Add, Func, FunctionType, Module, Return, from_llvm, interpret};
-use irloom_tests::programs::{check_all, run};
+use irloom_tests::programs::check_all;
 
 const TIERS: [Tier; 2] = [Tier::Fast, Tier::Optimized];
 
@@ -19,11 +17,8 @@ fn llvm(text: &str) -> Ir {
         .unwrap_or_else(|fault| panic!("{}", Diagnostics::from(fault).render(&context)))
 }
 
-/// The exit status, standard output and standard error.
 fn tool(text: &str, flags: &str) -> (Option<i32>, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_test-opt"));
-    let output = run(command.args(["--from-llvm", "-"]).args(flags.split(' ')), text.as_bytes());
-    (output.status.code(), String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+    crate::routes::opt(&format!("--from-llvm - {flags}"), text)
 }
 
 #[test]

@@ -3,31 +3,17 @@
 use irloom::prelude::*;
 use smallvec::SmallVec;
 
-use super::machine::{Datum, Frame, Machine, Run, at};
+use super::machine::{Argument, Datum, Frame, FrameSize, Machine, Run, at};
 use super::memory::Kind;
+use super::signals::{self, INFORMATION_WORDS, Mask, Postponed};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval;
 
-/// The stack's size. A frame counts its slots, and eight bytes for each value.
+/// The stack's size. Besides its slots and aggregates, a frame counts these bytes for itself, each slot and each value.
 const STACK_LIMIT: u64 = 64 << 20;
-const FRAME_OVERHEAD: u64 = 64;
-
-/// An argument, and how it is passed.
-#[derive(Clone)]
-pub(super) struct Argument {
-    pub(super) datum: Datum,
-    pub(super) ty: Type,
-    pub(super) passing: Option<Passing>,
-}
-
-impl Argument {
-    /// The size and alignment of the copy, if it is `byval`.
-    pub(super) fn copied(&self, context: &Context) -> Option<(u64, u64)> {
-        let passing = self.passing.filter(|passing| passing.mode == PassingMode::Byval)?;
-        let layout = Layout::of(context, passing.pointee?);
-        Some((layout.size, passing.align.map_or(layout.align, u64::from)))
-    }
-}
+const FRAME_COST: u64 = 64;
+const SLOT_COST: u64 = 16;
+const VALUE_COST: u64 = 4;
 
 impl Machine<'_> {
     /// Runs a function to its end.
@@ -38,6 +24,9 @@ impl Machine<'_> {
         let result = self.enter(function, &arguments, None).and_then(|mut op| {
             loop {
                 self.fuel = self.fuel.checked_sub(1).ok_or("the program does not end")?;
+                if let Some(signal) = signals::take_postponed() {
+                    self.deliver(&signal)?;
+                }
                 let next = match op.cast::<Return>(ir) {
                     Some(exit) => {
                         let result = exit.value.get(ir).map(|item| self.get(item)).transpose()?;
@@ -53,26 +42,41 @@ impl Machine<'_> {
         result
     }
 
+    fn deliver(&mut self, postponed: &Postponed) -> Run {
+        let size = 8 * INFORMATION_WORDS as u64;
+        let information = self.allocate(size, 8, Kind::Heap)?;
+        self.memory
+            .unchecked(information, size)
+            .copy_from_slice(postponed.information.map(u64::to_le_bytes).as_flattened());
+        let before = Mask::current();
+        before.during(postponed.signal).install();
+        self.called_back(postponed.handler, [postponed.signal as u64, information, 0, 0, 0, 0], [0; 8], 0)?;
+        before.install();
+        self.memory.free(information);
+        Ok(())
+    }
+
     pub(super) fn allocate_slot(&mut self, size: u64, align: u64) -> Run<u64> {
-        self.check_stack(size)?;
+        self.check_stack(size.saturating_add(align))?;
         let address = self.allocate(size, align, Kind::Stack)?;
         self.slots.push((address, size));
-        self.stack_size += size;
+        self.stack_size += size + SLOT_COST;
         Ok(address)
     }
 
     fn check_stack(&self, more: u64) -> Run {
-        let used = self.stack_size
-            + (self.frames.len() + self.slots.len()) as u64 * FRAME_OVERHEAD
-            + self.values.len() as u64 * 8;
-        ensure!(used.saturating_add(more) <= STACK_LIMIT, "the stack of {} MiB is exhausted", STACK_LIMIT >> 20);
+        ensure!(
+            self.stack_size.saturating_add(more) <= STACK_LIMIT,
+            "the stack of {} MiB is exhausted",
+            STACK_LIMIT >> 20
+        );
         Ok(())
     }
 
     pub(super) fn free_slots_from(&mut self, first: usize) {
         for (address, size) in self.slots.drain(first.min(self.slots.len())..) {
             self.memory.free(address);
-            self.stack_size -= size;
+            self.stack_size -= size + SLOT_COST;
         }
     }
 
@@ -81,10 +85,18 @@ impl Machine<'_> {
         let (ir, region) = (self.ir, function.body.region(self.ir));
         let entry = region.entry(ir).ok_or("this function has no body")?;
         let size = *self.frame_sizes[*function].get_or_insert_with(|| {
-            let values = entry.arguments(ir).chain(region.ops(ir).flat_map(|op| op.results(ir)));
-            values.zip(0..).map(|(value, place)| self.places[value] = place).count() as u32
+            let mut size = FrameSize { values: 0, bytes: FRAME_COST };
+            for value in entry.arguments(ir).chain(region.ops(ir).flat_map(|op| op.results(ir))) {
+                self.places[value] = size.values;
+                size.values += 1;
+                let is_aggregate = member_count(ir, value.ty(ir)).is_some();
+                let own = if is_aggregate { Layout::of(ir, value.ty(ir)).size } else { 0 };
+                size.bytes = size.bytes.saturating_add(VALUE_COST + own);
+            }
+            size
         });
-        self.check_stack(u64::from(size) * 8)?;
+        self.check_stack(size.bytes)?;
+        self.stack_size += size.bytes;
         let (first_value, fixed) = (self.values.len(), entry.arguments(ir).len());
         ensure!(
             arguments.len() >= fixed,
@@ -92,8 +104,15 @@ impl Machine<'_> {
             function.name.get(ir).text(ir),
             arguments.len()
         );
-        self.frames.push(Frame { first_value, first_slot: self.slots.len(), call, variadic: 0, serial: self.fuel });
-        self.values.resize(first_value + size as usize, Datum::word(0));
+        self.frames.push(Frame {
+            first_value,
+            first_slot: self.slots.len(),
+            call,
+            variadic: 0,
+            serial: self.fuel,
+            bytes: size.bytes,
+        });
+        self.values.resize(first_value + size.values as usize, Datum::word(0));
         for (index, (argument, parameter)) in arguments.iter().zip(entry.arguments(ir)).enumerate() {
             self.values[first_value + index] = match argument.copied(ir) {
                 Some((size, align)) => {
@@ -106,9 +125,13 @@ impl Machine<'_> {
         }
         if function.function_type(ir).is_some_and(|signature| signature.variadic) {
             let bytes = self.stack_image(&arguments[fixed..])?;
-            let area = self.allocate_slot(bytes.len() as u64, 64)?;
+            let align =
+                arguments.iter().filter_map(|argument| argument.copied(ir)).fold(16, |align, copy| copy.1.max(align));
+            let area = self.allocate_slot(bytes.len() as u64, align)?;
             self.memory.unchecked(area, bytes.len() as u64).copy_from_slice(&bytes);
-            self.frames.last_mut().into_iter().for_each(|frame| frame.variadic = area);
+            if let Some(frame) = self.frames.last_mut() {
+                frame.variadic = area;
+            }
         }
         Ok(entry.first_op(ir).ok_or("this block is empty")?)
     }
@@ -127,6 +150,7 @@ impl Machine<'_> {
 
     pub(super) fn argument_bytes(&mut self, argument: &Argument) -> Run<Vec<u8>> {
         if let Some((size, _)) = argument.copied(self.ir) {
+            self.check_stack(size)?;
             return Ok(self.memory.bytes(argument.datum.as_u64(), argument.datum.origin(), size, false)?.to_vec());
         }
         let extends = argument.passing.is_some_and(|passing| passing.mode == PassingMode::Signext);
@@ -144,7 +168,8 @@ impl Machine<'_> {
         for argument in arguments {
             let align =
                 argument.copied(self.ir).map_or_else(|| Layout::of(self.ir, argument.ty).align, |(_, align)| align);
-            image.resize(image.len().next_multiple_of(align.min(64) as usize), 0);
+            self.check_stack(image.len() as u64 + align)?;
+            image.resize(image.len().next_multiple_of(align as usize), 0);
             image.extend(self.argument_bytes(argument)?);
             image.resize(image.len().next_multiple_of(8), 0);
         }
@@ -155,6 +180,7 @@ impl Machine<'_> {
     pub(super) fn leave(&mut self) -> Option<Op> {
         let frame = self.frames.pop()?;
         self.values.truncate(frame.first_value);
+        self.stack_size -= frame.bytes;
         self.free_slots_from(frame.first_slot);
         frame.call
     }

@@ -1,11 +1,15 @@
 //! `--check-each`: the program must do the same after each pass as it did before the first.
 
-use std::io::{self, Read, Seek, Write};
+#![allow(unsafe_code, reason = "it redirects the program's streams")]
+
+use std::io::{self, Read, Seek};
+use std::os::fd::AsRawFd;
 
 use irloom::pipeline::Observer;
 use irloom::prelude::*;
 
-use super::{foreign, run_program};
+use super::program;
+use crate::calico::host::Ending;
 use crate::calico::ir::Module;
 
 /// A pass may make the program run this many times as many ops before it is taken not to end.
@@ -23,21 +27,37 @@ pub(super) struct CheckEach {
     reference: Option<Behaviour>,
 }
 
+/// A file without a name, which a child process shares.
+fn scratch_file() -> std::io::Result<std::fs::File> {
+    use std::os::fd::BorrowedFd;
+    // SAFETY: the stream is checked, its descriptor is duplicated while it is open, and it is closed once.
+    unsafe {
+        let stream =
+            Some(libc::tmpfile()).filter(|stream| !stream.is_null()).ok_or_else(std::io::Error::last_os_error)?;
+        let descriptor = BorrowedFd::borrow_raw(libc::fileno(stream)).try_clone_to_owned();
+        libc::fclose(stream);
+        descriptor.map(Into::into)
+    }
+}
+
 fn behaviour(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> io::Result<Behaviour> {
-    let (mut output, mut report) = (foreign::scratch_file()?, foreign::scratch_file()?);
-    let survived = foreign::in_child_process(&output, || {
-        let (status, op_count) = run_program(ir, step, fuel);
-        let _ = write!(
-            report,
-            "{op_count} {}",
-            status.map_or_else(|fault| format!("stops: {fault}"), |status| format!("exits with status {status}"))
-        );
+    let mut output = scratch_file()?;
+    let nothing = std::fs::File::options().read(true).write(true).open("/dev/null")?;
+    let outcome = program::run(ir, step, fuel, || {
+        for (file, stream) in [(&nothing, 0), (&output, 1), (&nothing, 2)] {
+            // SAFETY: both descriptors are open, and this is the program's own process.
+            unsafe { libc::dup2(file.as_raw_fd(), stream) };
+        }
     })?;
-    let (mut printed, mut text) = (Vec::new(), String::new());
-    output.rewind().and_then(|()| output.read_to_end(&mut printed))?;
-    report.rewind().and_then(|()| report.read_to_string(&mut text))?;
-    let (op_count, ending) = text.split_once(' ').filter(|_| survived).unwrap_or(("0", "crashes"));
-    Ok(Behaviour { output: printed, ending: ending.to_owned(), op_count: op_count.parse().unwrap_or(0) })
+    let mut printed = Vec::new();
+    output.rewind()?;
+    output.read_to_end(&mut printed)?;
+    let ending = match outcome.ending {
+        Ok(Ending::Exited(status)) => format!("exits with status {status}"),
+        Ok(Ending::Killed(_)) => "crashes".to_owned(),
+        Err(fault) => format!("stops: {fault}"),
+    };
+    Ok(Behaviour { output: printed, ending, op_count: outcome.op_count })
 }
 
 impl Observer for CheckEach {

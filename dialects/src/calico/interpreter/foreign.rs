@@ -6,13 +6,14 @@
 #![allow(unsafe_code, reason = "foreign calls")]
 
 use std::cell::Cell;
-use std::ffi::CString;
 
 use irloom::prelude::*;
 
-use super::calls::Argument;
-use super::machine::{Datum, Machine, Run};
-use crate::calico::ir::{Float2, Layout, Struct, field_layouts, member_count};
+use super::machine::{Argument, Datum, Machine, Run, Stop};
+use super::{report, signals};
+use crate::calico::host;
+use crate::calico::ir::{Extension, Float2, Layout, PassingMode, Struct, field_layouts, member_count};
+use crate::calico::semantics::eval;
 
 const STACK_WORDS: usize = 64;
 
@@ -23,36 +24,16 @@ struct Stack([u8; STACK_WORDS * 8]);
 /// Comes back in the first two registers of the classes of `A` and `B`.
 #[repr(C)]
 #[derive(Clone, Copy)]
-struct Pair<A, B>(A, B);
+pub(super) struct Pair<A, B>(A, B);
 
 type Foreign<R> =
     unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, Stack, ...) -> R;
-type Callback = extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64) -> Pair<u64, f64>;
 
 thread_local! {
     /// The machine whose foreign call is under way.
     static CALLER: Cell<*mut ()> = const { Cell::new(std::ptr::null_mut()) };
-}
-
-/// The address of a function or variable of the C and maths libraries.
-pub(super) fn symbol(name: &[u8]) -> Option<u64> {
-    let name = CString::new(name).ok()?;
-    // SAFETY: both strings end in NUL, and loading the system's maths library runs nothing of the program's.
-    let find = |library| unsafe { libc::dlsym(library, name.as_ptr()) };
-    // SAFETY: as above.
-    let maths =
-        || Some(unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY) }).filter(|library| !library.is_null());
-    Some(find(libc::RTLD_DEFAULT))
-        .filter(|found| !found.is_null())
-        .or_else(|| maths().map(find))
-        .map(|found| found.expose_provenance() as u64)
-        .filter(|&address| address != 0)
-}
-
-pub(super) fn flush_streams() {
-    // SAFETY: a null stream means all of them.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-}
+/// Whether a machine is at work on this thread.
+pub(super) static IS_INTERPRETING: Cell<bool> = const { Cell::new(false) }; }
 
 fn is_vector(context: &Context, ty: Type) -> bool {
     ty.is_float() || ty.is::<Float2>(context)
@@ -69,64 +50,98 @@ unsafe fn call<R>(address: u64, i: [u64; 6], f: [f64; 8], stack: Stack) -> R {
     }
 }
 
+/// What every entry point calls.
 #[allow(clippy::too_many_arguments, reason = "one for each argument register")]
-extern "C" fn callback<const N: usize>(
-    a: u64,
-    b: u64,
-    c: u64,
-    d: u64,
-    e: u64,
-    f: u64,
-    g: f64,
-    h: f64,
-    i: f64,
-    j: f64,
-    k: f64,
-    l: f64,
-    m: f64,
-    n: f64,
+pub(super) extern "C" fn dispatch(
+    rdi: u64,
+    rsi: u64,
+    rdx: u64,
+    rcx: u64,
+    r8: u64,
+    r9: u64,
+    xmm0: f64,
+    xmm1: f64,
+    xmm2: f64,
+    xmm3: f64,
+    xmm4: f64,
+    xmm5: f64,
+    xmm6: f64,
+    xmm7: f64,
+    number: usize,
+    stack: u64,
 ) -> Pair<u64, f64> {
     // Taking the pointer keeps a signal handler from entering the machine while it runs.
     let pointer = CALLER.replace(std::ptr::null_mut());
     // SAFETY: it is set only while `call_foreign` waits on this thread, which does not touch the machine meanwhile.
-    let Some(machine) = (unsafe { pointer.cast::<Machine<'_>>().as_mut() }) else { return Pair(0, 0.0) };
-    let (mut words, mut vectors) =
-        ([a, b, c, d, e, f].into_iter(), [g, h, i, j, k, l, m, n].map(f64::to_bits).into_iter());
-    let (ir, mut result) = (machine.ir, 0);
-    if let Some(&function) = machine.callbacks.get(N).filter(|_| machine.callback_stop.is_none()) {
-        let parameters = function.function_type(ir).into_iter().flat_map(|signature| &signature.parameters);
-        let arguments = parameters
-            .map_while(|ty| if ty.is_float() { vectors.next() } else { words.next() })
-            .map(Datum::word)
-            .collect();
-        match machine.invoke(function, arguments) {
-            Ok(datum) => result = datum.map_or(0, |datum| datum.as_u64()),
+    let Some(machine) = (unsafe { pointer.cast::<Machine<'_>>().as_mut() }) else {
+        if !IS_INTERPRETING.get() {
+            report::end_with_message(
+                "the interpreter cannot run a function that the C library calls on another thread, or after it has ended",
+            );
+        }
+        // SAFETY: only a signal can call the program while the interpreter itself runs.
+        if !unsafe { signals::postpone(rdi as i32, number, std::ptr::with_exposed_provenance(rsi as usize)) } {
+            report::end_with_message(&format!("the interpreter cannot run a handler for signal {}", rdi as i32));
+        }
+        return Pair(0, 0.0);
+    };
+    let mut result = 0;
+    if machine.callback_stop.is_none() {
+        let vectors = [xmm0, xmm1, xmm2, xmm3, xmm4, xmm5, xmm6, xmm7].map(f64::to_bits);
+        match machine.called_back(number, [rdi, rsi, rdx, rcx, r8, r9], vectors, stack) {
+            Ok(word) => result = word,
+            // The library might never return, as from `pause` or `exit`.
+            Err(Stop::Fault(fault)) if report::is_apart() => report::end_with_fault(machine.ir, &fault),
             Err(stop) => machine.callback_stop = Some(stop),
         }
     }
+    machine.note_op_count();
     CALLER.set(pointer);
     Pair(result, f64::from_bits(result))
 }
 
-macro_rules! callbacks {
-    ($($index:literal)*) => { &[$(callback::<$index>),*] };
-}
-
-const CALLBACKS: &[Callback] = callbacks!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
-
 impl Machine<'_> {
-    /// What the C library can call in place of one of the program's functions; any other word is unchanged.
-    fn for_outside(&mut self, word: u64) -> Run<u64> {
-        let Some(&function) = self.functions.get(&word) else { return Ok(word) };
-        if function.body.entry(self.ir).is_none() {
-            return Ok(symbol(function.name.get(self.ir).bytes(self.ir)).unwrap_or(0));
+    /// Runs the function at an entry point, on the arguments that native code passed it.
+    pub(super) fn called_back(
+        &mut self,
+        number: usize,
+        words: [u64; 6],
+        vectors: [u64; 8],
+        mut stack: u64,
+    ) -> Run<u64> {
+        let (ir, function) = (self.ir, self.entry_points[number]);
+        let name = function.name.get(ir);
+        if function.body.entry(ir).is_none() {
+            return self.library_function(name.bytes(ir), &words.map(Argument::word));
         }
-        let known = self.callbacks.iter().position(|known| **known == *function);
-        self.callbacks.extend(known.is_none().then_some(function));
-        let entry = CALLBACKS.get(known.unwrap_or(self.callbacks.len() - 1));
-        Ok(*entry.ok_or_else(|| {
-            format!("the interpreter can give the C library at most {} functions to call", CALLBACKS.len())
-        })? as usize as u64)
+        let signature = function.function_type(ir).ok_or("this function has no signature")?;
+        let is_word = |ty: &Type| member_count(ir, *ty).is_none() && Layout::of(ir, *ty).size <= 8;
+        let has_copies = function.passing.get(ir).iter().any(|passing| passing.mode == PassingMode::Byval);
+        ensure!(
+            !signature.variadic && !has_copies && signature.parameters.iter().chain(&signature.result).all(is_word),
+            "the interpreter cannot let the C library call `@{}`, which takes or gives more than numbers and pointers",
+            name.text(ir)
+        );
+        let (mut words, mut vectors, mut arguments) = (words.into_iter(), vectors.into_iter(), Vec::new());
+        for ty in &signature.parameters {
+            let in_register = if ty.is_float() { vectors.next() } else { words.next() };
+            arguments.push(in_register.map(Datum::word).unwrap_or_else(|| {
+                stack += 8;
+                Datum::read(ir, Type::I64, self.memory.unchecked(stack - 8, 8))
+            }));
+        }
+        let Some((datum, ty)) = self.invoke(function, arguments)?.zip(signature.result) else { return Ok(0) };
+        Ok(match function.extension.get(ir) {
+            Some(Extension::Signext) => eval::signed(datum.bits(), eval::width_of(ty)).as_u64(),
+            _ => datum.as_u64(),
+        })
+    }
+
+    /// Calls the C library's function of this name.
+    pub(super) fn call_library(&mut self, name: &[u8], arguments: &[Argument], result: Type) -> Run<Datum> {
+        let address = host::find_symbol(name)
+            .ok_or_else(|| format!("the C library has no `{}`", String::from_utf8_lossy(name)))?;
+        Ok(self.call_foreign(address as u64, arguments, Some(result))?.unwrap_or(Datum::word(0)))
     }
 
     pub(super) fn call_foreign(
@@ -149,8 +164,11 @@ impl Machine<'_> {
                 (None, false) if member_count(ir, argument.ty).is_some() => {
                     return Err("the interpreter cannot pass an aggregate to the C library, except `byval`".into());
                 }
-                (None, false) if words.len() + parts.len() <= 6 => {
-                    words.extend(parts.map(|word| self.for_outside(word)).collect::<Run<Vec<_>>>()?)
+                (None, false) if words.len() + parts.len() <= 6 => words.extend(parts),
+                (Some((_, align)), _) if align > 16 => {
+                    return Err(
+                        "the interpreter cannot pass the C library a `byval` copy that is aligned above 16".into()
+                    );
                 }
                 _ => spilled.push(argument.clone()),
             }
@@ -167,19 +185,28 @@ impl Machine<'_> {
         );
         let parts = result.map_or(Ok(Vec::new()), |ty| result_parts(ir, ty))?;
 
+        self.has_called_out = true;
+        self.note_op_count();
         let outer = CALLER.replace(std::ptr::from_mut(self).cast());
         // SAFETY: the program says that this is a C function of these types. It is trusted as native code is.
         let returned = unsafe {
             match parts[..] {
-                [(_, _, true), (_, _, true)] => Some(call::<Pair<f64, f64>>(address, words, vectors, stack))
-                    .map(|Pair(a, b)| [a.to_bits(), b.to_bits()]),
+                [(_, _, true), (_, _, true)] => {
+                    let Pair(first, second) = call::<Pair<f64, f64>>(address, words, vectors, stack);
+                    [first.to_bits(), second.to_bits()]
+                }
                 [(_, _, true), ..] => {
-                    Some(call::<Pair<f64, u64>>(address, words, vectors, stack)).map(|Pair(a, b)| [a.to_bits(), b])
+                    let Pair(first, second) = call::<Pair<f64, u64>>(address, words, vectors, stack);
+                    [first.to_bits(), second]
                 }
                 [_, (_, _, true)] => {
-                    Some(call::<Pair<u64, f64>>(address, words, vectors, stack)).map(|Pair(a, b)| [a, b.to_bits()])
+                    let Pair(first, second) = call::<Pair<u64, f64>>(address, words, vectors, stack);
+                    [first, second.to_bits()]
                 }
-                _ => Some(call::<Pair<u64, u64>>(address, words, vectors, stack)).map(|Pair(a, b)| [a, b]),
+                _ => {
+                    let Pair(first, second) = call::<Pair<u64, u64>>(address, words, vectors, stack);
+                    [first, second]
+                }
             }
         };
         CALLER.set(outer);
@@ -188,7 +215,7 @@ impl Machine<'_> {
             let mut bytes = vec![0; Layout::of(ir, ty).stored as usize];
             parts
                 .iter()
-                .zip(returned.into_iter().flatten())
+                .zip(returned)
                 .for_each(|(&(start, size, _), word)| Datum::word(word).write(&mut bytes[start..start + size]));
             Datum::read(ir, ty, &bytes)
         }))
@@ -213,39 +240,4 @@ fn result_parts(context: &Context, ty: Type) -> Run<Vec<(usize, usize, bool)>> {
         ty.display(context)
     );
     Ok(parts)
-}
-
-/// Runs `work` in a copy of this process, with its standard output in `output` and no input, and returns
-/// whether that copy ended by itself. Whatever the program does to the C library's state dies with it.
-pub(super) fn in_child_process(output: &std::fs::File, work: impl FnOnce()) -> std::io::Result<bool> {
-    use std::os::fd::AsRawFd;
-    let (nothing, mut status) = (std::fs::File::options().read(true).write(true).open("/dev/null")?, 0);
-    flush_streams();
-    // SAFETY: between passes the other threads are idle and hold no lock. The child only runs `work` and exits.
-    unsafe {
-        match libc::fork() {
-            -1 => return Err(std::io::Error::last_os_error()),
-            0 => {
-                [(nothing.as_raw_fd(), 0), (output.as_raw_fd(), 1), (nothing.as_raw_fd(), 2)]
-                    .into_iter()
-                    .for_each(|(from, to)| _ = libc::dup2(from, to));
-                libc::_exit(std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_or(1, |()| 0));
-            }
-            child => libc::waitpid(child, &raw mut status, 0),
-        };
-    }
-    Ok(status == 0)
-}
-
-/// A file without a name, which a child process shares.
-pub(super) fn scratch_file() -> std::io::Result<std::fs::File> {
-    use std::os::fd::BorrowedFd;
-    // SAFETY: the stream is checked, its descriptor is duplicated while it is open, and it is closed once.
-    unsafe {
-        let stream =
-            Some(libc::tmpfile()).filter(|stream| !stream.is_null()).ok_or_else(std::io::Error::last_os_error)?;
-        let descriptor = BorrowedFd::borrow_raw(libc::fileno(stream)).try_clone_to_owned();
-        libc::fclose(stream);
-        descriptor.map(Into::into)
-    }
 }

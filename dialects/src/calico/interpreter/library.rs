@@ -1,93 +1,172 @@
-//! The parts of the C library that the interpreter provides itself: those that hand out memory or leave a frame.
+//! The parts of the C library that the interpreter provides itself, or cannot run.
 
 use irloom::prelude::*;
 
-use super::calls::Argument;
-use super::foreign;
-use super::machine::{Datum, Jump, Machine, Run, Stop};
+use super::machine::{Argument, Datum, Machine, Run, Stop};
 use super::memory::Kind;
+use super::report;
+use super::signals::Mask;
+use crate::calico::host::{self, Registration};
 
-const REPLACED: [&str; 20] = [
-    "malloc",
-    "calloc",
-    "realloc",
-    "aligned_alloc",
-    "free",
-    "getline",
-    "getdelim",
-    "exit",
-    "_exit",
-    "_Exit",
-    "abort",
-    "__assert_fail",
-    "atexit",
-    "setjmp",
-    "_setjmp",
-    "__sigsetjmp",
-    "longjmp",
-    "_longjmp",
-    "siglongjmp",
-    "__longjmp_chk",
-];
+/// Why a function is not simply called.
+#[derive(Clone, Copy)]
+enum Special {
+    Malloc,
+    Calloc,
+    AlignedAlloc,
+    Realloc,
+    ReallocArray,
+    Free,
+    UsableSize,
+    /// Its first argument points to the address of a block that it may move or free.
+    MovesBlock,
+    Registers(Registration),
+    Exit,
+    /// `vfork` would share the interpreter's own stack, and may always act as `fork`.
+    Vfork,
+    Fails(&'static str),
+    SetJump,
+    LongJump,
+    /// With what it does.
+    Refused(&'static str),
+}
 
-pub(super) fn is_replaced(name: &[u8]) -> bool {
-    REPLACED.iter().any(|replaced| replaced.as_bytes() == name)
+fn special(name: &[u8]) -> Option<Special> {
+    Some(match name {
+        b"malloc" => Special::Malloc,
+        b"calloc" => Special::Calloc,
+        b"aligned_alloc" => Special::AlignedAlloc,
+        b"realloc" => Special::Realloc,
+        b"reallocarray" => Special::ReallocArray,
+        b"free" | b"free_sized" | b"free_aligned_sized" => Special::Free,
+        b"malloc_usable_size" => Special::UsableSize,
+        b"getline" | b"getdelim" | b"__getdelim" | b"argz_add" | b"argz_add_sep" | b"argz_append" | b"argz_delete"
+        | b"argz_insert" | b"argz_replace" | b"envz_add" | b"envz_merge" | b"envz_remove" => Special::MovesBlock,
+        b"exit" | b"_exit" | b"_Exit" | b"quick_exit" => Special::Exit,
+        b"vfork" => Special::Vfork,
+        b"abort" => Special::Fails("the program called `abort`"),
+        b"__assert_fail" => Special::Fails("an assertion failed"),
+        b"setjmp" | b"_setjmp" | b"sigsetjmp" | b"__sigsetjmp" => Special::SetJump,
+        b"longjmp" | b"_longjmp" | b"siglongjmp" | b"__longjmp_chk" => Special::LongJump,
+        b"pthread_create" | b"thrd_create" | b"clone" => Special::Refused("starts a thread"),
+        b"pthread_exit" | b"thrd_exit" | b"pthread_cancel" => Special::Refused("ends a thread"),
+        b"getcontext" | b"setcontext" | b"makecontext" | b"swapcontext" => Special::Refused("switches stacks"),
+        _ => Special::Registers(Registration::named(name)?),
+    })
+}
+
+/// What `setjmp` saves. It lies in the `jmp_buf` itself, which a program may copy.
+struct Jump {
+    depth: u64,
+    serial: u64,
+    site: u64,
+    mask: Option<Mask>,
+}
+
+impl Jump {
+    const SIZE: u64 = 40;
+
+    fn write(&self, bytes: &mut [u8]) {
+        let words =
+            [self.depth, self.serial, self.site, self.mask.is_some().into(), self.mask.map_or(0, |mask| mask.0)];
+        bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
+    }
+
+    fn read(bytes: &[u8]) -> Self {
+        let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        Self { depth: word(0), serial: word(1), site: word(2), mask: (word(3) != 0).then(|| Mask(word(4))) }
+    }
+}
+
+fn word_at(arguments: &[Argument], index: usize) -> u64 {
+    arguments.get(index).map_or(0, |argument| argument.datum.as_u64())
 }
 
 impl Machine<'_> {
+    pub(super) fn replaces(name: &[u8]) -> bool {
+        special(name).is_some()
+    }
+
+    /// Runs the call of a function that [is replaced](Self::replaces), and gives the next op.
     pub(super) fn call_replaced(&mut self, name: &[u8], arguments: &[Argument], call: Op) -> Run<Op> {
-        let [first, second] = [0, 1].map(|index| arguments.get(index).map_or(0, |argument| argument.datum.as_u64()));
-        let mut heap = |size: Option<u64>, align: u64| {
-            size.and_then(|size| self.memory.allocate(size, align, Kind::Heap)).unwrap_or(0)
-        };
-        let result = match name {
-            b"malloc" => heap(Some(first), 16),
-            b"calloc" => heap(first.checked_mul(second), 16),
-            b"aligned_alloc" => heap(Some(second), first),
-            b"realloc" if first == 0 => heap(Some(second), 16),
-            b"free" | b"realloc" => match self.heap_size(first)? {
-                Some(size) => {
-                    let moved =
-                        (name == b"realloc" && second > 0).then(|| self.memory.allocate(second, 16, Kind::Heap));
-                    if let Some(Some(moved)) = moved {
-                        let kept = self.memory.unchecked(first, size.min(second)).to_vec();
-                        self.memory.unchecked(moved, kept.len() as u64).copy_from_slice(&kept);
-                    }
-                    (moved != Some(None)).then(|| self.memory.free(first));
-                    moved.flatten().unwrap_or(0)
-                }
-                None => self.forward(name, arguments)?,
-            },
-            b"getline" | b"getdelim" => {
-                let buffer = Datum::read(self.ir, Type::I64, self.memory.bytes(first, 0, 8, false)?).as_u64();
-                self.memory.disown(buffer);
-                self.forward(name, arguments)?
-            }
-            b"atexit" => {
-                self.exit_handlers.push(first);
+        let (first, second) = (word_at(arguments, 0), word_at(arguments, 1));
+        let result = match special(name) {
+            Some(Special::LongJump) => return self.long_jump(first, second as u32),
+            Some(Special::SetJump) => {
+                let saves_mask = name == b"setjmp" || name != b"_setjmp" && second as u32 != 0;
+                self.set_jump(first, saves_mask, call)?;
                 0
             }
-            b"exit" | b"_exit" | b"_Exit" => {
-                self.exit_handlers.retain(|_| name == b"exit");
-                return Err(Stop::Exit(first as i32));
-            }
-            b"abort" => return Err("the program aborted".into()),
-            b"__assert_fail" => return Err("an assertion failed".into()),
-            b"setjmp" | b"_setjmp" | b"__sigsetjmp" => {
-                self.jumps.insert(
-                    first,
-                    Jump { depth: self.frames.len(), serial: self.frames.last().map_or(0, |frame| frame.serial), call },
-                );
-                0
-            }
-            _ => return self.long_jump(first, second as u32),
+            _ => self.library_function(name, arguments)?,
         };
         self.finish_call(call, Some(Datum::word(result)))
     }
 
+    /// The result of a replaced function that needs no frame to return to.
+    pub(super) fn library_function(&mut self, name: &[u8], arguments: &[Argument]) -> Run<u64> {
+        let [first, second, third] = [0, 1, 2].map(|index| word_at(arguments, index));
+        let refusal =
+            |reason| format!("the interpreter cannot run `{}`, which {reason}", String::from_utf8_lossy(name));
+        match special(name) {
+            Some(Special::Malloc) => Ok(self.heap(first, 16)),
+            Some(Special::Calloc) => Ok(self.heap(first.saturating_mul(second), 16)),
+            Some(Special::AlignedAlloc) if first.is_power_of_two() => Ok(self.heap(second, first)),
+            Some(Special::Realloc) => self.reallocate(first, second),
+            Some(Special::ReallocArray) => self.reallocate(first, second.saturating_mul(third)),
+            Some(Special::Free) if first == 0 => Ok(0),
+            Some(Special::Free) => self.reallocate(first, 0),
+            Some(Special::UsableSize) => self.heap_size(first)?.map_or_else(|| self.forward(name, arguments), Ok),
+            Some(Special::MovesBlock) => {
+                if first != 0 {
+                    let block = Datum::read(self.ir, Type::I64, self.memory.bytes(first, 0, 8, false)?).as_u64();
+                    self.memory.disown(block);
+                }
+                self.forward(name, arguments)
+            }
+            Some(Special::Registers(Registration { target, handler_count, owner_position })) => {
+                let mut words = [first, second, third, 0];
+                words[handler_count..].fill(0);
+                words[owner_position] = self.owner();
+                self.forward(target.as_bytes(), &words.map(Argument::word))
+            }
+            Some(Special::Exit) if !report::is_apart() => Err(Stop::Exit(first as i32)),
+            Some(Special::Vfork) => self.forward(b"fork", &[]),
+            Some(Special::Fails(message)) => Err(message.into()),
+            Some(Special::Refused(reason)) => Err(refusal(reason).into()),
+            Some(Special::SetJump | Special::LongJump) => Err(refusal("the C library calls").into()),
+            Some(Special::Exit | Special::AlignedAlloc) | None => self.forward(name, arguments),
+        }
+    }
+
     fn forward(&mut self, name: &[u8], arguments: &[Argument]) -> Run<u64> {
-        let address = foreign::symbol(name).ok_or("the C library lacks this function")?;
-        Ok(self.call_foreign(address, arguments, Some(Type::I64))?.map_or(0, |result| result.as_u64()))
+        Ok(self.call_library(name, arguments, Type::I64)?.as_u64())
+    }
+
+    fn heap(&mut self, size: u64, align: u64) -> u64 {
+        self.memory.allocate(size, align, Kind::Heap).unwrap_or_else(|| {
+            host::set_errno(libc::ENOMEM);
+            0
+        })
+    }
+
+    /// `realloc`. As in the GNU library, a size of 0 frees the block.
+    fn reallocate(&mut self, block: u64, size: u64) -> Run<u64> {
+        if block == 0 {
+            return Ok(self.heap(size, 16));
+        }
+        let Some(old_size) = self.heap_size(block)? else {
+            return self.forward(b"realloc", &[block, size].map(Argument::word));
+        };
+        let mut moved = 0;
+        if size > 0 {
+            moved = self.heap(size, 16);
+            if moved == 0 {
+                return Ok(0);
+            }
+            self.memory.copy_unchecked(moved, block, old_size.min(size));
+        }
+        self.memory.free(block);
+        Ok(moved)
     }
 
     /// The size of what is about to be freed; `None` if the C library handed it out.
@@ -98,18 +177,37 @@ impl Machine<'_> {
         Ok(Some(found.size))
     }
 
+    fn set_jump(&mut self, buffer: u64, saves_mask: bool, call: Op) -> Run {
+        let site = self.jump_sites.iter().position(|&known| known == call).unwrap_or(self.jump_sites.len());
+        if site == self.jump_sites.len() {
+            self.jump_sites.push(call);
+        }
+        let jump = Jump {
+            depth: self.frames.len() as u64,
+            serial: self.frames.last().map_or(0, |frame| frame.serial),
+            site: site as u64,
+            mask: saves_mask.then(Mask::current),
+        };
+        jump.write(self.memory.bytes(buffer, 0, Jump::SIZE, true)?);
+        Ok(())
+    }
+
     fn long_jump(&mut self, buffer: u64, value: u32) -> Run<Op> {
-        let is_open = |jump: &Jump| self.frames.get(jump.depth - 1).is_some_and(|frame| frame.serial == jump.serial);
-        let jump = self
-            .jumps
-            .get(&buffer)
-            .copied()
-            .filter(is_open)
-            .ok_or("`longjmp` to a function that has returned, or never called `setjmp`")?;
-        ensure!(jump.depth > self.floor, "the interpreter cannot `longjmp` across the C library");
-        while self.frames.len() > jump.depth {
+        let jump = Jump::read(self.memory.bytes(buffer, 0, Jump::SIZE, false)?);
+        let depth = jump.depth as usize;
+        let is_open = self.frames.get(depth.wrapping_sub(1)).is_some_and(|frame| frame.serial == jump.serial);
+        let site = self.jump_sites.get(jump.site as usize).copied().filter(|_| is_open);
+        let call = site.ok_or("`longjmp` to a function that has returned, or never called `setjmp`")?;
+        ensure!(
+            depth > self.floor,
+            "the interpreter cannot run `longjmp` out of a signal handler, or of a function that the C library calls"
+        );
+        while self.frames.len() > depth {
             self.leave();
         }
-        self.finish_call(jump.call, Some(Datum::word(value.max(1).into())))
+        if let Some(mask) = jump.mask {
+            mask.install();
+        }
+        self.finish_call(call, Some(Datum::word(value.max(1).into())))
     }
 }

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use irloom::prelude::*;
 
-use super::foreign;
 use super::memory::{Kind, Memory};
+use super::{entry_points, foreign, report};
+use crate::calico::host::{self, Pages};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits};
 
@@ -88,6 +89,34 @@ fn bits_from(bytes: &[u8]) -> Bits {
     Bits::from_le_bytes(padded)
 }
 
+/// An argument, and how it is passed.
+#[derive(Clone)]
+pub(super) struct Argument {
+    pub(super) datum: Datum,
+    pub(super) ty: Type,
+    pub(super) passing: Option<Passing>,
+}
+
+impl Argument {
+    pub(super) fn word(word: u64) -> Self {
+        Self { datum: Datum::word(word), ty: Type::I64, passing: None }
+    }
+
+    /// The size and alignment of the copy, if it is `byval`.
+    pub(super) fn copied(&self, context: &Context) -> Option<(u64, u64)> {
+        let passing = self.passing.filter(|passing| passing.mode == PassingMode::Byval)?;
+        let layout = Layout::of(context, passing.pointee?);
+        Some((layout.size, passing.align.map_or(layout.align, u64::from)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FrameSize {
+    pub(super) values: u32,
+    /// What it counts towards the stack's size, without its slots.
+    pub(super) bytes: u64,
+}
+
 pub(super) struct Frame {
     /// Where its values begin in [`Machine::values`], and its allocations in [`Machine::slots`].
     pub(super) first_value: usize,
@@ -96,15 +125,9 @@ pub(super) struct Frame {
     pub(super) call: Option<Op>,
     /// Where its variable arguments lie.
     pub(super) variadic: u64,
+    /// Tells it from every other frame that has had its place.
     pub(super) serial: u64,
-}
-
-/// What `setjmp` saved.
-#[derive(Clone, Copy)]
-pub(super) struct Jump {
-    pub(super) depth: usize,
-    pub(super) serial: u64,
-    pub(super) call: Op,
+    pub(super) bytes: u64,
 }
 
 pub(super) struct Machine<'i> {
@@ -112,20 +135,25 @@ pub(super) struct Machine<'i> {
     pub(super) memory: Memory,
     /// How many more ops may run.
     pub(super) fuel: u64,
+    initial_fuel: u64,
     pub(super) values: Vec<Datum>,
     pub(super) frames: Vec<Frame>,
-    /// The live stack allocations and their sizes, and the sum of those.
+    /// The live stack allocations and their sizes.
     pub(super) slots: Vec<(u64, u64)>,
     pub(super) stack_size: u64,
     /// Each value's place in its frame, and each function's number of values.
     pub(super) places: SideTable<Value, u32>,
-    pub(super) frame_sizes: SideTable<Op, Option<u32>>,
+    pub(super) frame_sizes: SideTable<Op, Option<FrameSize>>,
     pub(super) functions: HashMap<u64, Func>,
     pub(super) labels: HashMap<u64, Block>,
-    pub(super) jumps: HashMap<u64, Jump>,
-    pub(super) exit_handlers: Vec<u64>,
-    /// The functions that the C library can call, and what stopped one of them.
-    pub(super) callbacks: Vec<Func>,
+    /// The calls of `setjmp` that have run. A `jmp_buf` holds an index into this.
+    pub(super) jump_sites: Vec<Op>,
+    /// The functions that the interpreter runs, by the number of their entry point, and the code of those.
+    pub(super) entry_points: Vec<Func>,
+    pub(super) code: Option<Pages>,
+    /// The C library may know an entry point.
+    pub(super) has_called_out: bool,
+    /// What stopped a function that the C library called.
     pub(super) callback_stop: Option<Stop>,
     /// The frames below this belong to a call that the C library is in the middle of.
     pub(super) floor: usize,
@@ -133,6 +161,10 @@ pub(super) struct Machine<'i> {
     constants: HashMap<Attribute, Datum>,
 }
 
+/// The most that all globals whose members are spelled out may take. Memory that stays zero costs nothing.
+const MAX_CONTENT: u64 = 256 << 20;
+/// A larger constant is made anew for each use.
+const MAX_REMEMBERED: u64 = 256;
 /// The most that one array or struct, as a value, may take.
 pub(super) const MAX_AGGREGATE: u64 = 1 << 26;
 
@@ -142,6 +174,7 @@ impl<'i> Machine<'i> {
             ir,
             memory: Memory::default(),
             fuel,
+            initial_fuel: fuel,
             values: Vec::new(),
             frames: Vec::new(),
             slots: Vec::new(),
@@ -150,14 +183,19 @@ impl<'i> Machine<'i> {
             frame_sizes: SideTable::new(),
             functions: HashMap::new(),
             labels: HashMap::new(),
-            jumps: HashMap::new(),
-            exit_handlers: Vec::new(),
-            callbacks: Vec::new(),
+            jump_sites: Vec::new(),
+            entry_points: Vec::new(),
+            code: None,
+            has_called_out: false,
             callback_stop: None,
             floor: 0,
             addresses: HashMap::new(),
             constants: HashMap::new(),
         }
+    }
+
+    pub(super) fn note_op_count(&self) {
+        report::note_op_count(self.initial_fuel - self.fuel);
     }
 
     pub(super) fn allocate(&mut self, size: u64, align: u64, kind: Kind) -> Run<u64> {
@@ -172,23 +210,43 @@ impl<'i> Machine<'i> {
     pub(super) fn load_module(&mut self) -> Run {
         let (ir, module) = (self.ir, self.module()?);
         for (op, name) in module.body.ops(ir).filter_map(|op| Some((op, op.symbol_name(ir)?))) {
-            let (global, function) = (op.cast::<Global>(ir), op.cast::<Func>(ir));
-            let is_own =
-                |function: &Func| function.body.entry(ir).is_some() || super::library::is_replaced(name.bytes(ir));
-            let is_weak = function.is_some_and(|function| function.linkage.get(ir) == Linkage::Weak)
-                || op.cast::<ExternGlobal>(ir).is_some_and(|global| global.weak.get(ir));
-            let address = match global {
-                Some(global) => {
-                    let kind = if global.constant.get(ir) { Kind::Constant } else { Kind::Global };
-                    Some(self.allocate(Layout::of(ir, global.value.get(ir).ty(ir)).size, global.alignment(ir), kind)?)
-                }
-                None if function.filter(is_own).is_some() => Some(self.allocate(0, 1, Kind::Constant)?),
-                None => foreign::symbol(name.bytes(ir)).or(is_weak.then_some(0)),
-            };
-            self.addresses.extend(address.map(|address| (name, address)));
-            self.functions.extend(address.zip(function.filter(is_own)));
+            let function = op.cast::<Func>(ir);
+            if let Some(global) = op.cast::<Global>(ir) {
+                let kind = if global.constant.get(ir) { Kind::Constant } else { Kind::Global };
+                let size = Layout::of(ir, global.value.get(ir).ty(ir)).size;
+                let address = self.allocate(size, global.alignment(ir), kind).map_err(|stop| at(ir, op, stop))?;
+                self.addresses.insert(name, address);
+            } else if let Some(function) = function
+                && (function.body.entry(ir).is_some() || Self::replaces(name.bytes(ir)))
+            {
+                self.entry_points.push(function);
+            } else if let Some(address) = host::find_symbol(name.bytes(ir)) {
+                self.addresses.insert(name, address as u64);
+            } else if function.is_some_and(|function| function.linkage.get(ir) == Linkage::Weak)
+                || op.cast::<ExternGlobal>(ir).is_some_and(|global| global.weak.get(ir))
+            {
+                self.addresses.insert(name, 0);
+            }
         }
+        let alignment = |function: &Func| function.align.get(ir).unwrap_or(0).max(16) as usize;
+        let alignments: Vec<usize> = self.entry_points.iter().map(alignment).collect();
+        let (code, addresses) = entry_points::build(&alignments, foreign::dispatch as *const () as usize)?;
+        for (&function, address) in self.entry_points.iter().zip(addresses) {
+            self.addresses.insert(function.name.get(ir), address);
+            self.functions.insert(address, function);
+        }
+        self.code = Some(code);
+        let mut budget = MAX_CONTENT;
         for global in module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)) {
+            let value = global.value.get(ir);
+            if matches!(Constant::of(ir, value), Some(Constant::Aggregate(_) | Constant::Bytes(_))) {
+                let too_large = || {
+                    format!("the initial values of the module's globals pass the limit of {} MiB", MAX_CONTENT >> 20)
+                };
+                budget = budget
+                    .checked_sub(Layout::of(ir, value.ty(ir)).size)
+                    .ok_or_else(|| at(ir, *global, too_large().into()))?;
+            }
             let address = self.address_of(global.name.get(ir))?;
             self.write_constant(global.value.get(ir), address).map_err(|stop| at(ir, *global, stop))?;
         }
@@ -270,7 +328,9 @@ impl<'i> Machine<'i> {
                 origin: self.memory.around(self.address_of(base.name())?).map_or(0, |found| found.start),
             };
         }
-        self.constants.insert(constant, datum.clone());
+        if size <= MAX_REMEMBERED {
+            self.constants.insert(constant, datum.clone());
+        }
         Ok(datum)
     }
 
@@ -295,13 +355,20 @@ impl<'i> Machine<'i> {
         );
         ensure!(signature.result.is_none_or(|ty| member_count(ir, ty).is_none()), "`@{name}` returns an aggregate");
         let arguments = arguments.iter().map(|&argument| self.get(argument.into())).collect::<Run<_>>()?;
-        Ok(self
-            .invoke(function, arguments)?
-            .zip(signature.result)
-            .map(|(result, ty)| eval::constant_of(ir, result.bits(), ty)))
+        let result = self.invoke(function, arguments)?;
+        // As when a `Jit` is dropped, the handlers that were given to `atexit` run.
+        if self.has_called_out {
+            self.call_library(b"__cxa_finalize", &[Argument::word(self.owner())], Type::I32)?;
+        }
+        Ok(result.zip(signature.result).map(|(result, ty)| eval::constant_of(ir, result.bits(), ty)))
     }
 
-    /// Runs a function that takes nothing, or `argc` and `argv`, and then the `atexit` handlers.
+    /// The address under which the C library files the program's handlers.
+    pub(super) fn owner(&self) -> u64 {
+        self.code.as_ref().map_or(0, |code| code.address() as u64)
+    }
+
+    /// Runs a function that takes nothing, or `argc` and `argv`, and then ends the process as `exit` does.
     pub(super) fn run_main(&mut self, name: &str, arguments: &[OsString]) -> Run<i32> {
         let (pointer, (function, signature)) = (Ptr.intern(self.ir), self.defined_function(name)?);
         ensure!(
@@ -317,16 +384,24 @@ impl<'i> Machine<'i> {
             self.memory.unchecked(copy, text.len() as u64).copy_from_slice(text);
             Datum::word(copy).write(self.memory.unchecked(table + index * 8, 8));
         }
-        let arguments = [texts.len() as u64, table, table + texts.len() as u64 * 8].map(Datum::word);
-        let status = match self.invoke(function, arguments[..signature.parameters.len()].into()) {
-            Ok(result) => result.map_or(0, |result| result.as_u64() as i32),
-            Err(Stop::Exit(status)) => status,
-            Err(fault) => return Err(fault),
-        };
-        while let Some(handler) = self.exit_handlers.pop().and_then(|address| self.functions.get(&address).copied()) {
-            self.invoke(handler, Vec::new())?;
+        let arguments = [texts.len() as u64, table, host::environment() as u64].map(Datum::word);
+        host::set_errno(0);
+        let result = self.invoke(function, arguments[..signature.parameters.len()].into())?;
+        let status = result.map_or(0, |result| result.as_u64());
+        if self.has_called_out {
+            self.call_library(b"exit", &[Argument::word(status)], Type::I32)?;
         }
-        Ok(status)
+        self.note_op_count();
+        Ok(status as i32)
+    }
+}
+
+impl Drop for Machine<'_> {
+    /// The entry points stay if the C library may still hold one, as a signal handler for instance.
+    fn drop(&mut self) {
+        if self.has_called_out {
+            std::mem::forget(self.code.take());
+        }
     }
 }
 

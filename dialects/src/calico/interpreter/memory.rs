@@ -24,6 +24,8 @@ pub(super) struct Allocation {
     pub(super) size: u64,
     pub(super) kind: Kind,
     pub(super) is_live: bool,
+    /// What the C library gave, which lies before `start` if that is specially aligned.
+    block: u64,
 }
 
 #[derive(Default)]
@@ -38,17 +40,15 @@ pub(super) struct Memory {
 impl Memory {
     /// Zeroed memory; `None` if there is not that much.
     pub(super) fn allocate(&mut self, size: u64, align: u64, kind: Kind) -> Option<u64> {
-        let (padded, mut pointer) = (usize::try_from(size.checked_add(GUARD)?).ok()?, std::ptr::null_mut());
-        // SAFETY: plain calls of the allocator, and the bytes that are zeroed were just allocated.
-        unsafe {
-            if align <= 16 {
-                pointer = libc::calloc(padded, 1);
-            } else if libc::posix_memalign(&raw mut pointer, align as usize, padded) == 0 {
-                pointer.cast::<u8>().write_bytes(0, padded);
-            }
+        let slack = if align > 16 { align } else { 0 };
+        let padded = usize::try_from(size.checked_add(GUARD)?.checked_add(slack)?).ok()?;
+        // SAFETY: a plain call of the allocator, which leaves the pages of a large block untouched.
+        let block = unsafe { libc::calloc(padded, 1) }.expose_provenance() as u64;
+        if block == 0 {
+            return None;
         }
-        let start = Some(pointer.expose_provenance() as u64).filter(|&start| start != 0)?;
-        self.allocations.insert(start, Allocation { start, size, kind, is_live: true });
+        let start = block.next_multiple_of(align);
+        self.allocations.insert(start, Allocation { start, size, kind, is_live: true, block });
         Some(start)
     }
 
@@ -71,13 +71,17 @@ impl Memory {
             && let Some(oldest) = self.freed.pop_front().and_then(|start| self.allocations.remove(&start))
         {
             self.freed_bytes -= oldest.size + GUARD;
-            release(oldest.start);
+            release(oldest.block);
         }
     }
 
     /// Gives up a heap allocation that the C library is about to move or free itself.
     pub(super) fn disown(&mut self, start: u64) {
-        if self.allocations.get(&start).is_some_and(|found| found.is_live && found.kind == Kind::Heap) {
+        if self
+            .allocations
+            .get(&start)
+            .is_some_and(|found| found.is_live && found.kind == Kind::Heap && found.block == start)
+        {
             self.allocations.remove(&start);
         }
     }
@@ -123,6 +127,15 @@ impl Memory {
         }
     }
 
+    /// Copies between two places that are known to be inside our allocations, or mapped. They may overlap.
+    pub(super) fn copy_unchecked(&mut self, to: u64, from: u64, size: u64) {
+        if size > 0 {
+            let from = std::ptr::with_exposed_provenance::<u8>(from as usize);
+            // SAFETY: as for `unchecked`.
+            unsafe { std::ptr::copy(from, std::ptr::with_exposed_provenance_mut(to as usize), size as usize) };
+        }
+    }
+
     fn is_mapped(&mut self, address: u64, size: u64) -> bool {
         let (page, Some(end)) = (address / PAGE * PAGE, address.checked_add(size)) else { return false };
         let is_known = page == self.mapped_page && end - page <= PAGE;
@@ -134,9 +147,9 @@ impl Memory {
     }
 }
 
-fn release(start: u64) {
+fn release(block: u64) {
     // SAFETY: it came from `allocate`, and has just left the table, so it is freed once.
-    unsafe { libc::free(std::ptr::with_exposed_provenance_mut(start as usize)) }
+    unsafe { libc::free(std::ptr::with_exposed_provenance_mut(block as usize)) }
 }
 
 impl Drop for Memory {
@@ -146,6 +159,6 @@ impl Drop for Memory {
         self.allocations
             .values()
             .filter(|allocation| !is_shared(allocation))
-            .for_each(|allocation| release(allocation.start));
+            .for_each(|allocation| release(allocation.block));
     }
 }

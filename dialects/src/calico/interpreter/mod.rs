@@ -2,10 +2,14 @@
 
 mod calls;
 mod check_each;
+mod entry_points;
 mod foreign;
 mod library;
 mod machine;
 mod memory;
+mod program;
+mod report;
+mod signals;
 mod step;
 
 use irloom::pipeline::{Observer, StepOption};
@@ -20,7 +24,9 @@ pub(super) fn step() -> Step {
         "interpret",
         "Run the program in the interpreter, which reports faulty divisions and accesses",
         |ir, step| {
-            step.set_exit_code(run_program(ir, step, u64::MAX).0?);
+            let outcome =
+                program::run(ir, step, u64::MAX, || {}).map_err(|fault| format!("cannot run the program: {fault}"))?;
+            step.set_exit_code(outcome.ending?.pass_on());
             Ok(())
         },
     )
@@ -33,20 +39,9 @@ pub(super) fn step() -> Step {
     ))
 }
 
-/// The exit status, and how many ops ran.
-fn run_program(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> (Result<i32, Diagnostic>, u64) {
-    let entry = step.option("entry").unwrap_or_else(|| "main".to_owned());
-    let mut machine = Machine::new(ir, fuel);
-    let ended = machine.load_module().and_then(|()| machine.run_main(&entry, &step.settings().program_arguments));
-    foreign::flush_streams();
-    let status = match ended {
-        Ok(status) | Err(Stop::Exit(status)) => Ok(status),
-        Err(Stop::Fault(fault)) => Err(*fault),
-    };
-    (status, fuel - machine.fuel)
-}
-
 /// Interprets one function of a verified `calico.module` on numbers, and returns its result as a constant.
+///
+/// It runs in this process. Handlers that it gives to `atexit` run when it returns.
 ///
 /// # Errors
 /// At the op that divides by zero, oversteps or reuses memory, exhausts the stack or traps.
@@ -57,7 +52,10 @@ fn run_program(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> (Result<i32, Diagn
 #[allow(unsafe_code)]
 pub unsafe fn interpret(ir: &Ir, function: &str, arguments: &[Attribute]) -> Result<Option<Attribute>, Diagnostic> {
     let mut machine = Machine::new(ir, u64::MAX);
-    machine.load_module().and_then(|()| machine.run_function(function, arguments)).map_err(|stop| match stop {
+    let was_interpreting = foreign::IS_INTERPRETING.replace(true);
+    let result = machine.load_module().and_then(|()| machine.run_function(function, arguments));
+    foreign::IS_INTERPRETING.set(was_interpreting);
+    result.map_err(|stop| match stop {
         Stop::Exit(status) => format!("the program exited with status {status}").into(),
         Stop::Fault(fault) => *fault,
     })

@@ -3,9 +3,7 @@
 use irloom::interfaces::Interpret;
 use irloom::prelude::*;
 
-use super::calls::Argument;
-use super::foreign;
-use super::machine::{Datum, MAX_AGGREGATE, Machine, Run};
+use super::machine::{Argument, Datum, MAX_AGGREGATE, Machine, Run};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits, width_of};
 
@@ -84,8 +82,10 @@ impl Machine<'_> {
             }
             Inst::MemCopy(_) | Inst::MemMove(_) | Inst::VaCopy(_) => {
                 let size = if op.is::<VaCopy>(ir) { VA_LIST } else { self.bits(op, 2)?.as_u64() };
-                let bytes = smallvec::SmallVec::<[u8; 128]>::from_slice(self.memory_at(op, 1, size, false)?);
-                self.memory_at(op, 0, size, true)?.copy_from_slice(&bytes);
+                self.memory_at(op, 1, size, false)?;
+                self.memory_at(op, 0, size, true)?;
+                let (to, from) = (self.operand(op, 0)?.as_u64(), self.operand(op, 1)?.as_u64());
+                self.memory.copy_unchecked(to, from, size);
             }
             Inst::MemSet(_) => {
                 let (byte, size) = (self.bits(op, 1)?.as_u8(), self.bits(op, 2)?.as_u64());
@@ -185,9 +185,9 @@ impl Machine<'_> {
                 (_, Some(CastKind::Bitcast)) => {
                     Datum::read(ir, ty, &self.bits(op, 0)?.to_le_bytes()[..Layout::of(ir, ty).stored as usize])
                 }
-                (_, Some(kind)) => Datum::Scalar(
-                    eval::cast(kind, self.bits(op, 0)?, width_of(input_type()), width_of(ty)).unwrap_or_default(),
-                ),
+                (_, Some(kind)) => {
+                    Datum::Scalar(eval::cast(kind, self.bits(op, 0)?, width_of(input_type()), width_of(ty)))
+                }
                 _ => return Err("the interpreter does not know this op".into()),
             },
         })
@@ -204,8 +204,7 @@ impl Machine<'_> {
         let Some((bits, overflows)) = eval::math(function, &inputs, width_of(input)) else {
             let name =
                 format!("{}{}", function.library_name().unwrap_or_default(), if input == Type::F32 { "f" } else { "" });
-            let address = foreign::symbol(name.as_bytes()).ok_or_else(|| format!("the C library has no `{name}`"))?;
-            return Ok(self.call_foreign(address, &arguments, Some(ty))?.unwrap_or(Datum::word(0)));
+            return self.call_library(name.as_bytes(), &arguments, ty);
         };
         if !function.reports_overflow() {
             return Ok(Datum::Scalar(eval::truncate(bits, width_of(ty))));

@@ -135,6 +135,16 @@ impl<'a> Constant<'a> {
         }
     }
 
+    /// Whether a constant holds an address that is known only once the program is loaded.
+    pub(crate) fn needs_relocation(context: &Context, constant: Attribute) -> bool {
+        match Constant::of(context, constant) {
+            Some(Constant::Address(address)) => address.base.is_some(),
+            Some(Constant::BlockAddress(_)) => true,
+            Some(Constant::Aggregate(members)) => members.iter().any(|&member| Self::needs_relocation(context, member)),
+            _ => false,
+        }
+    }
+
     /// Writes a verified constant into `memory`, which is zeroed and at least its stored size, and lists
     /// the parts that depend on addresses. Those stay zero.
     pub(crate) fn encode(context: &Context, constant: Attribute, memory: &mut [u8], relocations: &mut Vec<Relocation>) {
@@ -173,42 +183,59 @@ fn encode_at(
             let mut fields = ty.get::<Struct>(context).map(|record| field_layouts(context, record));
             let stride = members.first().map_or(0, |first| Layout::of(context, first.ty(context)).size);
             for (index, &member) in (0..).zip(members) {
-                let start = fields.as_mut().and_then(Iterator::next).map_or(index * stride, |(start, _)| start);
-                encode_at(context, member, memory, offset + start as usize, relocations);
+                let (start, size) = match fields.as_mut().and_then(Iterator::next) {
+                    Some((start, field)) => (start, field.size),
+                    None => (index * stride, stride),
+                };
+                if size > 0 {
+                    encode_at(context, member, memory, offset + start as usize, relocations);
+                }
             }
         }
         Some(Constant::Undef | Constant::Zero) | None => {}
     }
 }
 
-/// Checks that a constant is one of calico's and suits its type. `from` is the op that holds it.
-pub(super) fn check(ir: &Ir, from: Op, constant: Attribute) -> Result<(), String> {
-    let ty = constant.ty(ir);
-    let fits = is_first_class(ir, ty)
-        && match Constant::of(ir, constant) {
-            Some(Constant::Undef | Constant::Zero) => true,
-            Some(Constant::Int(_)) => ty.int_width().is_some(),
-            Some(Constant::Float(_)) => ty.is_float(),
-            Some(Constant::Bytes(bytes)) => {
-                ty.get::<Array>(ir).is_some_and(|array| array.element == Type::I8 && array.length == bytes.len() as u64)
-            }
-            Some(Constant::Aggregate(members)) => {
-                members.iter().try_for_each(|&member| check(ir, from, member))?;
-                member_count(ir, ty) == Some(members.len() as u64)
-                    && (0..).zip(members).all(|(index, member)| member_type(ir, ty, index) == Some(member.ty(ir)))
-            }
-            Some(Constant::Address(address)) => {
-                (ty.is::<Ptr>(ir) || ty == Type::I64 || ty == Type::I32)
-                    && (address.base.is_some() || address.relative_to.is_none())
-            }
-            Some(Constant::BlockAddress(BlockAddress { function, label })) => {
-                let lacks_label =
-                    function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
-                ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
-                ty.is::<Ptr>(ir)
-            }
-            None => false,
-        };
-    ensure!(fits, "`{}` is no constant of calico", constant.display(ir));
-    Ok(())
+/// Checks constants. It remembers the aggregates that it has seen, since aliases can repeat one exponentially often.
+#[derive(Default)]
+pub(super) struct Checker {
+    seen: hashbrown::HashSet<Attribute>,
+}
+
+impl Checker {
+    /// Whether a constant is one of calico's and suits its type. `from` is the op that holds it.
+    pub(super) fn check(&mut self, ir: &Ir, from: Op, constant: Attribute) -> Result<(), String> {
+        let ty = constant.ty(ir);
+        let fits = is_first_class(ir, ty)
+            && match Constant::of(ir, constant) {
+                Some(Constant::Undef | Constant::Zero) => true,
+                Some(Constant::Int(_)) => ty.int_width().is_some(),
+                Some(Constant::Float(_)) => ty.is_float(),
+                Some(Constant::Bytes(bytes)) => ty
+                    .get::<Array>(ir)
+                    .is_some_and(|array| array.element == Type::I8 && array.length == bytes.len() as u64),
+                Some(Constant::Aggregate(_)) if self.seen.contains(&constant) => return Ok(()),
+                Some(Constant::Aggregate(members)) => {
+                    members.iter().try_for_each(|&member| self.check(ir, from, member))?;
+                    member_count(ir, ty) == Some(members.len() as u64)
+                        && (0..).zip(members).all(|(index, member)| member_type(ir, ty, index) == Some(member.ty(ir)))
+                }
+                Some(Constant::Address(address)) => {
+                    (ty.is::<Ptr>(ir) || ty == Type::I64 || ty == Type::I32)
+                        && (address.base.is_some() || address.relative_to.is_none())
+                }
+                Some(Constant::BlockAddress(BlockAddress { function, label })) => {
+                    let lacks_label =
+                        function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
+                    ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
+                    ty.is::<Ptr>(ir)
+                }
+                None => false,
+            };
+        ensure!(fits, "`{}` is no constant of calico", constant.display(ir));
+        if matches!(constant.kind(ir), AttributeKind::List(_)) {
+            self.seen.insert(constant);
+        }
+        Ok(())
+    }
 }

@@ -3,7 +3,7 @@
 use irloom::interfaces::Merge;
 use irloom::prelude::*;
 
-use super::linkage::Linkage;
+use super::linkage::{Linkage, Visibility};
 use super::ops::{ExternGlobal, Func, Global, Module};
 use super::types::Layout;
 
@@ -13,9 +13,9 @@ enum Claim {
     Local,
     WeakDeclaration,
     Declaration,
+    Weak,
     /// With its size.
     Common(u64),
-    Weak,
     Definition,
 }
 
@@ -37,6 +37,39 @@ fn claim(ir: &Ir, op: Op) -> Claim {
     }
 }
 
+fn visibility(ir: &Ir, op: Op) -> Option<Attr<Option<Visibility>>> {
+    let of_function = op.cast::<Func>(ir).map(|function| function.visibility);
+    let of_global = op.cast::<Global>(ir).map(|global| global.visibility);
+    of_function.or(of_global).or(op.cast::<ExternGlobal>(ir).map(|global| global.visibility))
+}
+
+fn used(ir: &Ir, op: Op) -> Option<Flag> {
+    op.cast::<Func>(ir).map(|function| function.used).or(op.cast::<Global>(ir).map(|global| global.used))
+}
+
+/// Erases `loser`. What it asked of the symbol now holds for `winner`.
+fn absorb(ir: &mut Ir, winner: Op, loser: Op) {
+    if let (Some(kept), Some(lost)) = (visibility(ir, winner), visibility(ir, loser)) {
+        let wanted = lost.get(ir);
+        if kept.get(ir).is_none() || wanted == Some(Visibility::Hidden) {
+            kept.set(ir, wanted);
+        }
+    }
+    if let (Some(kept), Some(lost)) = (used(ir, winner), used(ir, loser))
+        && lost.get(ir)
+    {
+        kept.set(ir, true);
+    }
+    if let (Some(kept), Some(lost)) = (winner.cast::<Global>(ir), loser.cast::<Global>(ir))
+        && lost.linkage.get(ir) == Linkage::Common
+        && lost.alignment(ir) > kept.alignment(ir)
+    {
+        let align = lost.alignment(ir) as u32;
+        kept.align.set(ir, Some(align));
+    }
+    loser.erase(ir);
+}
+
 /// A number from 1 on that is free: the first, if those that are taken have no gap.
 ///
 /// Each module that is joined may bring the same local name, so trying them in turn would be quadratic.
@@ -48,7 +81,11 @@ fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
     }
     while free - taken > 1 {
         let middle = taken.midpoint(free);
-        *(if is_taken(middle) { &mut taken } else { &mut free }) = middle;
+        if is_taken(middle) {
+            taken = middle;
+        } else {
+            free = middle;
+        }
     }
     free
 }
@@ -57,7 +94,7 @@ impl Merge for Module {
     /// A definition takes the place of a declaration or a weak one, and a local symbol gives way by a new name.
     fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics> {
         let (theirs, mut faults) = (Module::from_op(other).body, Diagnostics::new());
-        let (mut renamings, mut losers) = (Vec::new(), Vec::new());
+        let (mut renamings, mut contests) = (Vec::new(), Vec::new());
         let clash = |op: Op| Some((self.body.lookup(ir, op.symbol_name(ir)?)?, op));
         for (old, new) in theirs.ops(ir).filter_map(clash).collect::<Vec<_>>() {
             let name = old.symbol_name(ir).map(|name| name.text(ir).into_owned()).unwrap_or_default();
@@ -74,11 +111,13 @@ impl Merge for Module {
                     let fresh = numbered(free_number(|number| is_taken(numbered(number))));
                     renamings.push((if second == Claim::Local { new } else { old }, fresh));
                 }
-                (first, second) => losers.push(if second > first { old } else { new }),
+                (first, second) => contests.push(if second > first { (new, old) } else { (old, new) }),
             }
         }
         ir.rename_symbols(&renamings)?;
-        losers.into_iter().for_each(|loser| loser.erase(ir));
+        for (winner, loser) in contests {
+            absorb(ir, winner, loser);
+        }
         theirs.block(ir).move_ops_to(ir, InsertPoint::End(self.body.block(ir)));
         faults.into_result()
     }

@@ -15,7 +15,7 @@ pub enum Linkage {
     Private,
     /// Any module, whose own definition then wins. A weak declaration may stay undefined, as null.
     Weak,
-    /// Like `weak`, for a zeroed global; the linker keeps the largest.
+    /// A zeroed global that several modules may define. The largest stays, and only an `external` one replaces it.
     Common,
 }
 

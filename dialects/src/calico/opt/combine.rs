@@ -122,8 +122,10 @@ fn compare_narrow(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>)
     let ((kind, left), wide) = (extension_of(rw, lhs.get(rw))?, width_of(lhs.ty(rw)));
     let (ty, narrow) = (left.ty(rw), width_of(left.ty(rw)));
     let right = match bits_of(rw, rhs.get(rw)) {
-        Some(number) => (eval::cast(kind, eval::truncate(number, narrow), narrow, wide) == Some(number))
-            .then(|| constant_of(rw, number, ty).into())?,
+        Some(number) if eval::cast(kind, eval::truncate(number, narrow), narrow, wide) == number => {
+            constant_of(rw, number, ty).into()
+        }
+        Some(_) => return None,
         None => extension_of(rw, rhs.get(rw)).filter(|&(other, right)| other == kind && right.ty(rw) == ty)?.1,
     };
     use IntPredicate::*;

@@ -38,6 +38,15 @@ impl CallSite for Call {
             .callee
             .constant::<SymbolRef>(ir)
             .filter(|_| !self.returns_twice.get(ir) && !has_byval(&self.passing.get(ir)))?;
+        if let (Some((home, target)), Some(caller)) = (self.target(ir), self.enclosing::<Func>(ir)) {
+            // The copy must get all the care that the callee asks for.
+            let cares = |function: Func| [function.nobuiltin, function.noredzone, function.null_pointer_is_valid];
+            let is_lacking =
+                cares(target).into_iter().zip(cares(caller)).any(|(asked, given)| asked.get(home) && !given.get(ir));
+            if is_lacking || target.stack_protector.get(home) > caller.stack_protector.get(ir) {
+                return None;
+            }
+        }
         Some(callee.name())
     }
 
@@ -63,13 +72,13 @@ impl CallSite for Call {
 
 impl Discardable for Func {
     fn is_discardable(&self, ir: &Ir) -> bool {
-        self.linkage.get(ir).is_local() || self.body.entry(ir).is_none()
+        self.body.entry(ir).is_none() || self.linkage.get(ir).is_local() && !self.used.get(ir)
     }
 }
 
 impl Discardable for Global {
     fn is_discardable(&self, ir: &Ir) -> bool {
-        self.linkage.get(ir).is_local()
+        self.linkage.get(ir).is_local() && !self.used.get(ir)
     }
 }
 

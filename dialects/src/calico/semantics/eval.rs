@@ -70,11 +70,11 @@ fn from_float(value: f64, width: u32) -> Bits {
     if width == 32 { (value as f32).to_bits().into() } else { value.to_bits().into() }
 }
 
-/// The result, or why it traps. A shift by the width or more gives what shifting on would.
+/// The result, or why it traps.
 #[inline]
 pub(crate) fn binary(kind: BinaryKind, lhs: Bits, rhs: Bits, width: u32) -> Result<Bits, &'static str> {
     use BinaryKind::*;
-    let amount = || (rhs < Bits::from(width)).then(|| rhs.as_u32());
+    let amount = || (rhs % Bits::from(width)).as_u32();
     let float =
         |operation: fn(f64, f64) -> f64| from_float(operation(to_float(lhs, width), to_float(rhs, width)), width);
     let bits = match kind {
@@ -92,9 +92,9 @@ pub(crate) fn binary(kind: BinaryKind, lhs: Bits, rhs: Bits, width: u32) -> Resu
         SRem => (signed(lhs, width) % signed(rhs, width)).as_u256(),
         UDiv => lhs / rhs,
         URem => lhs % rhs,
-        Shl => amount().map_or(Bits::ZERO, |amount| lhs << amount),
-        LShr => amount().map_or(Bits::ZERO, |amount| lhs >> amount),
-        AShr => (signed(lhs, width) >> amount().unwrap_or(255)).as_u256(),
+        Shl => lhs << amount(),
+        LShr => lhs >> amount(),
+        AShr => (signed(lhs, width) >> amount()).as_u256(),
         FAdd => float(|a, b| a + b),
         FSub => float(|a, b| a - b),
         FMul => float(|a, b| a * b),
@@ -125,27 +125,36 @@ pub(crate) fn compare_floats(predicate: FloatPredicate, lhs: Bits, rhs: Bits, wi
     predicate as u8 >> outcome & 1 == 1
 }
 
-/// `None` for a float that the integer type cannot hold.
 #[inline]
-pub(crate) fn cast(kind: CastKind, bits: Bits, from: u32, to: u32) -> Option<Bits> {
+pub(crate) fn cast(kind: CastKind, bits: Bits, from: u32, to: u32) -> Bits {
     use CastKind::*;
-    Some(truncate(
+    truncate(
         match kind {
             Trunc | ZExt | PtrToInt | IntToPtr | Bitcast => bits,
             SExt => signed(bits, from).as_u256(),
             FpTrunc | FpExt => from_float(to_float(bits, from), to),
             SiToFp => int_to_float(signed(bits, from).unsigned_abs(), signed(bits, from) < 0, to),
             UiToFp => int_to_float(bits, false, to),
-            FpToSi | FpToUi => {
-                let (value, end) = (to_float(bits, from).trunc(), 2f64.powi(to as i32 - i32::from(kind == FpToSi)));
-                (if kind == FpToSi { -end } else { 0.0 }..end).contains(&value).then_some(())?;
-                let scale = (((value.to_bits() >> 52) & 0x7FF) as u32).saturating_sub(1023 + 63);
-                let magnitude = Bits::from((value.abs() / 2f64.powi(scale as i32)) as u64) << scale;
-                if value < 0.0 { magnitude.wrapping_neg() } else { magnitude }
-            }
+            FpToSi | FpToUi => float_to_int(to_float(bits, from).trunc(), kind == FpToSi, to),
         },
         to,
-    ))
+    )
+}
+
+fn float_to_int(whole: f64, is_signed: bool, width: u32) -> Bits {
+    let value_bits = width - u32::from(is_signed);
+    let (end, greatest) = (2f64.powi(value_bits as i32), !(Bits::MAX << (value_bits % 256)));
+    if whole.is_nan() || whole < 0.0 && !is_signed {
+        Bits::ZERO
+    } else if whole >= end {
+        if value_bits == 256 { Bits::MAX } else { greatest }
+    } else if whole < -end {
+        !greatest
+    } else {
+        let scale = (((whole.to_bits() >> 52) & 0x7FF) as u32).saturating_sub(1023 + 63);
+        let magnitude = Bits::from((whole.abs() / 2f64.powi(scale as i32)) as u64) << scale;
+        if whole < 0.0 { magnitude.wrapping_neg() } else { magnitude }
+    }
 }
 
 fn int_to_float(magnitude: Bits, is_negative: bool, width: u32) -> Bits {
@@ -198,6 +207,8 @@ pub(crate) fn math(function: MathFunction, inputs: &[Bits], width: u32) -> Optio
             (shift(BinaryKind::Shl, a, b), shift(BinaryKind::LShr, shift(BinaryKind::Shl, a, b), b) != a),
             Bits::MAX,
         ),
+        Fshl if funnel == 0 => a,
+        Fshr if funnel == 0 => b,
         Fshl => a << funnel | shift(BinaryKind::LShr, b, (width - funnel).into()),
         Fshr => b >> funnel | shift(BinaryKind::Shl, a, (width - funnel).into()),
         Scmp => I256::from(x.cmp(&y) as i8).as_u256(),
@@ -209,6 +220,11 @@ pub(crate) fn math(function: MathFunction, inputs: &[Bits], width: u32) -> Optio
         Ceil => float(f64::ceil),
         Trunc => float(f64::trunc),
         Round => float(f64::round),
+        Minnum | Maxnum => {
+            let (first, second) = (to_float(a, width), to_float(b, width));
+            let is_beyond = if function == Minnum { first < second } else { first > second };
+            if is_beyond || second.is_nan() { a } else { b }
+        }
         Fmuladd => shift(BinaryKind::FAdd, shift(BinaryKind::FMul, a, b), c),
         _ => return None,
     };

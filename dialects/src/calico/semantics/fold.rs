@@ -1,4 +1,4 @@
-//! What calico's ops fold to. An op that would trap, or whose result is not defined, is left as it is.
+//! What calico's ops fold to. An op that would trap is left as it is.
 
 use irloom::interfaces::{ConditionalBranch, Effect, Effects};
 use irloom::prelude::*;
@@ -24,9 +24,7 @@ fn binary(kind: BinaryKind, known: &Known<'_>) -> Option<Item> {
     }
     let (ty, left, right) = (lhs.ty(known), bits_of(known, lhs), bits_of(known, rhs));
     let width = width_of(ty);
-    if matches!(kind, Shl | LShr | AShr) && right.is_some_and(|amount| amount >= Bits::from(width)) {
-        return None;
-    }
+
     if let Some((left, right)) = left.zip(right) {
         return unless_nan(known, eval::binary(kind, left, right, width).ok()?, ty);
     }
@@ -53,7 +51,7 @@ fn cast(kind: CastKind, known: &Known<'_>, to: Type) -> Option<Item> {
     let (input, from) = (known.at(0), known.at(0).ty(known));
     let Item::Value(value) = input else {
         let bits =
-            eval::cast(kind, bits_of(known, input).filter(|_| !to.is::<Float2>(known))?, width_of(from), width_of(to))?;
+            eval::cast(kind, bits_of(known, input).filter(|_| !to.is::<Float2>(known))?, width_of(from), width_of(to));
         return if kind == CastKind::Bitcast {
             Some(constant_of(known, bits, to).into())
         } else {

@@ -1,28 +1,15 @@
 //! Lays a program out in memory and resolves its symbols.
 
-use std::ffi::CString;
-
 use hashbrown::HashMap;
 use irloom::{Diagnostic, Diagnostics, Ir, Location};
 
 use super::system::{self, Pages};
 use crate::calico::codegen::program::{FixupKind, Program, RelocationKind, SectionKind};
-use crate::calico::codegen::x86::encoder::{Alu, Assembler, Gpr, Size};
+
 use crate::calico::ir::Linkage;
 
 const PAGE: u64 = 4096;
 const STUB_SIZE: u64 = 32;
-
-/// The shared C library has no `atexit`. This registers the handler under `owner`, so that it runs at `exit`,
-/// or when the code is dropped.
-fn atexit_stub(register: usize, owner: usize) -> Vec<u8> {
-    let mut asm = Assembler::new();
-    asm.alu(Alu::Xor, Size::Dword, Gpr::Rsi, Gpr::Rsi);
-    asm.mov_imm(Gpr::Rdx, owner as i64);
-    asm.mov_imm(Gpr::Rax, register as i64);
-    asm.jump_indirect(Gpr::Rax);
-    asm.finish().expect("it has no labels").bytes
-}
 
 /// Gives the memory, and the address of each symbol.
 pub(super) fn load(
@@ -30,18 +17,20 @@ pub(super) fn load(
     program: &Program,
     host: &HashMap<Vec<u8>, usize>,
 ) -> Result<(Pages, Vec<usize>), Diagnostics> {
-    let (mut addresses, mut missing, mut atexit) = (vec![0; program.definitions.len()], Diagnostics::new(), None);
+    let (mut addresses, mut missing) = (vec![0; program.definitions.len()], Diagnostics::new());
+    let mut stand_ins = Vec::new();
     for (number, (symbol, is_referenced)) in program.symbols.list.iter().zip(program.referenced()).enumerate() {
         if !is_referenced || program.definitions[number].is_some() {
             continue;
         }
-        let in_process = || system::find_symbol(&CString::new(&symbol.name[..]).ok()?);
-        if symbol.name == b"atexit" && !host.contains_key(&symbol.name) {
-            atexit = system::find_symbol(c"__cxa_atexit").map(|register| (number, register));
+        let offered = host.get(&symbol.name).copied();
+        if offered.is_none() && system::stand_in(&symbol.name, 0).is_some() {
+            stand_ins.push(number);
+            continue;
         }
-        match host.get(&symbol.name).copied().or_else(in_process) {
+        match offered.or_else(|| system::find_symbol(&symbol.name)) {
             Some(address) => addresses[number] = address,
-            None if symbol.linkage == Linkage::Weak || atexit.is_some_and(|stub| stub.0 == number) => {}
+            None if symbol.linkage == Linkage::Weak => {}
             None => missing.push(Diagnostic::error(
                 symbol.op.map_or(Location::UNKNOWN, |op| op.location(ir)),
                 format!(
@@ -53,7 +42,7 @@ pub(super) fn load(
     }
     missing.into_result()?;
 
-    // Code and the stub; constants and the table of addresses; variables. Each group starts a page.
+    // Code and the stand-ins; constants and the table of addresses; variables. Each group starts a page.
     let (mut starts, mut end, mut stub, mut table) = ([0; 5], 0u64, 0, 0);
     for kind in SectionKind::ALL {
         let section = &program.sections[kind as usize];
@@ -61,7 +50,8 @@ pub(super) fn load(
         starts[kind as usize] = end.next_multiple_of(section.align.max(boundary)) as usize;
         end = starts[kind as usize] as u64 + section.size;
         if kind == SectionKind::Code {
-            (stub, end) = (end as usize, end + STUB_SIZE);
+            stub = end as usize;
+            end += STUB_SIZE * stand_ins.len() as u64;
         } else if kind == SectionKind::Relocated {
             table = end.next_multiple_of(8) as usize;
             end = (table + 8 * addresses.len()) as u64;
@@ -73,9 +63,9 @@ pub(super) fn load(
         let base = owner.next_multiple_of(align);
         let memory = &mut memory[base - owner..];
         let mut write = |offset: usize, bytes: &[u8]| memory[offset..][..bytes.len()].copy_from_slice(bytes);
-        if let Some((number, register)) = atexit {
-            write(stub, &atexit_stub(register, owner));
-            addresses[number] = base + stub;
+        for (&number, place) in stand_ins.iter().zip((stub..).step_by(STUB_SIZE as usize)) {
+            write(place, &system::stand_in(&program.symbols.list[number].name, owner).unwrap_or_default());
+            addresses[number] = base + place;
         }
         for (number, definition) in program.definitions.iter().enumerate() {
             if let Some(definition) = definition {

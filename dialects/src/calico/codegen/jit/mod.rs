@@ -77,7 +77,7 @@ impl JitBuilder {
                 export.check_for_rust(ir, &String::from_utf8_lossy(&symbol.name), offered(ir))?;
             }
         }
-        Ok(Jit { context: ir.context().clone(), exports, pages })
+        Ok(Jit { context: ir.context().clone(), exports, _pages: pages })
     }
 }
 
@@ -137,7 +137,8 @@ impl Export {
 pub struct Jit {
     context: Context,
     exports: HashMap<Vec<u8>, Export>,
-    pages: system::Pages,
+    /// Held so that the code stays mapped.
+    _pages: system::Pages,
 }
 
 impl Jit {
@@ -161,17 +162,13 @@ impl Jit {
     pub fn function<F: Signature>(&self, name: &str) -> Result<Function<'_, F>, Diagnostic> {
         let export = self.export(name)?;
         export.check_for_rust(&self.context, name, F::function_type(&self.context))?;
-        Ok(self.unchecked(export.address))
+        Ok(Function { address: export.address, owner: PhantomData })
     }
 
     /// The address of a function that the module defines, if it has this [`FunctionType`].
     pub fn function_address(&self, name: &str, signature: Type) -> Result<*const c_void, Diagnostic> {
         let export = self.export(name)?;
         export.check(&self.context, name, signature).map(|()| export.address as *const c_void)
-    }
-
-    fn unchecked<F>(&self, address: usize) -> Function<'_, F> {
-        Function { address, owner: PhantomData }
     }
 
     /// The address and size of a function or global that the module defines. It is valid until the drop.
@@ -200,10 +197,8 @@ pub(super) fn run(ir: &Ir, tier: Tier, entry: &str, arguments: &[OsString]) -> R
     let mut texts: Vec<Vec<u8>> = texts.map(|text| [text, b"\0"].concat()).collect();
     let mut pointers: Vec<*mut u8> = texts.iter_mut().map(Vec::as_mut_ptr).chain([std::ptr::null_mut()]).collect();
     let address = export.address;
-    Ok(system::as_c_program(|environment| {
-        let status = signature::call_entry(&jit, address, &mut pointers, environment);
-        // Before the drop, since a stream's buffer may be one of the module's globals.
-        jit.pages.run_exit_handlers_and_flush();
+    Ok(system::run_program(|environment| {
+        let status = signature::call_entry(address, &mut pointers, environment);
         status & ((1i64 << status_bits) - 1) as i32
-    }))
+    })?)
 }

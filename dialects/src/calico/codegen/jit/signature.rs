@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 
 use irloom::{Context, DialectType, Type};
 
-use super::Jit;
 use crate::calico::ir::{FunctionType, Ptr};
 
 mod sealed {
@@ -80,11 +79,11 @@ impl Returned for () {
     }
 }
 
-/// A compiled function of type `F`, which cannot outlive its [`Jit`].
+/// A compiled function of type `F`, which cannot outlive its [`Jit`](super::Jit).
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'jit, F> {
     pub(super) address: usize,
-    pub(super) owner: PhantomData<(&'jit Jit, F)>,
+    pub(super) owner: PhantomData<(&'jit (), F)>,
 }
 
 macro_rules! signatures {
@@ -124,9 +123,9 @@ macro_rules! signatures {
 signatures!(a A b B c C d D e E f F g G h H i I j J k K l L);
 
 /// Calls a function that takes some of `main`'s parameters, and gives an integer or nothing.
-pub(super) fn call_entry(jit: &Jit, address: usize, arguments: &mut [*mut u8], environment: usize) -> i32 {
+pub(super) fn call_entry(address: usize, arguments: &mut [*mut u8], environment: usize) -> i32 {
     type Main = extern "C" fn(i32, *mut *mut u8, usize) -> i32;
-    let main: Function<'_, Main> = jit.unchecked(address);
+    let main: Function<'_, Main> = Function { address, owner: PhantomData };
     // SAFETY: the user asked for this program to be run. The convention lets it ignore trailing arguments.
     unsafe { main.call(arguments.len() as i32 - 1, arguments.as_mut_ptr(), environment) }
 }

@@ -1,7 +1,7 @@
 //! Stands in for `system` where the generated code cannot run.
 
 use std::env::consts::{ARCH, OS};
-use std::ffi::CStr;
+
 use std::ops::Range;
 
 fn refusal() -> String {
@@ -19,16 +19,16 @@ impl Pages {
     pub(super) fn new(_: usize, _: impl FnOnce(usize, &mut [u8]) -> [Range<usize>; 2]) -> Result<Self, String> {
         Err(refusal())
     }
-
-    pub(super) fn run_exit_handlers_and_flush(&self) {
-        match *self {}
-    }
 }
 
-pub(super) fn find_symbol(_: &CStr) -> Option<usize> {
+pub(super) fn find_symbol(_: &[u8]) -> Option<usize> {
     None
 }
 
-pub(super) fn as_c_program<T>(program: impl FnOnce(usize) -> T) -> T {
-    program(0)
+pub(super) fn stand_in(_: &[u8], _: usize) -> Option<Vec<u8>> {
+    None
+}
+
+pub(super) fn run_program(_: impl FnOnce(usize) -> i32) -> Result<i32, String> {
+    Err(refusal())
 }

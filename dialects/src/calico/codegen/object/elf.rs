@@ -7,7 +7,10 @@ use gimli::write::{
 use gimli::{LittleEndian, X86_64};
 use irloom::{Diagnostic, Diagnostics};
 use object::write::{Object, Relocation, SectionId, StandardSection, Symbol, SymbolId, SymbolSection};
-use object::{Architecture, BinaryFormat, Endianness, RelocationFlags, SymbolFlags, SymbolKind, SymbolScope, elf};
+use object::{
+    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SymbolFlags, SymbolKind,
+    SymbolScope, elf,
+};
 
 use crate::calico::codegen::program::{self, Definition, Fixup, FixupKind, Program, RelocationKind, SectionKind};
 use crate::calico::ir::{Linkage, Visibility};
@@ -30,6 +33,15 @@ pub(super) fn write(program: &Program) -> Result<Vec<u8>, Diagnostics> {
         match kind {
             SectionKind::Zeroed => _ = object.append_section_bss(id, section.size, section.align.max(1)),
             _ => object.set_section_data(id, &section.bytes[..], section.align.max(1)),
+        }
+        if section.is_retained {
+            let own = object.section_flags(object.section(id));
+            if let SectionFlags::Elf { sh_flags } = own {
+                object.section_mut(id).flags =
+                    SectionFlags::Elf { sh_flags: sh_flags | u64::from(elf::SHF_GNU_RETAIN) };
+            }
+            // The flag means this only in GNU's flavour of ELF.
+            object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
         }
         id
     });

@@ -1,5 +1,6 @@
 //! A compiled module, whatever the machine: its symbols, sections and relocations.
 
+mod limits;
 mod relocation;
 mod sections;
 mod symbols;
@@ -7,5 +8,5 @@ mod tier;
 
 pub use relocation::{Relocation, RelocationKind};
 pub(super) use sections::{CompiledFunction, Definition, Fixup, FixupKind, Program, SectionKind};
-pub(super) use symbols::{BlockRoutine, Destination, Symbol, Symbols};
+pub(super) use symbols::{BlockRoutine, Destination, STACK_CHECK_FAILURE, Symbol, Symbols};
 pub use tier::Tier;

@@ -5,12 +5,11 @@ use irloom::limits::with_stack;
 use irloom::{Diagnostic, Diagnostics, Ir, Location};
 use rayon::prelude::*;
 
+use super::limits::{MAX_ADDRESSES, MAX_CONTENT, MAX_SIZE};
 use super::relocation::{Relocation, RelocationKind};
 use super::symbols::{Destination, Symbols};
 use crate::calico::ir::{Address, Constant, Func, Global, Layout, Linkage};
 
-/// Code reaches everything with 32-bit distances.
-pub(crate) const MAX_SIZE: u64 = (1 << 31) - (1 << 24);
 const FUNCTION_ALIGN: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +53,8 @@ pub(crate) struct Section {
     pub(crate) size: u64,
     pub(crate) align: u64,
     pub(crate) fixups: Vec<Fixup>,
+    /// It holds a `used` symbol, so a linker must keep it.
+    pub(crate) is_retained: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +95,8 @@ impl Program {
             .par_iter()
             .map(|&(_, function)| with_stack(|| compile_function(&symbols, function)))
             .collect();
+        // Which function used up the budget depends on the threads, so the fault is the module's.
+        symbols.members.check().map_err(|fault| Diagnostic::error(ir.root().location(ir), fault))?;
         let definitions = vec![None; symbols.list.len()];
         let mut program = Self { symbols, definitions, sections: Default::default(), unwind: Vec::new() };
         let mut faults = Diagnostics::new();
@@ -102,7 +105,11 @@ impl Program {
         }
         for (symbol, global) in std::mem::take(&mut program.symbols.globals) {
             let added = with_stack(|| program.add_global(ir, symbol, global, destination));
-            faults.extend(added.err().map(|fault| Diagnostic::error(global.location(ir), fault)));
+            if let Err(fault) = added {
+                // Past a limit, each further global would only repeat it.
+                faults.push(Diagnostic::error(global.location(ir), fault));
+                break;
+            }
         }
         faults.into_result().map(|()| program)
     }
@@ -111,6 +118,13 @@ impl Program {
         let total: u64 = self.sections.iter().map(|section| section.size + section.align).sum();
         if total + size + 2 * align > MAX_SIZE {
             return Err("the module's code and data do not fit 2 GiB".into());
+        }
+        let content: u64 = self.sections.iter().map(|section| section.bytes.len() as u64).sum();
+        if kind != SectionKind::Zeroed && content + size + align > MAX_CONTENT {
+            return Err(format!(
+                "the module's code, constants and initial values pass the limit of {} MiB; only a variable that starts as zero may be larger",
+                MAX_CONTENT >> 20
+            ));
         }
         let section = &mut self.sections[kind as usize];
         let definition = Definition { section: kind, offset: section.size.next_multiple_of(align), size, align };
@@ -130,9 +144,11 @@ impl Program {
         emitted: CompiledFunction,
     ) -> Result<(), Diagnostic> {
         let (bytes, location) = (&emitted.bytes, function.location(ir));
-        let definition = (self.reserve(symbol, SectionKind::Code, bytes.len() as u64, FUNCTION_ALIGN))
+        let align = FUNCTION_ALIGN.max(function.align.get(ir).unwrap_or(0).into());
+        let definition = (self.reserve(symbol, SectionKind::Code, bytes.len() as u64, align))
             .map_err(|fault| Diagnostic::error(location, fault))?;
         let section = &mut self.sections[SectionKind::Code as usize];
+        section.is_retained |= function.used.get(ir);
         section.bytes[definition.offset as usize..][..bytes.len()].copy_from_slice(bytes);
         section.fixups.extend(emitted.relocations.iter().map(|relocation| Fixup {
             offset: definition.offset + u64::from(relocation.offset),
@@ -161,19 +177,22 @@ impl Program {
                 Some(Definition { section: SectionKind::Zeroed, offset: 0, size, align });
             return Ok(());
         }
-        if is_zero && !is_constant || size > MAX_SIZE {
-            return self.reserve(symbol, SectionKind::Zeroed, size, align).map(drop);
-        }
-        let (mut bytes, mut relocations) = (vec![0; size as usize], Vec::new());
-        Constant::encode(ir, value, &mut bytes, &mut relocations);
         let kind = match is_constant {
-            true if relocations.is_empty() => SectionKind::Constants,
-            true => SectionKind::Relocated,
+            false if is_zero => SectionKind::Zeroed,
             false => SectionKind::Data,
+            true if size > 0 && Constant::needs_relocation(ir, value) => SectionKind::Relocated,
+            true => SectionKind::Constants,
         };
         let start = self.reserve(symbol, kind, size, align)?.offset;
         let section = &mut self.sections[kind as usize];
-        section.bytes[start as usize..][..bytes.len()].copy_from_slice(&bytes);
+        section.is_retained |= global.used.get(ir);
+        let mut relocations = Vec::new();
+        if !is_zero {
+            Constant::encode(ir, value, &mut section.bytes[start as usize..], &mut relocations);
+        }
+        if section.fixups.len() + relocations.len() > MAX_ADDRESSES {
+            return Err(format!("the module's globals pass the limit of {MAX_ADDRESSES} addresses"));
+        }
         for relocation in relocations {
             let (symbol, addend, origin) = match relocation.target {
                 Constant::Address(Address { base: Some(base), offset, relative_to }) => {

@@ -5,7 +5,11 @@ use irloom::definition::Parametric;
 use irloom::{Diagnostic, DialectType, Ir, Name, Op, Trait, Type};
 use rayon::prelude::*;
 
+use super::limits::MemberBudget;
 use crate::calico::ir::{ExternGlobal, Func, Global, Linkage, MathFunction, Module, Ptr, Visibility};
+
+/// What a function calls when its stack protector finds an overflow.
+pub(crate) const STACK_CHECK_FAILURE: &str = "__stack_chk_fail";
 
 /// Where the code will run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +44,7 @@ pub(crate) struct Symbols {
     pub(crate) globals: Vec<(u32, Global)>,
     /// `!calico.ptr`, looked up once.
     pub(crate) pointer: Type,
+    pub(crate) members: MemberBudget,
     by_name: HashMap<Name, u32>,
     labels: HashMap<(Name, u32), u32>,
     label_ranges: HashMap<u32, std::ops::Range<u32>>,
@@ -55,6 +60,7 @@ impl Symbols {
             functions: Vec::new(),
             globals: Vec::new(),
             pointer: Ptr.intern(ir),
+            members: MemberBudget::default(),
             by_name: HashMap::new(),
             labels: HashMap::new(),
             label_ranges: HashMap::new(),
@@ -76,12 +82,14 @@ impl Symbols {
             symbols.label_ranges.insert(symbols.functions[index].0, start..symbols.list.len() as u32);
         }
         symbols.block_routines = ["memcpy", "memmove", "memset"].map(|name| symbols.add_library(ir, name));
-        for name in MathFunction::definition().cases().iter().copied().chain(["fmod", "fmin", "fmax"]) {
+        for name in MathFunction::definition().cases().iter().copied().chain(["fmod"]) {
             for name in [name.to_owned(), format!("{name}f")] {
                 let symbol = symbols.add_library(ir, &name);
                 symbols.library.insert(name, symbol);
             }
         }
+        let on_overflow = symbols.add_library(ir, STACK_CHECK_FAILURE);
+        symbols.library.insert(STACK_CHECK_FAILURE.into(), on_overflow);
         Ok(symbols)
     }
 
@@ -89,7 +97,9 @@ impl Symbols {
         let (number, function) = (self.list.len() as u32, op.cast::<Func>(ir));
         let (name, linkage, visibility, is_defined) = if let Some(function) = function {
             let is_defined = function.body.entry(ir).is_some();
-            self.functions.extend(is_defined.then_some((number, function)));
+            if is_defined {
+                self.functions.push((number, function));
+            }
             (function.name.get(ir), function.linkage.get(ir), function.visibility.get(ir), is_defined)
         } else if let Some(global) = op.cast::<Global>(ir) {
             self.globals.push((number, global));

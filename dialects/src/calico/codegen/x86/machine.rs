@@ -289,6 +289,8 @@ pub(super) struct Function {
     pub(super) labels: Vec<(u32, BlockId)>,
     pub(super) locals_size: u64,
     pub(super) outgoing_size: u64,
+    /// If the frame has a canary, the symbol to call when that has changed.
+    pub(super) on_smashed_stack: Option<u32>,
     pub(super) has_calls: bool,
     pub(super) moves_stack: bool,
     pub(super) calls_returns_twice: bool,

@@ -38,8 +38,17 @@ macro_rules! binary_ops {
             pub const ALL: &[Self] = &[$(Self::$op),*];
 
             /// Its name without `calico.`, which is also LLVM's.
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self { $(Self::$op => &$name["calico.".len()..],)* }
+            }
+
+            #[inline]
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                $(if name == Self::$op.name() {
+                    return Some(Self::$op);
+                })*
+                None
             }
 
             /// Inserts the op of this kind.
@@ -83,7 +92,7 @@ binary_ops! {
     Or "calico.or" Int (Pure, Commutative) [] [Combine::combine];
     /// Bitwise exclusive or.
     Xor "calico.xor" Int (Pure, Commutative) [] [Combine::combine];
-    /// Shift left.
+    /// Shift left. As in every shift, the count is unsigned and is taken modulo the width.
     Shl "calico.shl" Int (Pure) [] [];
     /// Shift right, filling with zeros.
     LShr "calico.lshr" Int (Pure) [] [];

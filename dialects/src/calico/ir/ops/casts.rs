@@ -35,8 +35,17 @@ macro_rules! cast_ops {
             pub const ALL: &[Self] = &[$(Self::$op),*];
 
             /// Its name without `calico.`, which is also LLVM's.
+            #[inline]
             pub fn name(self) -> &'static str {
                 match self { $(Self::$op => &$name["calico.".len()..],)* }
+            }
+
+            #[inline]
+            pub(crate) fn named(name: &str) -> Option<Self> {
+                $(if name == Self::$op.name() {
+                    return Some(Self::$op);
+                })*
+                None
             }
 
             /// Inserts the op of this kind.
@@ -70,9 +79,9 @@ cast_ops! {
     FpTrunc "calico.fptrunc" AnyFloat -> AnyFloat;
     /// Widens an `f32` to an `f64`.
     FpExt "calico.fpext" AnyFloat -> AnyFloat;
-    /// Rounds towards zero, to a signed integer.
+    /// Rounds towards zero, to a signed integer. Out of range it gives the nearest that fits, and for NaN, 0.
     FpToSi "calico.fptosi" AnyFloat -> Int;
-    /// Rounds towards zero, to an unsigned integer.
+    /// Rounds towards zero, to an unsigned integer. Out of range it gives the nearest that fits, and for NaN, 0.
     FpToUi "calico.fptoui" AnyFloat -> Int;
     /// The float nearest to a signed integer.
     SiToFp "calico.sitofp" Int -> AnyFloat;

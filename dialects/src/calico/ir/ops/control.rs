@@ -13,7 +13,7 @@ use crate::calico::ir::types::{FirstClass, Int, Ptr};
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.call", implements(CallSite), verify = Self::check)]
 #[syntax(
-    "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice [: type($result)]"
+    "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice $nobuiltin [: type($result)]"
 )]
 #[non_exhaustive]
 pub struct Call {
@@ -29,6 +29,8 @@ pub struct Call {
     pub extension: Attr<Option<Extension>>,
     /// It may return a second time, as `setjmp` does. The callee may say so instead.
     pub returns_twice: Flag,
+    /// The callee is not taken for the C library's function of that name.
+    pub nobuiltin: Flag,
     /// Absent for `void`.
     pub result: OptionalOutput<FirstClass>,
 }

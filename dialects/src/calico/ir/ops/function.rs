@@ -7,7 +7,20 @@ use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 use crate::calico::ir::constants;
 use crate::calico::ir::linkage::{Linkage, Visibility};
 use crate::calico::ir::passing::{Extension, Passing, check_passing};
-use crate::calico::ir::types::FunctionType;
+use crate::calico::ir::types::{FunctionType, check_align};
+
+/// Which functions check, before they return, that no buffer has overflowed into their return address.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[attribute(name = "calico.stack_protector")]
+#[non_exhaustive]
+pub enum StackProtector {
+    /// Those with an array or a struct on the stack.
+    Ssp,
+    /// Those with any stack slot.
+    Sspstrong,
+    /// All.
+    Sspreq,
+}
 
 /// A function, or without a body its declaration: `internal @f(%x: i32, ...) -> i32 noinline {`.
 #[derive(Operation, Clone, Copy, Debug)]
@@ -34,6 +47,18 @@ pub struct Func {
     pub noreturn: Flag,
     /// It may return a second time, as `setjmp` does.
     pub returns_twice: Flag,
+    /// Neither it nor what it calls is taken for the C library's function of that name.
+    pub nobuiltin: Flag,
+    /// It keeps nothing below the stack pointer.
+    pub noredzone: Flag,
+    /// An access through a pointer does not show that the pointer is not null.
+    pub null_pointer_is_valid: Flag,
+    /// It is kept even if nothing refers to it.
+    pub used: Flag,
+    /// Whether it guards its return address.
+    pub stack_protector: Attr<Option<StackProtector>>,
+    /// Of its code, in bytes.
+    pub align: Attr<Option<u32>>,
     /// The entry block's arguments are the parameters. No other block has any.
     pub body: Body,
 }
@@ -42,6 +67,19 @@ impl Func {
     /// Its signature, which a verified function has.
     pub fn function_type(self, ir: &Ir) -> Option<&FunctionType> {
         self.signature.get(ir).get(ir)
+    }
+
+    /// Its flags with their keywords, which are also LLVM's.
+    pub(crate) fn flags(self) -> [(Flag, &'static str); 7] {
+        [
+            (self.noinline, "noinline"),
+            (self.noreturn, "noreturn"),
+            (self.returns_twice, "returns_twice"),
+            (self.nobuiltin, "nobuiltin"),
+            (self.noredzone, "noredzone"),
+            (self.null_pointer_is_valid, "null_pointer_is_valid"),
+            (self.used, "used"),
+        ]
     }
 
     /// Each block that has a [`Label`], with its number.
@@ -66,6 +104,7 @@ impl Func {
             self.extension.get(ir),
             signature.result,
         )?;
+        check_align(self.align.get(ir))?;
         let linkage = self.linkage.get(ir);
         ensure!(linkage != Linkage::Common, "only a global can be `common`");
         let Some(entry) = self.body.entry(ir) else {
@@ -82,11 +121,16 @@ impl Func {
         );
         let labels = std::cell::LazyCell::new(|| self.labels(ir).collect::<hashbrown::HashMap<u32, Block>>());
         let mut label_count = 0;
+        let mut checker = constants::Checker::default();
         for op in self.body.ops(ir) {
             let at = |fault: String| Diagnostic::error(op.location(ir), fault);
             let is_ours = || op.is_phi(ir) || op.definition(ir).is_some_and(|own| own.name().starts_with("calico."));
             for constant in op.operands(ir).filter_map(Item::as_constant) {
-                constants::check(ir, op, constant).or_else(|fault| if is_ours() { Err(at(fault)) } else { Ok(()) })?;
+                if let Err(fault) = checker.check(ir, op, constant)
+                    && is_ours()
+                {
+                    return Err(at(fault));
+                }
             }
             label_count += usize::from(op.is::<Label>(ir));
             if op.is::<Label>(ir) && (label_count > labels.len() || op.block(ir) == Some(entry)) {
@@ -99,31 +143,42 @@ impl Func {
 
 impl CustomSyntax for Func {
     fn parse(p: &mut OpParser<'_, '_>) -> Result<Self, Diagnostic> {
-        let (linkage, visibility, name) =
-            (p.optional_constant::<Linkage>()?, p.optional_constant::<Visibility>()?, p.symbol()?);
+        let linkage = p.optional_constant::<Linkage>()?;
+        let visibility = p.optional_constant::<Visibility>()?;
+        let name = p.symbol()?;
         let (mut arguments, mut variadic) = (Arguments::default(), false);
         let parameters = p.list("(", ")", |p| {
             ensure!(!variadic, "nothing can follow `...`");
             variadic = p.eat("...");
-            (!variadic).then(|| p.optional_argument(&mut arguments)?.map_or_else(|| p.ty(), Ok)).transpose()
+            if variadic {
+                return Ok(None);
+            }
+            p.optional_argument(&mut arguments)?.map_or_else(|| p.ty(), Ok).map(Some)
         })?;
-        let result = p.eat("->").then(|| p.ty()).transpose()?;
+        let result = if p.eat("->") { Some(p.ty()?) } else { None };
         let signature =
             FunctionType { parameters: parameters.into_iter().flatten().collect(), variadic, result }.try_intern(p)?;
         let passing = if p.eat("passing") { p.list("(", ")", |p| p.constant::<Passing>())? } else { Vec::new() };
-        let extension = p.eat("returns").then(|| p.constant::<Extension>()).transpose()?;
-        let [noinline, noreturn, returns_twice] = ["noinline", "noreturn", "returns_twice"].map(|flag| p.eat(flag));
-        let mut builder = p.builder();
-        let function = Func::builder(&mut builder, name, signature)
+        let extension = if p.eat("returns") { Some(p.constant::<Extension>()?) } else { None };
+        let function = Func::builder(&mut p.builder(), name, signature)
             .maybe_linkage(linkage)
             .maybe_visibility(visibility)
-            .passing(passing);
-        let function = function
+            .passing(passing)
             .maybe_extension(extension)
-            .noinline(noinline)
-            .noreturn(noreturn)
-            .returns_twice(returns_twice)
             .build();
+        for (flag, word) in function.flags() {
+            if p.eat(word) {
+                flag.set(&mut p.builder(), true);
+            }
+        }
+        if p.eat("protector") {
+            let protector = p.constant::<StackProtector>()?;
+            function.stack_protector.set(&mut p.builder(), Some(protector));
+        }
+        if p.eat("align") {
+            let align = p.constant::<u32>()?;
+            function.align.set(&mut p.builder(), Some(align));
+        }
         if p.starts_region() {
             p.region(function.body.region(p), arguments)?;
         }
@@ -136,7 +191,9 @@ impl CustomSyntax for Func {
         if self.linkage.get(ir) != Linkage::External {
             p.constant(&self.linkage.get(ir)).text(" ");
         }
-        self.visibility.get(ir).inspect(|visibility| _ = p.constant(visibility).text(" "));
+        if let Some(visibility) = self.visibility.get(ir) {
+            p.constant(&visibility).text(" ");
+        }
         p.symbol(self.name.get(ir)).text("(");
         match self.body.entry(ir) {
             Some(entry) => p.list(entry.arguments(ir), OpPrinter::argument),
@@ -147,15 +204,25 @@ impl CustomSyntax for Func {
             (true, true) => "...)",
             (true, false) => ", ...)",
         });
-        signature.result.inspect(|&result| _ = p.text(" -> ").ty(result));
+        if let Some(result) = signature.result {
+            p.text(" -> ").ty(result);
+        }
         if let passing @ [_, ..] = &self.passing.get(ir)[..] {
             p.text(" passing(").list(passing, OpPrinter::constant).text(")");
         }
-        self.extension.get(ir).inspect(|extension| _ = p.text(" returns ").constant(extension));
-        for (flag, word) in
-            [(self.noinline, " noinline"), (self.noreturn, " noreturn"), (self.returns_twice, " returns_twice")]
-        {
-            p.text(if flag.get(ir) { word } else { "" });
+        if let Some(extension) = self.extension.get(ir) {
+            p.text(" returns ").constant(&extension);
+        }
+        for (flag, word) in self.flags() {
+            if flag.get(ir) {
+                p.text(" ").text(word);
+            }
+        }
+        if let Some(protector) = self.stack_protector.get(ir) {
+            p.text(" protector ").constant(&protector);
+        }
+        if let Some(align) = self.align.get(ir) {
+            p.text(" align ").constant(&align);
         }
         if self.body.entry(ir).is_some() {
             p.text(" ").region(self.body.region(ir));

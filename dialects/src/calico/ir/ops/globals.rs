@@ -10,7 +10,7 @@ use crate::calico::ir::types::{Layout, check_align, is_first_class};
 /// Memory that lasts as long as the program. Its name, as a constant, is its address.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.global", implements(Discardable), verify = Self::check)]
-#[syntax("[$linkage] [$visibility] $constant $name [align $align] = $value")]
+#[syntax("[$linkage] [$visibility] $used $constant $name [align $align] = $value")]
 #[non_exhaustive]
 pub struct Global {
     /// Its name.
@@ -26,11 +26,13 @@ pub struct Global {
     pub constant: Flag,
     /// In bytes; the type's own if absent.
     pub align: Attr<Option<u32>>,
+    /// It is kept even if nothing refers to it.
+    pub used: Flag,
 }
 
 impl Global {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        constants::check(ir, *self, self.value.get(ir))?;
+        constants::Checker::default().check(ir, *self, self.value.get(ir))?;
         let is_zeroed =
             || self.value.get(ir) == constants::Constant::zero(ir, self.value.get(ir).ty(ir)) && !self.constant.get(ir);
         ensure!(

@@ -6,7 +6,8 @@ use irloom::prelude::*;
 use crate::calico::ir::types::{FirstClass, Struct};
 
 /// What [`Math`] computes. Each is the LLVM intrinsic of its name, defined for every input: `abs` of the
-/// least integer is itself, and `ctlz` and `cttz` of zero are the width.
+/// least integer is itself, and `ctlz` and `cttz` of zero are the width. A shift count is taken modulo the
+/// width. `fmuladd` rounds twice. `minnum` and `maxnum` give their second operand if the two are equal.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.math_function")]
 #[allow(missing_docs, reason = "the cases are LLVM's")]
@@ -104,14 +105,11 @@ impl MathFunction {
         }
     }
 
-    /// The C library's function for `f64`; that for `f32` has an `f` appended. `fmuladd` has none: it is a
-    /// multiplication and then an addition.
+    /// The C library's function for `f64`; that for `f32` has an `f` appended. A few have none, because the
+    /// library leaves their result open.
     pub(crate) fn library_name(self) -> Option<&'static str> {
-        match self {
-            Self::Minnum => Some("fmin"),
-            Self::Maxnum => Some("fmax"),
-            _ => (self.takes_floats() && self != Self::Fmuladd).then(|| self.name()),
-        }
+        let is_own = matches!(self, Self::Minnum | Self::Maxnum | Self::Fmuladd);
+        (self.takes_floats() && !is_own).then(|| self.name())
     }
 }
 

@@ -1,5 +1,5 @@
-//! The stack frame, and how to unwind it. From the top: the return address, pushed registers, locals, spill
-//! slots, what is allocated at run time, and the arguments of calls.
+//! The stack frame, and how to unwind it. From the top: the return address, pushed registers, the stack
+//! protector's canary, locals, spill slots, what is allocated at run time, and the arguments of calls.
 
 use gimli::write::CallFrameInstruction as Unwind;
 use gimli::{Register, X86_64};
@@ -21,6 +21,7 @@ pub(super) struct Frame {
     pub(super) locals: i32,
     pub(super) incoming: i32,
     pub(super) outgoing_size: i32,
+    canary: i32,
     /// What the prologue subtracts from `rsp` after its pushes.
     reserved: i32,
 }
@@ -30,7 +31,9 @@ impl Frame {
         let pushed = 8 * (1 + allocation.preserved.len() as u64 + u64::from(has_pointer));
         let spills = function.outgoing_size.next_multiple_of(16);
         let locals = spills + (8 * u64::from(allocation.spill_count)).next_multiple_of(16);
-        let mut total = locals + function.locals_size + pushed;
+        let canary = locals + function.locals_size.next_multiple_of(8);
+        let mut total =
+            pushed + if function.on_smashed_stack.is_some() { canary + 8 } else { locals + function.locals_size };
         if total > pushed || function.has_calls || function.moves_stack {
             total = total.next_multiple_of(16);
         }
@@ -44,6 +47,7 @@ impl Frame {
             locals: locals as i32 - origin,
             incoming: total as i32 - origin,
             outgoing_size: spills as i32,
+            canary: canary as i32 - origin,
             reserved: (total - pushed) as i32,
         })
     }
@@ -100,6 +104,25 @@ impl Emitter<'_> {
             self.asm.alu_imm(Alu::Sub, Q, Gpr::Rsp, reserved);
             self.describe_depth(depth + reserved);
         }
+        if self.smashed_stack.is_some() {
+            self.load_canary_into_r11();
+            self.asm.store(Q, Mem::at(self.frame.base, self.frame.canary), Gpr::R11);
+            self.asm.alu(Alu::Xor, Size::Dword, Gpr::R11, Gpr::R11);
+        }
+    }
+
+    /// The C library keeps each thread's secret at `fs:0x28`. No argument or result is in `r11`.
+    fn load_canary_into_r11(&mut self) {
+        self.asm.data(&[0x64, 0x4c, 0x8b, 0x1c, 0x25, 0x28, 0, 0, 0]);
+    }
+
+    /// Where a return goes if the canary has changed.
+    pub(super) fn report_smashed_stack(&mut self) {
+        if let (Some(label), Some(symbol)) = (self.smashed_stack, self.function.on_smashed_stack) {
+            self.asm.bind(label);
+            self.asm.call_indirect(Mem::table_entry(symbol));
+            self.asm.plain(Plain::Ud2);
+        }
     }
 
     /// Touches each page on the way, so as not to step over a guard page.
@@ -114,6 +137,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn epilogue(&mut self) {
+        if let Some(smashed) = self.smashed_stack {
+            self.load_canary_into_r11();
+            self.asm.alu(Alu::Sub, Q, Gpr::R11, Mem::at(self.frame.base, self.frame.canary));
+            self.asm.jump_if(Condition::NotEqual, smashed);
+        }
         let (preserved, has_pointer) = (&self.allocation.preserved, self.frame.base == Gpr::Rbp);
         let mut depth = 8 + 8 * preserved.len() as i32;
         if !has_pointer && preserved.is_empty() && self.frame.reserved == 0 {

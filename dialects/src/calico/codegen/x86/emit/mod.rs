@@ -25,6 +25,8 @@ struct Emitter<'a> {
     frame: Frame,
     asm: Assembler,
     labels: Vec<Label>,
+    /// Present if the frame has a canary.
+    smashed_stack: Option<Label>,
     is_placed: Vec<bool>,
     /// For a block that only jumps, where to; otherwise itself.
     forwards: Vec<BlockId>,
@@ -49,6 +51,7 @@ pub(super) fn emit(
         optimizes,
         frame: Frame::new(function, &allocation, !optimizes || function.moves_stack)?,
         labels: function.blocks.iter().map(|_| asm.label()).collect(),
+        smashed_stack: function.on_smashed_stack.map(|_| asm.label()),
         asm,
         is_placed: vec![false; function.blocks.len()],
         forwards: (0..function.blocks.len() as BlockId).collect(),
@@ -67,6 +70,7 @@ pub(super) fn emit(
         emitter.is_placed[block as usize] = true;
         emitter.block(block, order.get(position + 1).copied(), 0);
     }
+    emitter.report_smashed_stack();
     emitter.data();
     let labels: Vec<_> = function.labels.iter().map(|&(symbol, block)| (symbol, emitter.label(block))).collect();
     let code = emitter.asm.finish().map_err(|fault| fault.to_string())?;

@@ -3,13 +3,15 @@
 use irloom::{Block, Item, Type};
 use smallvec::SmallVec;
 
-use super::super::encoder::{Gpr, Size, Xmm};
+use super::super::encoder::{Alu, Gpr, Size, Xmm};
 use super::super::machine::{Addr, Base, Home, Inst, Reg, Span, Val};
 use super::{Lowered, Lowering, Parts};
 use crate::calico::ir::{Call, Extension, Func, Layout, Passing, PassingMode};
 
 const Q: Size = Size::Qword;
 const INT_ARGUMENTS: [Gpr; 6] = [Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9];
+/// Of the stack at a call, unless an argument asks for more.
+const STACK_ALIGN: u64 = 16;
 const FLOAT_ARGUMENTS: usize = 8;
 const INT_RESULTS: [Gpr; 3] = [Gpr::Rax, Gpr::Rdx, Gpr::Rcx];
 const FLOAT_RESULTS: [Xmm; 2] = [Xmm::Xmm0, Xmm::Xmm1];
@@ -192,11 +194,22 @@ impl Lowering<'_> {
         self.call(self.symbol_address(symbol), &inputs, &[result], None)[0]
     }
 
+    /// Lowers the stack pointer to a multiple of `align`, and gives its old value.
+    fn align_stack(&mut self, align: u64) -> Val {
+        self.out.moves_stack = true;
+        let top = self.int_result(64, |dst| Inst::StackSave { dst });
+        let size = self.alu(Alu::And, Q, top, Val::Imm(align as i64 - 1));
+        self.int_result(64, |dst| Inst::Allocate { dst, size });
+        top
+    }
+
     pub(super) fn call_op(&mut self, call: Call) -> Lowered {
         let ir = self.ir;
         let (passing, result) = (call.passing.get(ir), call.result.value(ir));
         let (mut used, mut inputs) = (Arguments::default(), SmallVec::new());
         let homes = self.result_homes(result.map(|result| result.ty(ir)))?;
+        let strictest = passing.iter().filter_map(|own| self.copied_layout(Some(own))).map(|(_, align)| align).max();
+        let old_top = strictest.filter(|&align| align > STACK_ALIGN).map(|align| self.align_stack(align));
         let mut buffer = None;
         if let (None, Some(result)) = (&homes, result) {
             let address = self.local(Layout::of(ir, result.ty(ir)).size, 16);
@@ -230,6 +243,9 @@ impl Lowering<'_> {
                 | Val::Mem(Addr { base: Base::TableEntry(symbol), .. }) if self.symbols.list[symbol as usize].returns_twice);
         let vector_count = call.fixed.get(ir).map(|_| used.floats as u8);
         let mut parts = self.call(callee, &inputs, &homes.unwrap_or_default(), vector_count);
+        if let Some(src) = old_top {
+            self.push(Inst::StackRestore { src });
+        }
         if let Some(result) = result {
             if let Some(buffer) = buffer {
                 parts = self.load_value(result.ty(ir), buffer, false)?;

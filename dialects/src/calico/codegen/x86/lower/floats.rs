@@ -6,9 +6,9 @@ use smallvec::smallvec;
 use super::super::encoder::{Alu, Condition, Precision, Shift, Size, Sse};
 use super::super::machine::{Comparison, Inst, Test, Val};
 use super::integers::low_mask;
-use super::wide::number;
+use super::wide::{least, number};
 use super::{Lowered, Lowering, Parts};
-use crate::calico::ir::{BinaryKind, FCmp, FloatPredicate, IntPredicate, MathFunction};
+use crate::calico::ir::{BinaryKind, FloatPredicate, IntPredicate, MathFunction};
 
 const Q: Size = Size::Qword;
 
@@ -68,6 +68,14 @@ impl Lowering<'_> {
                 let sign = self.float(Sse::Andnps, size, magnitude, inputs[1]);
                 self.float(Sse::Orps, size, absolute, sign)
             }
+            MathFunction::Minnum | MathFunction::Maxnum => {
+                let beyond = if function == MathFunction::Minnum { FloatPredicate::Olt } else { FloatPredicate::Ogt };
+                let is_beyond = self.compare_floats(beyond, size, inputs[0], inputs[1]);
+                let is_alone = self.compare_floats(FloatPredicate::Uno, size, inputs[1], inputs[1]);
+                let is_first = self.alu(Alu::Or, Size::Dword, is_beyond, is_alone);
+                let chosen = self.choose(is_first, inputs[0], inputs[1]);
+                self.in_class(true, chosen)
+            }
             MathFunction::Fmuladd => {
                 let product = self.float_arithmetic(BinaryKind::FMul, ty, inputs[0], inputs[1])?;
                 self.float_arithmetic(BinaryKind::FAdd, ty, product, inputs[2])?
@@ -81,13 +89,13 @@ impl Lowering<'_> {
         })
     }
 
-    pub(super) fn compare_floats(&mut self, compare: FCmp) -> Lowered<Val> {
+    pub(super) fn compare_floats(&mut self, predicate: FloatPredicate, size: Size, lhs: Val, rhs: Val) -> Val {
         use {Comparison::*, Condition::*, FloatPredicate::*};
-        let (lhs, rhs) = (self.scalar(compare.lhs.get(self.ir))?, self.scalar(compare.rhs.get(self.ir))?);
+
         // A NaN sets the flags as "below and equal" would, and the parity flag too.
-        let (comparison, condition, lhs, rhs) = match compare.predicate.get(self.ir) {
-            False => return Ok(Val::Imm(0)),
-            True => return Ok(Val::Imm(-1)),
+        let (comparison, condition, lhs, rhs) = match predicate {
+            False => return Val::Imm(0),
+            True => return Val::Imm(-1),
             Oeq => (FloatEquality, Equal, lhs, rhs),
             Une => (FloatEquality, NotEqual, lhs, rhs),
             Ueq => (Float, Equal, lhs, rhs),
@@ -103,14 +111,40 @@ impl Lowering<'_> {
             Ugt => (Float, Below, rhs, lhs),
             Uge => (Float, BelowOrEqual, rhs, lhs),
         };
-        Ok(self.set(Test { comparison, size: size_of(compare.lhs.ty(self.ir)), condition, lhs, rhs }))
+        self.set(Test { comparison, size, condition, lhs, rhs })
     }
 
     fn truncate_float(&mut self, size: Size, src: Val) -> Val {
         self.int_result(64, |dst| Inst::FloatToInt { precision: precision(size), dst, src })
     }
 
+    /// Out of range it gives the nearest integer that fits, and for NaN, 0.
     pub(super) fn float_to_int(&mut self, is_signed: bool, size: Size, bits: u32, input: Val) -> Parts {
+        let float = |value: f64| Val::Imm(by_size(size, (value as f32).to_bits().into(), value.to_bits() as i64));
+        let end = 2f64.powi(bits as i32 - i32::from(is_signed));
+        let mut result = self.float_in_range_to_int(is_signed, size, bits, input);
+        let mut greatest = number(bits, -1);
+        if is_signed {
+            greatest = least(bits)
+                .iter()
+                .map(|&word| if let Val::Imm(word) = word { Val::Imm(!word) } else { word })
+                .collect();
+        }
+        // Below its range, the processor gives the least `i64` by itself.
+        if is_signed && bits != 64 {
+            let is_below = self.compare_floats(FloatPredicate::Ole, size, input, float(-end));
+            result = self.choose_words(is_below, &least(bits), &result);
+        }
+        let is_above = self.compare_floats(FloatPredicate::Oge, size, input, float(end));
+        result = self.choose_words(is_above, &greatest, &result);
+        let is_zero = match is_signed {
+            true => self.compare_floats(FloatPredicate::Uno, size, input, input),
+            false => self.compare_floats(FloatPredicate::Ule, size, input, float(0.0)),
+        };
+        self.choose_words(is_zero, &number(bits, 0), &result)
+    }
+
+    fn float_in_range_to_int(&mut self, is_signed: bool, size: Size, bits: u32, input: Val) -> Parts {
         if bits < 64 || bits == 64 && is_signed {
             return smallvec![self.truncate_float(size, input)];
         }

@@ -64,7 +64,8 @@ impl Lowering<'_> {
                 result
             }
             _ => {
-                let (result, overflows) = self.checked(kind, is_signed, bits, lhs, rhs);
+                let rhs = if kind == B::Shl { self.shift_count(bits, rhs) } else { Parts::from_slice(rhs) };
+                let (result, overflows) = self.checked(kind, is_signed, bits, lhs, &rhs);
                 let mut limit = number(bits, if function == UsubSat { 0 } else { -1 });
                 if is_signed {
                     let greatest = self.arithmetic(B::LShr, bits, &limit, &number(bits, 1));

@@ -1,13 +1,13 @@
 //! Addresses, loads, stores, the stack and blocks of bytes.
 
-use irloom::{Op, Type};
+use irloom::{Block, Op, Type};
 
 use super::super::encoder::{Alu, Scale, Shift, Size};
 use super::super::machine::{Addr, Base, Inst, Val};
 use super::integers::exact_size;
 use super::{Lowered, Lowering, Parts};
-use crate::calico::codegen::program::BlockRoutine;
-use crate::calico::ir::{self as calico, Alloca, Gep, Layout, Ordering, Store};
+use crate::calico::codegen::program::{BlockRoutine, STACK_CHECK_FAILURE};
+use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, Ordering, StackProtector, Store, member_count};
 
 const Q: Size = Size::Qword;
 
@@ -95,6 +95,29 @@ impl Lowering<'_> {
         let offset = self.out.locals_size.next_multiple_of(align.min(16));
         self.out.locals_size = offset + size.max(1);
         Val::Addr(Addr::new(Base::Locals, offset as i32))
+    }
+
+    /// Asks for a canary above the locals, and places the scalars first: a buffer overflows upwards, away from them.
+    pub(super) fn protect_stack(&mut self, function: Func, entry: Block) -> Lowered {
+        let ir = self.ir;
+        let Some(protector) = function.stack_protector.get(ir) else { return Ok(()) };
+        let is_buffer =
+            |alloca: Alloca| alloca.count.get(ir).is_some() || member_count(ir, alloca.ty.get(ir)).is_some();
+        let mut allocas = function.body.ops(ir).filter_map(|op| op.cast::<Alloca>(ir));
+        let is_at_risk = match protector {
+            StackProtector::Ssp => allocas.any(is_buffer),
+            StackProtector::Sspstrong => allocas.next().is_some(),
+            StackProtector::Sspreq => true,
+        };
+        if is_at_risk {
+            self.out.on_smashed_stack = Some(self.symbols.library(STACK_CHECK_FAILURE)?);
+            self.out.has_calls = true;
+            for scalar in entry.ops(ir).filter_map(|op| op.cast::<Alloca>(ir)).filter(|&alloca| !is_buffer(alloca)) {
+                let address = self.alloca(scalar, true)?;
+                self.define(scalar.address.value(ir), &[address]);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn alloca(&mut self, alloca: Alloca, is_entry: bool) -> Lowered<Val> {

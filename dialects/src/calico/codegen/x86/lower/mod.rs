@@ -58,6 +58,7 @@ pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -
         lowering.begin(lowering.blocks[block].id);
         if position == 0 {
             lowering.enter(function, block).map_err(at(*function))?;
+            lowering.protect_stack(function, block).map_err(at(*function))?;
         }
         lowering.receive_phis(block);
         for op in block.ops(ir) {
@@ -82,13 +83,18 @@ impl Lowering<'_> {
             }
             I::Store(store) => return self.store_op(store),
             I::Gep(gep) => smallvec![self.element_address(gep)?],
+            // The stack protector has placed it.
+            I::Alloca(alloca) if !self.values[alloca.address.value(ir)].range().is_empty() => return Ok(()),
             I::Alloca(alloca) => smallvec![self.alloca(alloca, is_entry)?],
             I::Call(call) => return self.call_op(call),
             I::ICmp(compare) => {
                 let (lhs, rhs) = (self.item(op.operand(ir, 0))?, self.item(op.operand(ir, 1))?);
                 smallvec![self.compare(compare.predicate.get(ir), self.width(op.operand(ir, 0)), &lhs, &rhs)]
             }
-            I::FCmp(compare) => smallvec![self.compare_floats(compare)?],
+            I::FCmp(compare) => {
+                let (lhs, rhs) = (self.scalar(compare.lhs.get(ir))?, self.scalar(compare.rhs.get(ir))?);
+                smallvec![self.compare_floats(compare.predicate.get(ir), floats::size_of(compare.lhs.ty(ir)), lhs, rhs)]
+            }
             I::FNeg(negate) => {
                 let input = self.scalar(negate.input.get(ir))?;
                 smallvec![self.negate_float(floats::size_of(negate.input.ty(ir)), input)]
@@ -143,7 +149,14 @@ impl Lowering<'_> {
         let ty = lhs.ty(self.ir);
         let (lhs, rhs) = (self.item(lhs)?, self.item(rhs)?);
         Ok(match ty.int_width() {
-            Some(bits) => self.arithmetic(kind, bits, &lhs, &rhs),
+            Some(bits) => {
+                let rhs = match kind {
+                    BinaryKind::Shl | BinaryKind::LShr | BinaryKind::AShr => self.shift_count(bits, &rhs),
+                    BinaryKind::SDiv | BinaryKind::SRem => self.trapping_divisor(bits, &lhs, &rhs),
+                    _ => rhs,
+                };
+                self.arithmetic(kind, bits, &lhs, &rhs)
+            }
             None => smallvec![self.float_arithmetic(kind, ty, lhs[0], rhs[0])?],
         })
     }

@@ -39,8 +39,15 @@ impl Lowering<'_> {
     #[inline]
     pub(super) fn leaves(&self, ty: Type) -> Lowered<Leaves> {
         let mut leaves = Leaves::new();
-        self.collect_leaves(ty, 0, &mut leaves, &mut { MAX_MEMBERS })?;
+        let mut budget = MAX_MEMBERS;
+        self.collect_leaves(ty, 0, &mut leaves, &mut budget)?;
+        self.symbols.members.spend(MAX_MEMBERS - budget)?;
         Ok(leaves)
+    }
+
+    /// Refuses a value of too many members.
+    fn check_size(&self, ty: Type) -> Lowered {
+        self.leaves(ty).map(drop)
     }
 
     fn collect_leaves(&self, ty: Type, offset: u64, leaves: &mut Leaves, budget: &mut u64) -> Lowered {
@@ -75,7 +82,10 @@ impl Lowering<'_> {
         match item {
             Item::Value(value) => Ok(match &self.parts[self.values[value].range()] {
                 &[only] => smallvec![only],
-                parts => Parts::from_slice(parts),
+                parts => {
+                    self.symbols.members.spend(parts.len() as u64)?;
+                    Parts::from_slice(parts)
+                }
             }),
             Item::Constant(constant) => self.constant(constant),
         }
@@ -99,8 +109,12 @@ impl Lowering<'_> {
             }
             Constant::Float(bits) => smallvec![Val::Imm(bits as i64)],
             Constant::Undef | Constant::Zero => smallvec![Val::Imm(0); self.classes(ty)?.len()],
-            Constant::Bytes(bytes) => bytes.iter().map(|&byte| Val::Imm((byte as i8).into())).collect(),
+            Constant::Bytes(bytes) => {
+                self.check_size(ty)?;
+                bytes.iter().map(|&byte| Val::Imm((byte as i8).into())).collect()
+            }
             Constant::Aggregate(members) => {
+                self.check_size(ty)?;
                 let mut parts = Parts::new();
                 for &member in members {
                     parts.extend(self.constant(member)?);

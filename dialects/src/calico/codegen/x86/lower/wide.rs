@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::super::encoder::{Alu, Shift, Size};
 use super::super::machine::{Inst, Reg, Val};
-use super::integers::working_size;
+use super::integers::{low_mask, working_size};
 use super::{Lowering, Parts};
 use crate::calico::ir::{BinaryKind, IntPredicate};
 
@@ -13,6 +13,13 @@ const Q: Size = Size::Qword;
 /// A small constant of the given width.
 pub(super) fn number(bits: u32, value: i64) -> Parts {
     (0..bits.div_ceil(64)).map(|word| Val::Imm(if word == 0 { value } else { value >> 63 })).collect()
+}
+
+/// The least signed integer of the given width.
+pub(super) fn least(bits: u32) -> Parts {
+    let mut words = number(bits, 0);
+    words[(bits as usize - 1) / 64] = Val::Imm(-1 << ((bits - 1) % 64));
+    words
 }
 
 impl Lowering<'_> {
@@ -40,6 +47,35 @@ impl Lowering<'_> {
         if_true.iter().zip(if_false).map(|(&first, &second)| self.choose(condition, first, second)).collect()
     }
 
+    /// A count modulo the width. At 32 and 64 bits the processor does that itself.
+    pub(super) fn shift_count(&mut self, bits: u32, count: &[Val]) -> Parts {
+        match count {
+            _ if bits == 32 || bits == 64 => Parts::from_slice(count),
+            [Val::Imm(low), high @ ..]
+                if (0..i64::from(bits)).contains(low) && high.iter().all(|&word| word == Val::Imm(0)) =>
+            {
+                Parts::from_slice(count)
+            }
+            _ if bits.is_power_of_two() => {
+                self.arithmetic(BinaryKind::And, bits, count, &number(bits, i64::from(bits) - 1))
+            }
+            _ => self.arithmetic(BinaryKind::URem, bits, count, &number(bits, bits.into())),
+        }
+    }
+
+    /// The divisor, or zero if the least integer is divided by -1. At 32 and 64 bits the processor traps by itself.
+    pub(super) fn trapping_divisor(&mut self, bits: u32, dividend: &[Val], divisor: &[Val]) -> Parts {
+        let low_bits = low_mask(bits.min(64));
+        if bits == 32 || bits == 64 || matches!(divisor[0], Val::Imm(low) if low & low_bits != low_bits) {
+            return Parts::from_slice(divisor);
+        }
+        let is_least = self.compare(IntPredicate::Eq, bits, dividend, &least(bits));
+        let is_minus_one = self.compare(IntPredicate::Eq, bits, divisor, &number(bits, -1));
+        let overflows = self.alu(Alu::And, Size::Dword, is_least, is_minus_one);
+        self.choose_words(overflows, &number(bits, 0), divisor)
+    }
+
+    /// A shift's count must be less than the width.
     pub(super) fn arithmetic(&mut self, kind: BinaryKind, bits: u32, lhs: &[Val], rhs: &[Val]) -> Parts {
         if bits <= 64 {
             return smallvec![self.narrow_arithmetic(kind, bits, lhs[0], rhs[0])];

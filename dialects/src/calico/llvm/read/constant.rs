@@ -3,7 +3,7 @@
 use ethnum::I256;
 use irloom::prelude::*;
 
-use super::module::Importer;
+use super::importer::Importer;
 use super::scanner::{Read, unescape};
 use crate::calico::ir::{Address, BlockAddress, Constant, Undef};
 
@@ -19,7 +19,17 @@ impl Importer<'_> {
         self.constant(ty)
     }
 
+    #[inline]
     pub(super) fn constant(&mut self, ty: Type) -> Read<Attribute> {
+        if ty.int_width().is_some()
+            && let Some(number) = self.at.eat_small_number()
+        {
+            return Ok(Attribute::int(self.context, number, ty));
+        }
+        self.any_constant(ty)
+    }
+
+    fn any_constant(&mut self, ty: Type) -> Read<Attribute> {
         let (start, context) = (self.at, self.context);
         let members = |this: &mut Self, close| {
             let members = this.nested(|this| this.list(close, Self::typed_constant))?;
@@ -69,7 +79,8 @@ impl Importer<'_> {
     }
 
     fn number(&mut self, ty: Type) -> Read<Attribute> {
-        let (start, context, literal) = (self.at, self.context, self.at.float_literal());
+        let (start, context) = (self.at, self.context);
+        let literal = self.at.float_literal();
         let number = match literal.strip_prefix("0x") {
             Some(bits) if ty.is_float() => {
                 u64::from_str_radix(bits, 16).ok().map(|bits| Attribute::float(context, f64::from_bits(bits), ty))
@@ -113,7 +124,8 @@ impl Importer<'_> {
             "blockaddress" => {
                 let function = self.global_name()?;
                 self.at.expect(b',')?;
-                let (mention, block, next) = (self.at, self.at.name(b'%')?, self.labels.len() as u32);
+                let (mention, next) = (self.at, self.labels.len() as u32);
+                let block = self.at.local_name()?;
                 let label = self.labels.entry((function, block)).or_insert((next, mention)).0;
                 return Ok(Some(BlockAddress { function: SymbolRef::new(function), label }.intern(context, ty)));
             }

@@ -1,67 +1,19 @@
 //! The top level of an LLVM module.
 
 use hashbrown::HashMap;
-use irloom::io::Input;
+
 use irloom::prelude::*;
 
-use super::attributes::FunctionAttributes;
-use super::function::Locals;
+use super::attributes::Prefix;
+use super::importer::{Importer, NamedType};
 use super::scanner::{Read, Scanner};
-use super::types::NamedType;
-use crate::calico::ir::{ExternGlobal, Global, Label, Layout, Linkage, Module, Ptr};
-
-/// Reads LLVM IR text into a `calico.module`, which is not yet verified.
-///
-/// Metadata and hints to the optimiser are dropped. Anything else that calico lacks is refused by name and line.
-///
-/// ```
-/// use irloom::{Context, Type, io::Input};
-/// use irloom_dialects::calico::{from_llvm, interpret, to_llvm};
-///
-/// let text = "define i32 @answer() {\n  %x = mul i32 6, 7\n  ret i32 %x\n}";
-/// let ir = from_llvm(&Context::new(irloom_dialects::registry()), Input::from_bytes("answer.ll", text))?;
-/// ir.verify()?;
-/// assert!(to_llvm(&ir)?.contains("mul i32 6, 7"));
-/// // SAFETY: the function only multiplies.
-/// let answer = unsafe { interpret(&ir, "answer", &[]) }?;
-/// assert_eq!(answer, Some(irloom::Attribute::int(&ir, 42, Type::I32)));
-/// # Ok::<(), irloom::Diagnostics>(())
-/// ```
-pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
-    let is_bitcode = input.bytes().starts_with(b"BC\xC0\xDE") || input.bytes().starts_with(b"\xDE\xC0\x17\x0B");
-    ensure!(!is_bitcode, "`{}` is LLVM bitcode; `llvm-dis` converts it to text", input.name());
-    let text = input.into_text(context)?;
-    let at = Scanner::new(context, text.source, &text.text);
-    let mut ir = Ir::new(context);
-    let module = Module::build(Builder::detached(&mut ir).set_location(at.location()));
-    ir.set_root(*module);
-    let body = module.body.block(&ir);
-    let mut importer = Importer {
-        context,
-        at,
-        b: Builder::at_end(&mut ir, body),
-        module,
-        pointer: Ptr.intern(context),
-        depth: 0,
-        named_types: HashMap::new(),
-        aliases: Vec::new(),
-        layouts: HashMap::new(),
-        field_offsets: HashMap::new(),
-        attribute_groups: HashMap::new(),
-        labels: HashMap::new(),
-        blocks: memchr::memmem::find(text.text.as_bytes(), b"blockaddress").map(|_| HashMap::new()),
-        locals: Locals::default(),
-    };
-    irloom::limits::with_stack(|| importer.file()).map_err(|fault| *fault)?;
-    drop(importer);
-    Ok(ir)
-}
+use crate::calico::ir::{Address, Array, Constant, ExternGlobal, Func, Global, Label, Linkage, Struct};
 
 /// A type of more parts keeps its name wherever it is used, since written out it could grow exponentially.
 const LARGE_TYPE: usize = 4096;
 
 fn part_count(ir: &Ir, ty: Type, known: &mut HashMap<Type, usize>) -> usize {
-    let members = match (ty.get::<crate::calico::ir::Struct>(ir), ty.get::<crate::calico::ir::Array>(ir)) {
+    let members = match (ty.get::<Struct>(ir), ty.get::<Array>(ir)) {
         (Some(record), _) => &record.fields[..],
         (_, Some(array)) => std::slice::from_ref(&array.element),
         _ => return 1,
@@ -72,29 +24,8 @@ fn part_count(ir: &Ir, ty: Type, known: &mut HashMap<Type, usize>) -> usize {
     })
 }
 
-pub(super) struct Importer<'t> {
-    pub(super) context: &'t Context,
-    pub(super) at: Scanner<'t>,
-    pub(super) b: Builder<'t>,
-    pub(super) module: Module,
-    pub(super) pointer: Type,
-    pub(super) depth: usize,
-    pub(super) named_types: HashMap<&'t str, NamedType<'t>>,
-    /// The named types that were used, each after those that it contains.
-    pub(super) aliases: Vec<(&'t str, Type)>,
-    pub(super) layouts: HashMap<Type, Layout>,
-    pub(super) field_offsets: HashMap<Type, Vec<u64>>,
-    /// What each group says, or where it stands if it is still unread.
-    pub(super) attribute_groups: HashMap<&'t str, Result<FunctionAttributes, Scanner<'t>>>,
-    /// The number given to each `blockaddress`, and its first mention.
-    pub(super) labels: HashMap<(Name, &'t str), (u32, Scanner<'t>)>,
-    /// Every function's blocks, kept only if the file takes a block's address.
-    pub(super) blocks: Option<HashMap<(Name, String), Block>>,
-    pub(super) locals: Locals<'t>,
-}
-
 impl Importer<'_> {
-    fn file(&mut self) -> Read<()> {
+    pub(super) fn file(&mut self) -> Read<()> {
         self.find_definitions();
         while !self.at.at_end() {
             let start = self.at;
@@ -102,12 +33,17 @@ impl Importer<'_> {
             match (self.at.peek(), self.at.word()) {
                 (b'@', _) => self.global()?,
                 (_, keyword @ ("define" | "declare")) => self.function(keyword == "define")?,
+                (_, "attributes") => self.skip_definition(start)?,
                 (_, "target") => self.target()?,
                 (b'%', _) if definition_after(&mut self.at, b'%').is_some_and(|_| self.at.eat_word("type")) => {
-                    self.skip_type(start)?
+                    self.skip_definition(start)?
                 }
-                (b'!' | b'$' | b'^', _)
-                | (_, "source_filename" | "attributes" | "uselistorder" | "uselistorder_bb") => {
+                (b'!', _) => self.metadata_definition()?,
+                (b'$', _) => {
+                    self.at = start;
+                    self.comdat()?;
+                }
+                (b'^', _) | (_, "source_filename" | "uselistorder" | "uselistorder_bb") => {
                     self.at = start;
                     self.at.skip_line();
                 }
@@ -115,6 +51,8 @@ impl Importer<'_> {
                 _ => return Err(start.expected("a function, a global or a type")),
             }
         }
+        self.check_module_flags()?;
+        self.mark_used();
         self.place_labels()?;
         self.name_types();
         Ok(())
@@ -132,8 +70,8 @@ impl Importer<'_> {
         }
     }
 
-    /// A type that nothing uses is not read, so it may hold what calico lacks.
-    fn skip_type(&mut self, start: Scanner<'_>) -> Read<()> {
+    /// A type or an attribute group is read where it is first used. One that nothing uses may hold what calico lacks.
+    fn skip_definition(&mut self, start: Scanner<'_>) -> Read<()> {
         let mut depth = 0;
         loop {
             let line = self.at.rest_of_line().split(';').next().unwrap_or_default();
@@ -141,7 +79,7 @@ impl Importer<'_> {
             self.at.skip_line();
             match (depth > 0, self.at.at_end()) {
                 (false, _) => return Ok(()),
-                (true, true) => return Err(start.error("this type is never closed")),
+                (true, true) => return Err(start.error("this definition is never closed")),
                 (true, false) => {}
             }
         }
@@ -149,13 +87,8 @@ impl Importer<'_> {
 
     /// Gives the structs that the ops mention their names. Most occur only in `getelementptr`, and are gone.
     fn name_types(&mut self) {
+        let mut pending = std::mem::take(&mut self.slot_types);
         let (ir, mut seen) = (&*self.b, hashbrown::HashSet::new());
-        let mut pending: Vec<Type> = self
-            .module
-            .walk(ir)
-            .filter_map(|op| op.cast::<crate::calico::ir::Alloca>(ir))
-            .map(|alloca| alloca.ty.get(ir))
-            .collect();
         pending.extend(
             self.module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)).map(|global| global.value.get(ir).ty(ir)),
         );
@@ -164,8 +97,8 @@ impl Importer<'_> {
             .extend(self.aliases.iter().map(|&(_, ty)| ty).filter(|&ty| part_count(ir, ty, &mut counts) > LARGE_TYPE));
         while let Some(ty) = pending.pop() {
             if seen.insert(ty) {
-                pending.extend(ty.get::<crate::calico::ir::Struct>(ir).into_iter().flat_map(|record| &record.fields));
-                pending.extend(ty.get::<crate::calico::ir::Array>(ir).map(|array| array.element));
+                pending.extend(ty.get::<Struct>(ir).into_iter().flat_map(|record| &record.fields));
+                pending.extend(ty.get::<Array>(ir).map(|array| array.element));
             }
         }
         for &(name, ty) in self.aliases.iter().filter(|(_, ty)| seen.remove(ty)) {
@@ -183,22 +116,53 @@ impl Importer<'_> {
                 self.module.triple.set(&mut self.b, value)
             }
             "triple" => return Err(start.refuse_as(&format!("the target `{value}`; it has only x86-64 Linux"))),
-            "datalayout"
-                if !value.split('-').any(|part| part == "E" || part.starts_with("p:") && !part.starts_with("p:64")) => {
-            }
+            "datalayout" if value.split('-').all(agrees_with_layout) => {}
             _ => return Err(start.refuse_as("a layout other than x86-64's")),
         }
         Ok(())
     }
 
-    fn global(&mut self) -> Read<()> {
-        let (start, name) = (self.at, self.global_name()?);
-        match name.bytes(self.context) {
-            // These only ask that symbols be kept.
-            b"llvm.used" | b"llvm.compiler.used" => {
-                self.at.skip_line();
-                return Ok(());
+    /// `$name = comdat KIND`.
+    fn comdat(&mut self) -> Read<()> {
+        self.at.name(b'$')?;
+        self.at.expect(b'=')?;
+        self.at.expect_word("comdat")?;
+        if self.at.eat_word("any") || self.at.eat_word("nodeduplicate") { Ok(()) } else { Err(self.at.refuse()) }
+    }
+
+    /// The rest of `@llvm.used = appending global [...] [...], section "llvm.metadata"`.
+    fn used_list(&mut self) -> Read<()> {
+        self.at.expect(b'=')?;
+        self.at.expect_word("appending")?;
+        self.at.expect_word("global")?;
+        for member in self.typed_constant()?.children(self.context) {
+            if let Some(Constant::Address(Address { base: Some(symbol), .. })) = Constant::of(self.context, member) {
+                self.used.push(symbol.name());
             }
+        }
+        if self.at.peek() == b',' {
+            self.at.skip_line();
+        }
+        Ok(())
+    }
+
+    /// A declaration needs no mark: LLVM writes nothing for one.
+    fn mark_used(&mut self) {
+        for &name in &self.used {
+            let symbol = self.module.body.lookup(&self.b, name);
+            if let Some(global) = symbol.and_then(|symbol| symbol.cast::<Global>(&self.b)) {
+                global.used.set(&mut self.b, true);
+            } else if let Some(function) = symbol.and_then(|symbol| symbol.cast::<Func>(&self.b)) {
+                function.used.set(&mut self.b, true);
+            }
+        }
+    }
+
+    fn global(&mut self) -> Read<()> {
+        let start = self.at;
+        let name = self.global_name()?;
+        match name.bytes(self.context) {
+            b"llvm.used" | b"llvm.compiler.used" => return self.used_list(),
             reserved if reserved.starts_with(b"llvm.") => return Err(start.refuse()),
             _ => self.at.expect(b'=')?,
         }
@@ -208,8 +172,8 @@ impl Importer<'_> {
             self.at.expect_word("global")?;
         }
         let ty = self.ty()?;
-        let value = (!prefix.is_declared).then(|| self.constant(ty)).transpose()?;
-        let align = self.trailer(ty)?;
+        let value = if prefix.is_declared { None } else { Some(self.constant(ty)?) };
+        let align = self.global_trailer(&prefix, ty)?;
         match value.filter(|_| !prefix.is_available_elsewhere) {
             Some(value) => {
                 let global = Global::builder(&mut self.b, name, value)
@@ -218,40 +182,41 @@ impl Importer<'_> {
                 global.constant(constant).maybe_align(align).build();
             }
             None => {
-                _ = ExternGlobal::builder(&mut self.b, name, ty)
+                ExternGlobal::builder(&mut self.b, name, ty)
                     .weak(prefix.linkage == Linkage::Weak)
                     .maybe_visibility(prefix.visibility)
-                    .build()
+                    .build();
             }
         }
         Ok(())
     }
 
-    /// What follows an instruction or a global after commas. Returns its alignment, unless that is the type's own.
-    #[inline]
-    pub(super) fn trailer(&mut self, ty: Type) -> Read<Option<u32>> {
+    /// What follows a global's value. Returns its alignment, unless that is the type's own.
+    fn global_trailer(&mut self, prefix: &Prefix, ty: Type) -> Read<Option<u32>> {
         let mut align = None;
         while self.at.eat(b',') {
             let start = self.at;
             match self.at.word() {
                 "align" => align = Some(self.at.number()?),
-                "comdat" => self.at.skip_parentheses()?,
-                "" if start.peek() == b'!' => self.at.skip_line(),
+                "comdat" if prefix.may_leave_comdat() => self.at.skip_parentheses()?,
+                "" if start.peek() == b'!' => self.symbol_metadata()?,
                 "" => return Err(start.expected("an alignment or metadata")),
                 _ => return Err(start.refuse()),
             }
         }
-        Ok(align.filter(|&align| u64::from(align) != self.layout(ty).align))
+        if self.at.peek() == b'#' {
+            return Err(self.at.refuse_as("attributes of a global"));
+        }
+        Ok(align.filter(|&align| u64::from(align) != self.natural_alignment(ty)))
     }
 
     fn place_labels(&mut self) -> Read<()> {
         let mut labels: Vec<_> = self.labels.iter().collect();
         labels.sort_by_key(|(_, (number, _))| *number);
         for (&(function, name), &(number, mention)) in labels {
-            let block = self.blocks.as_ref().and_then(|blocks| blocks.get(&(function, name.to_owned())));
-            let point = block
-                .ok_or_else(|| mention.error(format!("that function has no block `%{name}`")))?
-                .after_phis(&self.b);
+            let block = self.blocks.as_ref().and_then(|blocks| blocks.get(&(function, name)));
+            let point =
+                block.ok_or_else(|| mention.error(format!("that function has no block `{name}`")))?.after_phis(&self.b);
             Label::build(self.b.set_point(point).set_location(mention.location()), number);
         }
         Ok(())
@@ -260,5 +225,24 @@ impl Importer<'_> {
 
 /// Takes `name =`, and returns the name.
 fn definition_after<'t>(at: &mut Scanner<'t>, sigil: u8) -> Option<&'t str> {
-    (at.peek() == sigil).then(|| at.name(sigil).ok())?.filter(|_| at.eat(b'='))
+    if at.peek() != sigil {
+        return None;
+    }
+    at.name(sigil).ok().filter(|_| at.eat(b'='))
+}
+
+/// Whether a part of a `target datalayout` says what the System V ABI for x86-64 does.
+fn agrees_with_layout(part: &str) -> bool {
+    let mut fields = part.split(':');
+    let (kind, first, second) = (fields.next().unwrap_or_default(), fields.next(), fields.next());
+    match kind {
+        "" | "e" | "S128" | "S0" => true,
+        "m" => first == Some("e"),
+        "p" | "p0" => first == Some("64") && second == Some("64"),
+        "i1" => first == Some("8"),
+        "i8" | "i16" | "i32" | "i64" | "i128" | "f32" | "f64" | "v64" => first == Some(&kind[1..]),
+        "a" | "a0" => matches!(first, Some("0" | "8")),
+        // Native widths, and types and address spaces that are refused where they are used.
+        _ => kind.starts_with(['n', 'p', 'f', 'v', 's']),
+    }
 }

@@ -4,14 +4,21 @@ use irloom::definition::Parametric;
 use irloom::prelude::*;
 use smallvec::SmallVec;
 
-use super::module::Importer;
+use super::importer::Importer;
 use super::scanner::{Read, Scanner};
 use crate::calico::ir::*;
 
 impl Importer<'_> {
     /// Reads one instruction and returns its value. A terminator clears `is_open`.
     pub(super) fn instruction(&mut self, is_open: &mut bool) -> Read<Option<Item>> {
-        let (start, opcode) = (self.at, self.at.word());
+        if self.at.eat_exactly("load ") {
+            return self.load().map(Some);
+        }
+        if self.at.eat_exactly("store ") {
+            return self.store().map(|()| None);
+        }
+        let start = self.at;
+        let opcode = if self.at.eat_exactly("getelementptr ") { "getelementptr" } else { self.at.word() };
         let value = match opcode {
             "load" => return self.load().map(Some),
             "store" => return self.store().map(|()| None),
@@ -28,6 +35,25 @@ impl Importer<'_> {
         self.trailer(Type::I8).map(|_| value)
     }
 
+    /// What follows an instruction after commas. Returns its alignment, unless that is the type's own.
+    #[inline]
+    fn trailer(&mut self, ty: Type) -> Read<Option<u32>> {
+        let mut align = None;
+        while self.at.peek() == b',' {
+            if self.at.eat_exactly(", align ") || self.at.eat(b',') && self.at.eat_word("align") {
+                align = Some(self.at.eat_small_number().map_or_else(|| self.at.number(), Ok)?);
+            } else if self.at.peek() == b'!' {
+                self.at.skip_line();
+            } else if self.at.peek_word().is_empty() {
+                return Err(self.at.expected("an alignment or metadata"));
+            } else {
+                return Err(self.at.refuse());
+            }
+        }
+        Ok(align.filter(|&align| u64::from(align) != self.natural_alignment(ty)))
+    }
+
+    #[inline(always)]
     fn after_comma<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         self.at.expect(b',')?;
         read(self)
@@ -35,7 +61,8 @@ impl Importer<'_> {
 
     /// The case of an enum whose keywords are LLVM's.
     fn keyword<T: AttrValue + Parametric>(&mut self) -> Read<T> {
-        let (start, word) = (self.at, self.at.word());
+        let start = self.at;
+        let word = self.at.word();
         let index = T::definition().cases().iter().position(|&case| case == word);
         let case = index.and_then(|index| {
             Attribute::untyped(self.context, AttributeKind::Case(T::definition(), index)).get(self.context)
@@ -43,40 +70,56 @@ impl Importer<'_> {
         case.ok_or_else(|| start.expected(&T::KIND.to_string()))
     }
 
-    /// Whether an access is atomic, and whether it is volatile.
-    fn access_prefix(&mut self) -> (bool, bool) {
-        (self.at.eat_word("atomic"), self.at.eat_word("volatile"))
-    }
-
-    fn ordering(&mut self) -> Read<Ordering> {
+    /// What follows the address of a load or store: its ordering, and its alignment.
+    #[inline]
+    fn access_end(&mut self, is_atomic: bool, ty: Type) -> Read<(Option<Ordering>, Option<u32>)> {
+        if !is_atomic {
+            return Ok((None, self.trailer(ty)?));
+        }
+        let start = self.at;
         // A narrower scope only permits more.
         if self.at.eat_word("syncscope") {
             self.at.skip_parentheses()?;
         }
-        self.keyword()
+        let ordering = self.keyword()?;
+        let align = self.trailer(ty)?;
+        if align.is_some_and(|align| u64::from(align) < self.natural_alignment(ty)) {
+            return Err(start.refuse_as("an `atomic` access that is not aligned to its size"));
+        }
+        Ok((Some(ordering), align))
     }
 
     fn load(&mut self) -> Read<Item> {
-        let ((is_atomic, volatile), ty, (address, _)) =
-            (self.access_prefix(), self.ty()?, self.after_comma(Self::typed_item)?);
-        let (atomic, align) = (is_atomic.then(|| self.ordering()).transpose()?, self.trailer(ty)?);
+        let is_atomic = self.at.eat_word("atomic");
+        let is_volatile = self.at.eat_word("volatile");
+        let ty = self.ty()?;
+        let (address, _) = self.after_comma(Self::typed_item)?;
+        let (atomic, align) = self.access_end(is_atomic, ty)?;
         let load = Load::builder(&mut self.b, address, ty).maybe_align(align).maybe_atomic(atomic);
-        Ok(if volatile { load.volatile(true) } else { load }.build().result.value(&self.b).into())
+        let load = if is_volatile { load.volatile(true) } else { load };
+        Ok(load.build().result.value(&self.b).into())
     }
 
     fn store(&mut self) -> Read<()> {
-        let ((is_atomic, volatile), (value, ty), (address, _)) =
-            (self.access_prefix(), self.typed_item()?, self.after_comma(Self::typed_item)?);
-        let (atomic, align) = (is_atomic.then(|| self.ordering()).transpose()?, self.trailer(ty)?);
+        let is_atomic = self.at.eat_word("atomic");
+        let is_volatile = self.at.eat_word("volatile");
+        let (value, ty) = self.typed_item()?;
+        let (address, _) = self.after_comma(Self::typed_item)?;
+        let (atomic, align) = self.access_end(is_atomic, ty)?;
         let store = Store::builder(&mut self.b, value, address).maybe_align(align).maybe_atomic(atomic);
-        if volatile { store.volatile(true) } else { store }.build();
+        let store = if is_volatile { store.volatile(true) } else { store };
+        store.build();
         Ok(())
     }
 
     fn alloca(&mut self) -> Read<Item> {
         let ty = self.ty()?;
-        let count = self.at.eat_list_comma().then(|| self.typed_item()).transpose()?.map(|(count, _)| count);
-        let (count, align) = (count.filter(|count| count.constant::<u64>(self.context) != Some(1)), self.trailer(ty)?);
+        if ty != self.pointer && ty.int_width().is_none() {
+            self.slot_types.push(ty);
+        }
+        let count = if self.at.eat_list_comma() { Some(self.typed_item()?.0) } else { None };
+        let count = count.filter(|count| count.constant::<u64>(self.context) != Some(1));
+        let align = self.trailer(ty)?;
         Ok(Alloca::builder(&mut self.b, ty).maybe_count(count).maybe_align(align).build().address.value(&self.b).into())
     }
 
@@ -87,13 +130,14 @@ impl Importer<'_> {
 
     fn terminator(&mut self, opcode: &str) -> Read<()> {
         match opcode {
-            "br" if self.at.peek_word() == "label" => {
-                let target = self.target_label()?;
+            "br" if self.at.eat_word("label") => {
+                let target = self.block()?;
                 Branch::build(&mut self.b, target);
             }
             "br" => {
-                let ((condition, _), if_true, if_false) =
-                    (self.typed_item()?, self.after_comma(Self::target_label)?, self.after_comma(Self::target_label)?);
+                let (condition, _) = self.typed_item()?;
+                let if_true = self.after_comma(Self::target_label)?;
+                let if_false = self.after_comma(Self::target_label)?;
                 CondBranch::build(&mut self.b, condition, if_true, if_false);
             }
             "ret" => {
@@ -101,8 +145,9 @@ impl Importer<'_> {
                 Return::builder(&mut self.b).maybe_value(value).build();
             }
             "switch" => {
-                let ((value, _), default, mut arms) =
-                    (self.typed_item()?, self.after_comma(Self::target_label)?, Vec::new());
+                let (value, _) = self.typed_item()?;
+                let default = self.after_comma(Self::target_label)?;
+                let mut arms = Vec::new();
                 self.at.expect(b'[')?;
                 while !self.at.eat(b']') {
                     arms.push((self.typed_constant()?, self.after_comma(Self::target_label)?));
@@ -135,19 +180,19 @@ impl Importer<'_> {
             "extractvalue" | "insertvalue" => return self.aggregate_access(opcode == "insertvalue"),
             "extractelement" | "insertelement" | "shufflevector" => return self.vector_access(opcode),
             "icmp" => {
-                let (predicate, (lhs, rhs, _)) = (self.keyword::<IntPredicate>()?, self.operand_pair()?);
+                let predicate = self.keyword::<IntPredicate>()?;
+                let (lhs, rhs, _) = self.operand_pair()?;
                 *ICmp::build(&mut self.b, predicate, lhs, rhs)
             }
             "fcmp" => {
-                let (predicate, (lhs, rhs, _)) = (self.keyword::<FloatPredicate>()?, self.operand_pair()?);
+                let predicate = self.keyword::<FloatPredicate>()?;
+                let (lhs, rhs, _) = self.operand_pair()?;
                 *FCmp::build(&mut self.b, predicate, lhs, rhs)
             }
             "select" => {
-                let [condition, if_true, if_false] = [
-                    self.typed_item()?.0,
-                    self.after_comma(Self::typed_item)?.0,
-                    self.after_comma(Self::typed_item)?.0,
-                ];
+                let (condition, _) = self.typed_item()?;
+                let (if_true, _) = self.after_comma(Self::typed_item)?;
+                let (if_false, _) = self.after_comma(Self::typed_item)?;
                 *Select::build(&mut self.b, condition, if_true, if_false)
             }
             "freeze" => self.typed_item().map(|(input, _)| *Freeze::build(&mut self.b, input))?,
@@ -157,16 +202,18 @@ impl Importer<'_> {
                 });
             }
             _ => {
-                if let Some(kind) = CastKind::ALL.iter().find(|kind| kind.name() == opcode) {
-                    let ((input, from), to) = (self.typed_item()?, self.at.expect_word("to").and_then(|()| self.ty())?);
-                    return Ok(if from == to && *kind == CastKind::Bitcast {
+                if let Some(kind) = CastKind::named(opcode) {
+                    let (input, from) = self.typed_item()?;
+                    self.at.expect_word("to")?;
+                    let to = self.ty()?;
+                    return Ok(if from == to && kind == CastKind::Bitcast {
                         self.renamed(input)
                     } else {
                         kind.build(&mut self.b, input, to)
                     }
                     .into());
                 }
-                let kind = BinaryKind::ALL.iter().find(|kind| kind.name() == opcode).ok_or_else(|| start.refuse())?;
+                let kind = BinaryKind::named(opcode).ok_or_else(|| start.refuse())?;
                 let (lhs, rhs, ty) = self.operand_pair()?;
                 return Ok(self.by_lanes(ty, &[lhs, rhs], |b, inputs| kind.build(b, inputs[0], inputs[1])));
             }
@@ -210,7 +257,8 @@ impl Importer<'_> {
     }
 
     fn gep(&mut self) -> Read<Item> {
-        let (pointee, (base, _)) = (self.ty()?, self.after_comma(Self::typed_item)?);
+        let pointee = self.ty()?;
+        let (base, _) = self.after_comma(Self::typed_item)?;
         let (mut indices, mut scales) = (SmallVec::<[Item; 2]>::new(), Vec::new());
         let offset = self.gep_offset(pointee, Self::typed_item, |index, scale| {
             indices.push(index);
@@ -226,16 +274,16 @@ impl Importer<'_> {
         let (ty, mut pairs, mut seen) = (self.ty()?, SmallVec::<[(Item, Block); 4]>::new(), hashbrown::HashMap::new());
         while self.at.peek() == b'[' {
             let start = self.at;
-            let (item, block) = (self.at.expect(b'[').and_then(|()| self.item(ty))?, self.after_comma(Self::block)?);
+            self.at.expect(b'[')?;
+            let item = self.item(ty)?;
+            let block = self.after_comma(Self::block)?;
             self.at.expect(b']')?;
             // LLVM lists a predecessor once for each of its edges.
             const FEW: usize = 8;
-            let earlier = pairs
-                .iter()
-                .take(FEW)
-                .find(|pair| pair.1 == block)
-                .map(|pair| pair.0)
-                .or_else(|| (pairs.len() >= FEW).then(|| seen.insert(block, item))?);
+            let mut earlier = pairs.iter().take(FEW).find(|pair| pair.1 == block).map(|pair| pair.0);
+            if earlier.is_none() && pairs.len() >= FEW {
+                earlier = seen.insert(block, item);
+            }
             match earlier {
                 None => pairs.push((item, block)),
                 Some(earlier) if earlier == item => {}
@@ -249,13 +297,15 @@ impl Importer<'_> {
     }
 
     fn aggregate_access(&mut self, inserts: bool) -> Read<Item> {
-        let ((mut inner, mut ty), mut path) = (self.typed_item()?, Vec::new());
-        let member = inserts.then(|| self.after_comma(Self::typed_item)).transpose()?;
+        let (mut inner, mut ty) = self.typed_item()?;
+        let member = if inserts { Some(self.after_comma(Self::typed_item)?) } else { None };
+        let mut path = Vec::new();
         while self.at.eat_list_comma() {
             if let Some(&(whole, index)) = path.last() {
                 inner = self.member(whole, index);
             }
-            let (start, index) = (self.at, self.at.number()?);
+            let start = self.at;
+            let index = self.at.number()?;
             ty = member_type(self.context, ty, index)
                 .ok_or_else(|| start.error(format!("`{}` has no member {index}", ty.display(self.context))))?;
             path.push((inner, index));
@@ -270,7 +320,8 @@ impl Importer<'_> {
     }
 
     fn vector_operand(&mut self) -> Read<Item> {
-        let (start, (vector, ty)) = (self.at, self.typed_item()?);
+        let start = self.at;
+        let (vector, ty) = self.typed_item()?;
         if ty.is::<Float2>(self.context) { Ok(vector) } else { Err(start.expected("a `<2 x float>`")) }
     }
 
@@ -282,7 +333,7 @@ impl Importer<'_> {
                 self.after_comma(Self::shuffle_mask)?.map(|lane| self.member(sources[lane as usize / 2], lane % 2));
             return Ok(self.pair(lanes));
         }
-        let member = (opcode == "insertelement").then(|| self.after_comma(Self::typed_item)).transpose()?;
+        let member = if opcode == "insertelement" { Some(self.after_comma(Self::typed_item)?) } else { None };
         let (index, _) = self.after_comma(Self::typed_item)?;
         let lane = |this: &mut Self, lane| match member {
             Some((member, _)) => this.with_member(vector, lane, member),
@@ -291,7 +342,9 @@ impl Importer<'_> {
         if let Some(known) = index.constant::<i64>(self.context) {
             return Ok(lane(self, known as u64 & 1));
         }
-        let (low, high, is_low) = (lane(self, 0), lane(self, 1), ICmp::build(&mut self.b, IntPredicate::Eq, index, 0));
+        let low = lane(self, 0);
+        let high = lane(self, 1);
+        let is_low = ICmp::build(&mut self.b, IntPredicate::Eq, index, 0);
         Ok(Select::build(&mut self.b, is_low.result, low, high).result.value(&self.b).into())
     }
 
@@ -308,20 +361,26 @@ impl Importer<'_> {
     }
 
     fn call(&mut self) -> Read<Option<Item>> {
-        self.skip_flags()?;
-        self.prefix()?;
-        let (extension, result, mut fixed) = (self.result_attributes()?, self.result_type()?, None);
+        let (extension, result) = if self.at.eat_word("void") {
+            (None, None)
+        } else if self.at.peek_word() == "i32" || self.at.peek_word() == "ptr" {
+            (None, Some(self.ty()?))
+        } else {
+            self.skip_flags()?;
+            self.prefix()?;
+            (self.result_attributes()?, self.result_type()?)
+        };
+        let mut fixed = None;
         if self.at.eat(b'(') {
             let parameters =
                 self.list(b')', |this| if this.at.eat_word("...") { Ok(None) } else { this.ty().map(Some) })?;
             fixed = parameters.iter().position(Option::is_none).map(|count| count as u32);
         }
         let (start, mut ahead) = (self.at, self.at);
-        if self.at.peek_word() == "asm" {
+        if self.at.eat_word("asm") {
             return Err(start.refuse_as("inline assembly"));
         }
-        let intrinsic =
-            (ahead.peek() == b'@').then(|| ahead.name(b'@').ok()).flatten().and_then(|name| name.strip_prefix("llvm."));
+        let intrinsic = if ahead.eat_exactly("@llvm.") { Some(ahead.word()) } else { None };
         if intrinsic.is_some_and(super::intrinsic::is_hint) && result.is_none() {
             self.at.skip_line();
             return Ok(None);
@@ -346,7 +405,9 @@ impl Importer<'_> {
             .arguments(arguments)
             .maybe_fixed(fixed)
             .maybe_passing(Some(passing).filter(|passing| !passing.is_empty()));
-        let call = call.maybe_extension(extension).returns_twice(attributes.returns_twice).maybe_result(result).build();
+        let call = call.maybe_extension(extension).maybe_result(result);
+        let call = if attributes.returns_twice { call.returns_twice(true) } else { call };
+        let call = if attributes.nobuiltin { call.nobuiltin(true) } else { call }.build();
         Ok(call.result.value(&self.b).map(Item::Value))
     }
 }

@@ -2,17 +2,9 @@
 
 use irloom::prelude::*;
 
-use super::module::Importer;
-use super::scanner::{Read, Scanner};
+use super::importer::{Importer, NamedType};
+use super::scanner::{CommonType, Read, Scanner};
 use crate::calico::ir::{Array, Float2, Layout, MAX_INT_WIDTH, Struct, field_layouts, member_type};
-
-/// A `%name = type ...`, which is read when it is first used.
-#[derive(Clone, Copy)]
-pub(super) enum NamedType<'t> {
-    Unread(Scanner<'t>),
-    Reading,
-    Read(Type),
-}
 
 impl<'t> Importer<'t> {
     /// Runs `read` one level deeper in types and constants.
@@ -36,6 +28,14 @@ impl<'t> Importer<'t> {
 
     #[inline]
     pub(super) fn ty(&mut self) -> Read<Type> {
+        match self.at.eat_common_type() {
+            Some(CommonType::Pointer) => Ok(self.pointer),
+            Some(CommonType::Other(ty)) => Ok(ty),
+            None => self.any_type(),
+        }
+    }
+
+    fn any_type(&mut self) -> Read<Type> {
         let start = self.at;
         let ty = match self.at.word() {
             "ptr" if self.at.peek() == b'a' && self.at.peek_word() == "addrspace" => return Err(self.at.refuse()),
@@ -84,7 +84,9 @@ impl<'t> Importer<'t> {
                 return Err(start.expected("a type"));
             }
             let fields = this.list(b'}', Self::ty)?;
-            packed.then(|| this.at.expect(b'>')).transpose()?;
+            if packed {
+                this.at.expect(b'>')?;
+            }
             Ok(Struct { fields, packed }.try_intern(this.context))
         })?;
         made.and_then(|ty| ty.check_limits(self.context)).map_err(|fault| start.error(fault.message))
@@ -130,7 +132,17 @@ impl<'t> Importer<'t> {
         Ok(ty)
     }
 
-    pub(super) fn layout(&mut self, ty: Type) -> Layout {
+    #[inline]
+    pub(super) fn natural_alignment(&mut self, ty: Type) -> u64 {
+        match ty {
+            Type::I8 => 1,
+            Type::I32 => 4,
+            _ if ty == self.pointer || ty == Type::I64 => 8,
+            _ => self.layout(ty).align,
+        }
+    }
+
+    fn layout(&mut self, ty: Type) -> Layout {
         if ty.int_width().is_some() {
             Layout::of(self.context, ty)
         } else {
@@ -148,7 +160,8 @@ impl<'t> Importer<'t> {
     ) -> Read<i64> {
         let (mut offset, mut is_first) = (0i64, true);
         while self.at.eat_list_comma() {
-            let (start, (item, index_type)) = (self.at, index(self)?);
+            let start = self.at;
+            let (item, index_type) = index(self)?;
             if index_type.int_width().is_none() {
                 return Err(start.expected("an integer index"));
             }

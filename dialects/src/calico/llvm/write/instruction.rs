@@ -1,8 +1,10 @@
 //! A function's body, as LLVM's text. Values are `%v0`, blocks `%b0`, and labelled blocks `%l0`.
 
+use std::fmt::Display;
+
 use irloom::prelude::*;
 
-use super::export::{Writer, keyword};
+use super::writer::{Writer, keyword};
 use crate::calico::ir::*;
 
 /// In the table of blocks: the rest is the number of a label.
@@ -13,10 +15,20 @@ impl Writer<'_> {
         let (ir, region) = (self.ir, function.body.region(self.ir));
         self.values.clear();
         self.blocks.clear();
-        let values =
-            region.blocks(ir).flat_map(|block| block.arguments(ir).chain(block.ops(ir).flat_map(|op| op.results(ir))));
-        (0..).zip(values).for_each(|(number, value)| self.values[value] = number);
-        (0..).zip(region.blocks(ir)).for_each(|(number, block)| self.blocks[block] = number);
+        let mut value_count = 0;
+        for (number, block) in (0..).zip(region.blocks(ir)) {
+            self.blocks[block] = number;
+            for argument in block.arguments(ir) {
+                self.values[argument] = value_count;
+                value_count += 1;
+            }
+            for op in block.ops(ir) {
+                for result in op.results(ir) {
+                    self.values[result] = value_count;
+                    value_count += 1;
+                }
+            }
+        }
         for (number, block) in function.labels(ir) {
             ensure!(number < LABELLED, "the label {number} is too large");
             self.blocks[block] = LABELLED | number;
@@ -47,75 +59,104 @@ impl Writer<'_> {
 
     fn block_name(&mut self, block: Block) -> &mut Self {
         let number = self.blocks[block];
-        self.put(if number & LABELLED == 0 { "b" } else { "l" }).number(number & !LABELLED)
+        self.out.push(if number & LABELLED == 0 { 'b' } else { 'l' });
+        self.small_number(number & !LABELLED)
     }
 
     fn label(&mut self, block: Block) -> &mut Self {
         self.put("label %").block_name(block)
     }
 
-    #[inline]
-    fn item(&mut self, item: impl Into<Item>) -> &mut Self {
-        match item.into() {
+    pub(super) fn item(&mut self, item: Item) -> &mut Self {
+        match item {
             Item::Value(value) => {
                 let number = self.values[value];
-                self.put("%v").number(number)
+                self.put("%v").small_number(number)
             }
             Item::Constant(constant) => self.constant(constant),
         }
     }
 
-    #[inline]
-    fn typed(&mut self, item: Item) -> &mut Self {
+    pub(super) fn typed(&mut self, item: Item) -> &mut Self {
         self.ty(item.ty(self.ir)).put(" ").item(item)
     }
 
     /// Writes `%result = `, if the op has one.
-    fn assign(&mut self, op: Op) -> &mut Self {
-        op.results(self.ir).fold(self, |this, result| this.item(result).put(" = "))
+    pub(super) fn assign(&mut self, op: Op) -> &mut Self {
+        match op.results(self.ir).next() {
+            Some(result) => self.item(result.into()).put(" = "),
+            None => self,
+        }
     }
 
-    fn operand_pair(&mut self, op: Op) -> &mut Self {
+    /// The name of a value that only serves to compute `op`'s.
+    pub(super) fn helper(&self, op: Op, role: impl Display) -> String {
+        format!("%v{}.{role}", self.values[op.result(self.ir, 0)])
+    }
+
+    /// Begins a line that defines such a value. It ends with [`Self::next_line`].
+    pub(super) fn define(&mut self, name: &str) -> &mut Self {
+        self.put(name).put(" = ")
+    }
+
+    pub(super) fn next_line(&mut self) -> &mut Self {
+        self.put("\n  ")
+    }
+
+    pub(super) fn operand_pair(&mut self, op: Op) -> &mut Self {
         let ir = self.ir;
         self.put(" ").typed(op.operand(ir, 0)).put(", ").item(op.operand(ir, 1))
     }
 
+    #[inline]
     fn access(&mut self, opcode: &str, atomic: Option<Ordering>, volatile: bool) -> &mut Self {
-        self.put(opcode).put(if atomic.is_some() { " atomic" } else { "" }).put(if volatile {
-            " volatile "
-        } else {
-            " "
-        })
+        self.put(opcode);
+        if atomic.is_some() {
+            self.put("atomic ");
+        }
+        if volatile { self.put("volatile ") } else { self }
     }
 
     fn access_end(&mut self, address: Item, atomic: Option<Ordering>, align: Option<u32>, ty: Type) -> &mut Self {
         let ir = self.ir;
         self.put(", ptr ").item(address);
-        atomic.inspect(|ordering| _ = self.put(" ").put(keyword(ir, ordering)));
-        align
-            .map(u64::from)
-            .or(atomic.map(|_| Layout::of(ir, ty).align))
-            .into_iter()
-            .fold(self, |this, align| this.put(", align ").number(align))
+        if let Some(ordering) = atomic {
+            self.put(" ").put(keyword(ir, &ordering));
+        }
+        match align.map(u64::from).or(atomic.map(|_| Layout::of(ir, ty).align)) {
+            Some(align) => self.put(", align ").number(align),
+            None => self,
+        }
     }
 
     fn instruction(&mut self, instruction: Inst) -> &mut Self {
         let (ir, op) = (self.ir, *instruction);
-        if let Inst::Gep(gep) = instruction {
-            return self.gep(gep);
+        match (instruction, instruction.binary_kind()) {
+            (Inst::Gep(gep), _) => return self.gep(gep),
+            (Inst::FpToSi(_), _) => return self.float_to_int(op, CastKind::FpToSi),
+            (Inst::FpToUi(_), _) => return self.float_to_int(op, CastKind::FpToUi),
+            (Inst::Math(math), _) => return self.math(math),
+            (_, Some(kind)) => return self.binary(op, kind),
+            _ => {}
         }
         self.assign(op);
         let operands = || op.operands(ir);
         let flag = |flag: bool| Some(Item::from(Attribute::bool(flag)));
         match instruction {
-            Inst::Load(Load { address, result, align, volatile, atomic }) => self
-                .access("load", atomic.get(ir), volatile.get(ir))
-                .ty(result.ty(ir))
-                .access_end(address.get(ir), atomic.get(ir), align.get(ir), result.ty(ir)),
-            Inst::Store(Store { value, address, align, volatile, atomic }) => self
-                .access("store", atomic.get(ir), volatile.get(ir))
-                .typed(value.get(ir))
-                .access_end(address.get(ir), atomic.get(ir), align.get(ir), value.ty(ir)),
+            Inst::Load(Load { address, result, align, volatile, atomic }) => {
+                let (atomic, ty) = (atomic.get(ir), result.ty(ir));
+                self.access("load ", atomic, volatile.get(ir)).ty(ty).access_end(
+                    address.get(ir),
+                    atomic,
+                    align.get(ir),
+                    ty,
+                )
+            }
+            Inst::Store(Store { value, address, align, volatile, atomic }) => {
+                let atomic = atomic.get(ir);
+                self.access("store ", atomic, volatile.get(ir)).typed(value.get(ir));
+                self.access_end(address.get(ir), atomic, align.get(ir), value.ty(ir))
+            }
             Inst::Alloca(alloca) => {
                 self.put("alloca ").ty(alloca.ty.get(ir));
                 operands()
@@ -167,79 +208,59 @@ impl Writer<'_> {
                 self.intrinsic(op, &format!("{}.p0", &op.name(ir)["calico.".len()..]), None)
             }
             Inst::Trap(_) => self.intrinsic(op, "trap", None),
-            Inst::Math(math) => {
-                use MathFunction::*;
-                let (function, input, result) = (math.function.get(ir), op.operand(ir, 0).ty(ir), math.result.ty(ir));
-                let overloads = [
-                    matches!(function, Scmp | Ucmp | Lround | Lrint).then_some(result),
-                    Some(input),
-                    (function == Ldexp).then_some(Type::I32),
-                ];
-                let name = overloads
-                    .into_iter()
-                    .flatten()
-                    .fold(function.name().replace('_', "."), |name, ty| format!("{name}.{}", ty.display(ir)));
-                self.intrinsic(op, &name, flag(false).filter(|_| matches!(function, Abs | Ctlz | Cttz)))
+
+            _ => {
+                let name = instruction.cast_kind().map_or("", CastKind::name);
+                self.put(name).put(" ").typed(op.operand(ir, 0)).put(" to ").ty(op.result(ir, 0).ty(ir))
             }
-            _ => match instruction.cast_kind() {
-                Some(kind) => {
-                    self.put(kind.name()).put(" ").list(operands(), Self::typed).put(" to ").ty(op.result(ir, 0).ty(ir))
-                }
-                None => self.put(&op.name(ir)["calico.".len()..]).operand_pair(op),
-            },
         }
     }
 
-    /// One `getelementptr` for each term, over a type of that many bytes.
+    /// One `getelementptr` for each term, over a type of that many bytes, and one for the offset.
     fn gep(&mut self, gep: Gep) -> &mut Self {
-        let (ir, result) = (self.ir, gep.result.value(self.ir));
-        let offset = (gep.offset.get(ir) != 0 || gep.indices.count(ir) == 0)
-            .then(|| (Attribute::int(ir, gep.offset.get(ir), Type::I64).into(), 1));
-        let count = gep.indices.count(ir) + usize::from(offset.is_some());
-        for (step, (index, scale)) in gep.terms(ir).chain(offset).enumerate() {
-            let name = |this: &mut Self, step: usize| {
-                _ = if step + 1 < count { this.item(result).put(".").number(step) } else { this.item(result) }
-            };
-            self.put(if step > 0 { "\n  " } else { "" });
+        let (ir, op) = (self.ir, *gep);
+        let (offset, term_count) = (gep.offset.get(ir), gep.indices.count(ir));
+        let has_offset = offset != 0 || term_count == 0;
+        // The address so far, unless it is still the base.
+        let mut partial: Option<String> = None;
+        let base = |this: &mut Self, partial: &Option<String>| match partial {
+            Some(name) => _ = this.put(name),
+            None => _ = this.item(gep.base.get(ir)),
+        };
+        for (step, (index, scale)) in gep.terms(ir).enumerate() {
             // No type has a negative size, so such a scale is multiplied in.
-            if !(0..1 << 47).contains(&scale) {
-                self.item(result).put(".w").number(step).put(" = getelementptr i8, ptr null, ").typed(index);
-                self.put("\n  ")
-                    .item(result)
-                    .put(".i")
-                    .number(step)
-                    .put(" = ptrtoint ptr ")
-                    .item(result)
-                    .put(".w")
-                    .number(step)
-                    .put(" to i64");
-                self.put("\n  ")
-                    .item(result)
-                    .put(".m")
-                    .number(step)
-                    .put(" = mul i64 ")
-                    .item(result)
-                    .put(".i")
-                    .number(step)
-                    .put(", ")
-                    .number(scale)
-                    .put("\n  ");
+            let product = (!(0..1 << 47).contains(&scale)).then(|| self.helper(op, format_args!("m{step}")));
+            if let Some(product) = &product {
+                let (widened, number) =
+                    (self.helper(op, format_args!("w{step}")), self.helper(op, format_args!("i{step}")));
+                self.define(&widened).put("getelementptr i8, ptr null, ").typed(index).next_line();
+                self.define(&number).put("ptrtoint ptr ").put(&widened).put(" to i64").next_line();
+                self.define(product).put("mul i64 ").put(&number).put(", ").number(scale).next_line();
             }
-            name(self, step);
-            match scale {
-                0 | 2..0x8000_0000_0000 => self.put(" = getelementptr [").number(scale).put(" x i8], ptr "),
-                _ => self.put(" = getelementptr i8, ptr "),
+            let next = (has_offset || step + 1 < term_count).then(|| self.helper(op, step));
+            match &next {
+                Some(name) => self.define(name),
+                None => self.assign(op),
             };
-            if step == 0 {
-                _ = self.item(gep.base.get(ir))
+            if product.is_some() || scale == 1 {
+                self.put("getelementptr i8, ptr ");
             } else {
-                name(self, step - 1)
+                self.put("getelementptr [").number(scale).put(" x i8], ptr ");
             }
-            if (0..1 << 47).contains(&scale) {
-                self.put(", ").typed(index)
-            } else {
-                self.put(", i64 ").item(result).put(".m").number(step)
+            base(self, &partial);
+            match &product {
+                Some(product) => self.put(", i64 ").put(product),
+                None => self.put(", ").typed(index),
             };
+            if next.is_some() {
+                self.next_line();
+            }
+            partial = next;
+        }
+        if has_offset {
+            self.assign(op).put("getelementptr i8, ptr ");
+            base(self, &partial);
+            self.put(", i64 ").number(offset);
         }
         self
     }
@@ -259,29 +280,27 @@ impl Writer<'_> {
         self.list(call.arguments.iter(ir).enumerate(), |this, (index, argument)| {
             this.parameter(argument.ty(ir), index, &passing).put(" ").item(argument)
         });
-        self.put(if call.returns_twice.get(ir) { ") returns_twice" } else { ")" })
+        self.put(")");
+        if call.returns_twice.get(ir) {
+            self.put(" returns_twice");
+        }
+        if call.nobuiltin.get(ir) { self.put(" nobuiltin") } else { self }
     }
 
     /// Calls `llvm.NAME` with the op's operands, and then `last`.
-    fn intrinsic(&mut self, op: Op, name: &str, last: Option<Item>) -> &mut Self {
-        let (ir, mut declaration) = (self.ir, Writer::new(self.ir, self.type_names));
-        let (result, arguments) = (op.results(ir).next().map(|result| result.ty(ir)), op.operands(ir).chain(last));
-        declaration
-            .put("declare ")
-            .result_type(None, result)
-            .put(" @llvm.")
-            .put(name)
-            .put("(")
-            .list(arguments.clone().map(|argument| argument.ty(ir)), Writer::ty)
-            .put(")\n");
+    pub(super) fn intrinsic(&mut self, op: Op, name: &str, last: Option<Item>) -> &mut Self {
+        let arguments = op.operands(self.ir).chain(last);
+        self.begin_intrinsic(op, name, last).list(arguments, Self::typed).put(")")
+    }
+
+    /// Declares `llvm.NAME` for those arguments, and writes its call up to the first.
+    pub(super) fn begin_intrinsic(&mut self, op: Op, name: &str, last: Option<Item>) -> &mut Self {
+        let (ir, mut declaration) = (self.ir, Writer::new(self.ir, self.shared));
+        let result = op.results(ir).next().map(|result| result.ty(ir));
+        declaration.put("declare ").result_type(None, result).put(" @llvm.").put(name).put("(");
+        declaration.list(op.operands(ir).chain(last).map(|argument| argument.ty(ir)), Writer::ty).put(")\n");
         self.intrinsics.insert(declaration.out);
-        self.put("call ")
-            .result_type(None, result)
-            .put(" @llvm.")
-            .put(name)
-            .put("(")
-            .list(arguments, Self::typed)
-            .put(")")
+        self.put("call ").result_type(None, result).put(" @llvm.").put(name).put("(")
     }
 }
 

@@ -3,14 +3,24 @@
 use irloom::definition::Parametric;
 use irloom::prelude::*;
 
-use super::module::Importer;
+use super::importer::Importer;
 use crate::calico::ir::*;
 
 /// Whether calls of `llvm.NAME` only inform the optimiser or the debugger.
 pub(super) fn is_hint(name: &str) -> bool {
-    ["lifetime.", "dbg.", "assume", "experimental.noalias.scope.decl", "prefetch", "donothing", "var.annotation"]
-        .iter()
-        .any(|hint| name.starts_with(hint))
+    [
+        "lifetime.",
+        "dbg.",
+        "assume",
+        "experimental.noalias.scope.decl",
+        "prefetch",
+        "donothing",
+        "var.annotation",
+        "fake.use",
+        "sideeffect",
+    ]
+    .iter()
+    .any(|hint| name.starts_with(hint))
 }
 
 /// The name without the types that LLVM appends, as in `memcpy.p0.p0.i64`.
@@ -30,13 +40,22 @@ impl Importer<'_> {
         let name = stem(name.is_ascii().then_some(name)?);
         match result {
             Some(ty) => self.intrinsic_value(name, arguments, ty).filter(|value| value.ty(&self.b) == ty).map(Some),
-            None => self.intrinsic_effect(name, arguments).map(|_| None),
+            None => self.intrinsic_effect(name, arguments).map(|()| None),
         }
     }
 
-    fn intrinsic_effect(&mut self, name: &str, arguments: &[Item]) -> Option<Op> {
+    fn intrinsic_effect(&mut self, name: &str, arguments: &[Item]) -> Option<()> {
         let b = &mut self.b;
-        Some(match (name.trim_end_matches(".inline"), arguments) {
+        match (name, arguments) {
+            ("memcpy.inline" | "memset.inline", &[destination, source, length, volatile]) => {
+                return inline_block(
+                    b,
+                    destination,
+                    source,
+                    length.constant(self.context)?,
+                    volatile != Attribute::FALSE.into(),
+                );
+            }
             (name @ ("memcpy" | "memmove" | "memset"), &[destination, source, length, volatile]) => {
                 let length =
                     if length.ty(b) == Type::I64 { length } else { CastKind::ZExt.build(b, length, Type::I64).into() };
@@ -53,7 +72,8 @@ impl Importer<'_> {
             ("stackrestore", &[top]) => *StackRestore::build(b, top),
             ("trap" | "ubsantrap", _) => *Trap::build(b),
             _ => return None,
-        })
+        };
+        Some(())
     }
 
     fn intrinsic_value(&mut self, name: &str, arguments: &[Item], ty: Type) -> Option<Item> {
@@ -65,12 +85,24 @@ impl Importer<'_> {
             ("objectsize", &[_, wants_least, ..]) => {
                 return Some(Attribute::int(b, if wants_least == Attribute::TRUE.into() { 0 } else { -1 }, ty).into());
             }
+            ("fptosi.sat", &[input]) => CastKind::FpToSi.build(b, input, ty),
+            ("fptoui.sat", &[input]) => CastKind::FpToUi.build(b, input, ty),
+            ("ptrmask", &[pointer, mask]) => {
+                let address = PtrToInt::build(b, pointer, Type::I64);
+                let masked = And::build(b, address.result, mask);
+                let distance = Sub::build(b, masked.result, address.result);
+                Gep::builder(b, pointer).indices([distance.result]).scales(vec![1]).build().result.value(b)
+            }
             ("stacksave", []) => StackSave::build(b).top.value(b),
             ("is.fpclass", &[input, classes]) => return is_float_class(b, input, classes.constant(self.context)?),
             ("load.relative", &[table, offset]) => {
                 let entry = Gep::builder(b, table).indices([offset]).scales(vec![1]).build();
                 let distance = Load::build(b, entry.result, Type::I32);
-                Gep::builder(b, table).indices([distance.result]).scales(vec![1]).build().result.value(b)
+                // As integers, because the result lies outside the table.
+                let (start, distance) =
+                    (PtrToInt::build(b, table, Type::I64), SExt::build(b, distance.result, Type::I64));
+                let target = Add::build(b, start.result, distance.result);
+                CastKind::IntToPtr.build(b, target.result.value(b).into(), ty)
             }
             _ => {
                 let keyword = name.replace('.', "_").replace("llr", "lr");
@@ -87,6 +119,33 @@ impl Importer<'_> {
         };
         Some(value.into())
     }
+}
+
+/// `llvm.memcpy.inline` and `llvm.memset.inline` must call no function, so they become loads and stores.
+fn inline_block(b: &mut Builder<'_>, destination: Item, source: Item, length: i64, is_volatile: bool) -> Option<()> {
+    const MAX_LENGTH: i64 = 1024;
+    if !(0..=MAX_LENGTH).contains(&length) {
+        return None;
+    }
+    let mut offset = 0;
+    while offset < length {
+        let size = 1 << (length - offset).min(8).ilog2();
+        let ty = Type::int(8 * size);
+        let word: Item = if source.ty(b) != Type::I8 {
+            let place = Gep::builder(b, source).offset(offset).build();
+            Load::builder(b, place.result, ty).align(1).volatile(is_volatile).build().result.value(b).into()
+        } else if size == 1 {
+            source
+        } else {
+            let ones = Attribute::int(b, 0x0101_0101_0101_0101_u64 >> (64 - 8 * size), ty);
+            let byte = ZExt::build(b, source, ty);
+            Mul::build(b, byte.result, ones).result.value(b).into()
+        };
+        let place = Gep::builder(b, destination).offset(offset).build();
+        Store::builder(b, word, place.result).align(1).volatile(is_volatile).build();
+        offset += i64::from(size);
+    }
+    Some(())
 }
 
 /// `llvm.is.fpclass`: each class is a range of the float's bits.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use irloom::{Context, Diagnostic, Location, Source};
+use irloom::{Context, Diagnostic, Location, Source, Type};
 
 pub(super) type Read<T> = Result<T, Box<Diagnostic>>;
 
@@ -15,6 +15,27 @@ pub(super) struct Scanner<'t> {
     position: usize,
     pub(super) line: u32,
     line_start: usize,
+}
+
+/// The name of a value or a block, still escaped.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum LocalName<'t> {
+    Number(u32),
+    Text(&'t str),
+}
+
+impl std::fmt::Display for LocalName<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "%{number}"),
+            Self::Text(text) => write!(f, "%{text}"),
+        }
+    }
+}
+
+pub(super) enum CommonType {
+    Pointer,
+    Other(Type),
 }
 
 #[inline]
@@ -41,7 +62,9 @@ impl<'t> Scanner<'t> {
     pub(super) fn lines_with(self, word: &'static str) -> impl Iterator<Item = Self> {
         let (text, mut line, mut line_start, mut line_end) = (self.text.as_bytes(), 1, 0, 0);
         memchr::memmem::find_iter(text, word).filter_map(move |found| {
-            (found >= line_end).then_some(())?;
+            if found < line_end {
+                return None;
+            }
             line += memchr::memchr_iter(b'\n', &text[line_start..found]).count() as u32;
             line_start = memchr::memrchr(b'\n', &text[..found]).map_or(0, |newline| newline + 1);
             line_end = memchr::memchr(b'\n', &text[found..]).map_or(text.len(), |rest| found + rest);
@@ -50,22 +73,38 @@ impl<'t> Scanner<'t> {
         })
     }
 
+    #[inline(always)]
+    fn rest(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+
     /// Passes `count` bytes, and then white space and comments.
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, count: usize) {
         self.position += count;
-        self.position += usize::from(self.peek() == b' ');
-        if self.peek() <= b' ' || self.peek() == b';' {
-            self.skip_space();
+        match self.text.as_bytes().get(self.position..) {
+            Some([b'!'..=b':' | b'<'.., ..]) => {}
+            Some([b' ', b'!'..=b':' | b'<'.., ..]) => self.position += 1,
+            _ => self.skip_space(),
         }
     }
 
     fn skip_space(&mut self) {
+        if let [b'\n', b' ', b' ', b'!'..=b':' | b'<'.., ..] = self.rest() {
+            self.line += 1;
+            self.line_start = self.position + 1;
+            self.position += 3;
+            return;
+        }
         loop {
             match self.peek() {
-                b' ' | b'\t' | b'\r' => self.position += 1,
+                b' ' | b'\t' | b'\r' => {
+                    self.position += self.rest().iter().take_while(|&&byte| byte == b' ').count().max(1)
+                }
                 b'\n' => {
-                    (self.position, self.line, self.line_start) = (self.position + 1, self.line + 1, self.position + 1)
+                    self.position += 1;
+                    self.line += 1;
+                    self.line_start = self.position;
                 }
                 b';' => self.position += self.rest_of_line().len(),
                 _ => return,
@@ -83,7 +122,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// The next byte; 0 at the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek(&self) -> u8 {
         self.text.as_bytes().get(self.position).copied().unwrap_or(0)
     }
@@ -92,7 +131,7 @@ impl<'t> Scanner<'t> {
         self.position == self.text.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
         if found {
@@ -101,7 +140,81 @@ impl<'t> Scanner<'t> {
         found
     }
 
-    #[inline]
+    /// Takes `text`, if the next bytes are exactly those. It is a short cut for the way that LLVM itself prints.
+    #[inline(always)]
+    pub(super) fn eat_exactly(&mut self, text: &str) -> bool {
+        let found = self.rest().starts_with(text.as_bytes());
+        if found {
+            self.advance(text.len());
+        }
+        found
+    }
+
+    /// Takes one of the few types that most of a file consists of, if a comma or a value follows it.
+    #[inline(always)]
+    pub(super) fn eat_common_type(&mut self) -> Option<CommonType> {
+        let (ty, length) = match self.rest() {
+            [b'p', b't', b'r', ..] => (CommonType::Pointer, 3),
+            [b'i', b'3', b'2', ..] => (CommonType::Other(Type::I32), 3),
+            [b'i', b'6', b'4', ..] => (CommonType::Other(Type::I64), 3),
+            [b'i', b'8', ..] => (CommonType::Other(Type::I8), 2),
+            _ => return None,
+        };
+        match self.rest()[length..] {
+            [b',', ..] => self.position += length,
+            [b' ', b'%' | b'@' | b'0'..=b'9' | b'-' | b'n', ..] => self.position += length + 1,
+            _ => return None,
+        }
+        Some(ty)
+    }
+
+    /// Takes a word of up to nine digits.
+    #[inline(always)]
+    pub(super) fn eat_small_number(&mut self) -> Option<u32> {
+        let mut number = 0;
+        for (length, &byte) in self.rest().iter().take(10).enumerate() {
+            if byte.is_ascii_digit() {
+                number = u32::wrapping_mul(number, 10).wrapping_add(u32::from(byte - b'0'));
+            } else if length > 0 && !is_name_byte(byte) {
+                self.advance(length);
+                return Some(number);
+            } else {
+                break;
+            }
+        }
+        None
+    }
+
+    /// `%name`.
+    #[inline(always)]
+    pub(super) fn local_name(&mut self) -> Read<LocalName<'t>> {
+        self.sigil(b'%')?;
+        self.bare_local_name()
+    }
+
+    #[inline(always)]
+    fn bare_local_name(&mut self) -> Read<LocalName<'t>> {
+        match self.eat_small_number() {
+            Some(number) => Ok(LocalName::Number(number)),
+            None => self.bare_name().map(LocalName::Text),
+        }
+    }
+
+    /// Takes `name:`, if that comes next.
+    pub(super) fn label(&mut self) -> Option<LocalName<'t>> {
+        if self.peek() != b'"' && !is_name_byte(self.peek()) {
+            return None;
+        }
+        let mut after = *self;
+        let name = after.bare_local_name().ok()?;
+        if !after.eat(b':') {
+            return None;
+        }
+        *self = after;
+        Some(name)
+    }
+
+    #[inline(always)]
     pub(super) fn expect(&mut self, byte: u8) -> Read<()> {
         if self.eat(byte) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(byte)))) }
     }
@@ -109,6 +222,9 @@ impl<'t> Scanner<'t> {
     /// Takes a comma, unless it only leads to an alignment or metadata.
     #[inline]
     pub(super) fn eat_list_comma(&mut self) -> bool {
+        if self.peek() != b',' {
+            return false;
+        }
         let mut after = *self;
         let continues = after.eat(b',')
             && after.peek() != b'!'
@@ -138,15 +254,19 @@ impl<'t> Scanner<'t> {
         word
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
-        let found = self.peek() == word.as_bytes()[0] && self.peek_word() == word;
+        let found = self
+            .rest()
+            .strip_prefix(word.as_bytes())
+            .is_some_and(|after| !after.first().is_some_and(|&byte| is_name_byte(byte)));
         if found {
             self.advance(word.len());
         }
         found
     }
 
+    #[inline(always)]
     pub(super) fn expect_word(&mut self, word: &str) -> Read<()> {
         if self.eat_word(word) { Ok(()) } else { Err(self.expected(&format!("`{word}`"))) }
     }
@@ -178,15 +298,21 @@ impl<'t> Scanner<'t> {
     /// A name after its `%`, `@` or `#`, still escaped.
     #[inline]
     pub(super) fn name(&mut self, sigil: u8) -> Read<&'t str> {
+        self.sigil(sigil)?;
+        self.bare_name()
+    }
+
+    #[inline(always)]
+    fn sigil(&mut self, sigil: u8) -> Read<()> {
         if self.peek() != sigil {
             return Err(self.expected(&format!("a name that starts with `{}`", char::from(sigil))));
         }
         self.position += 1;
-        self.bare_name()
+        Ok(())
     }
 
     #[inline]
-    pub(super) fn bare_name(&mut self) -> Read<&'t str> {
+    fn bare_name(&mut self) -> Read<&'t str> {
         match self.peek() {
             b'"' => self.raw_string(),
             byte if is_name_byte(byte) => Ok(self.word()),

@@ -1,0 +1,65 @@
+//! The C library of this process.
+
+#![allow(unsafe_code, reason = "foreign calls")]
+
+use std::ffi::{CString, c_void};
+use std::sync::LazyLock;
+
+/// The address of a function or variable of this process, the C library or its mathematics library.
+pub(crate) fn find_symbol(name: &[u8]) -> Option<usize> {
+    // SAFETY: the name is a C string, and the system's own library is harmless to load. It stays loaded.
+    static MATH: LazyLock<usize> =
+        LazyLock::new(|| unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW) } as usize);
+    let name = CString::new(name).ok()?;
+    let find = |library: *mut c_void| {
+        // SAFETY: the handle is from `dlopen`, or stands for the whole process.
+        let address = unsafe { libc::dlsym(library, name.as_ptr()) };
+        (!address.is_null()).then(|| address.expose_provenance())
+    };
+    // A program that is being interpreted may be about to read `errno`.
+    let before = errno::errno();
+    let found = find(libc::RTLD_DEFAULT).or_else(|| find(*MATH as *mut c_void));
+    errno::set_errno(before);
+    found
+}
+
+/// A function that registers handlers, and that the shared C library lacks: a linker adds it to each program.
+#[derive(Clone, Copy)]
+pub(crate) struct Registration {
+    /// The library's function that does the work.
+    pub(crate) target: &'static str,
+    /// How many handlers it takes. They are followed by zeros, and then by the address of the code that owns them.
+    pub(crate) handler_count: usize,
+    /// The position of that address among the arguments.
+    pub(crate) owner_position: usize,
+}
+
+impl Registration {
+    pub(crate) fn named(name: &[u8]) -> Option<Self> {
+        let (target, handler_count, owner_position) = match name {
+            b"atexit" => ("__cxa_atexit", 1, 2),
+            b"at_quick_exit" => ("__cxa_at_quick_exit", 1, 1),
+            b"pthread_atfork" | b"__pthread_atfork" => ("__register_atfork", 3, 3),
+            _ => return None,
+        };
+        Some(Self { target, handler_count, owner_position })
+    }
+}
+
+pub(crate) fn flush_streams() {
+    // SAFETY: a null stream means all of them.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}
+
+pub(crate) fn set_errno(code: i32) {
+    errno::set_errno(errno::Errno(code));
+}
+
+/// The address of the environment's table, which is `main`'s third argument.
+pub(crate) fn environment() -> usize {
+    unsafe extern "C" {
+        static environ: usize;
+    }
+    // SAFETY: it is only read.
+    unsafe { environ }
+}

@@ -1,0 +1,9 @@
+//! What the interpreter and the JIT need from the system to run a C program.
+
+mod library;
+mod pages;
+mod process;
+
+pub(crate) use library::{Registration, environment, find_symbol, flush_streams, set_errno};
+pub(crate) use pages::Pages;
+pub(crate) use process::{Ending, run_apart};

@@ -1,0 +1,23 @@
+//! Running a whole program.
+
+use std::io;
+
+use irloom::prelude::*;
+
+use super::foreign::IS_INTERPRETING;
+use super::machine::{Machine, Stop};
+use super::report::{self, Outcome};
+
+/// Interprets the entry function for at most `fuel` ops, in a process of its own which `prepare` sets up.
+pub(super) fn run(ir: &Ir, step: &StepContext<'_>, fuel: u64, prepare: impl FnOnce()) -> io::Result<Outcome> {
+    let entry = step.option("entry").unwrap_or_else(|| "main".to_owned());
+    report::run_apart(ir, || {
+        prepare();
+        IS_INTERPRETING.set(true);
+        let mut machine = Machine::new(ir, fuel);
+        match machine.load_module().and_then(|()| machine.run_main(&entry, &step.settings().program_arguments)) {
+            Ok(status) | Err(Stop::Exit(status)) => status,
+            Err(Stop::Fault(fault)) => report::end_with_fault(ir, &fault),
+        }
+    })
+}

@@ -1,0 +1,116 @@
+//! Functions and globals, as LLVM's text.
+
+use irloom::prelude::*;
+
+use super::writer::{Writer, keyword};
+use crate::calico::ir::*;
+
+impl Writer<'_> {
+    pub(super) fn used_list(&mut self, symbols: &[Op]) {
+        let ir = self.ir;
+        let is_used = |op: &&Op| {
+            op.cast::<Func>(ir).is_some_and(|function| function.used.get(ir))
+                || op.cast::<Global>(ir).is_some_and(|global| global.used.get(ir))
+        };
+        let names: Vec<Name> = symbols.iter().filter(is_used).filter_map(|op| op.symbol_name(ir)).collect();
+        if !names.is_empty() {
+            self.put("@llvm.used = appending global [").number(names.len()).put(" x ptr] [");
+            self.list(names, |this, name| this.put("ptr ").global_name(name));
+            self.put("], section \"llvm.metadata\"\n");
+        }
+    }
+
+    fn prefix(&mut self, linkage: Linkage, visibility: Option<Visibility>, is_defined: bool) -> &mut Self {
+        let linkage_word = match linkage {
+            Linkage::External => None,
+            Linkage::Weak if !is_defined => Some("extern_weak"),
+            _ => Some(keyword(self.ir, &linkage)),
+        };
+        let visibility_word =
+            visibility.filter(|_| !linkage.is_local()).map(|visibility| keyword(self.ir, &visibility));
+        for word in linkage_word.into_iter().chain(visibility_word) {
+            self.put(word).put(" ");
+        }
+        self
+    }
+
+    pub(super) fn symbol(&mut self, op: Op) -> Result<(), Diagnostic> {
+        let ir = self.ir;
+        let is_illegal = |name: &[u8]| name.is_empty() || name.contains(&0) || name.starts_with(b"llvm.");
+        if op.symbol_name(ir).is_some_and(|name| is_illegal(name.bytes(ir))) {
+            return Err(Diagnostic::error(
+                op.location(ir),
+                "in LLVM IR a name cannot be empty, hold a NUL or begin with `llvm.`",
+            ));
+        }
+        if let Some(global) = op.cast::<Global>(ir) {
+            self.global_name(global.name.get(ir)).put(" = ").prefix(
+                global.linkage.get(ir),
+                global.visibility.get(ir),
+                true,
+            );
+            self.put(if global.constant.get(ir) { "constant " } else { "global " })
+                .typed_constant(global.value.get(ir));
+            self.put(", align ").number(global.alignment(ir)).put("\n");
+        } else if let Some(global) = op.cast::<ExternGlobal>(ir) {
+            self.global_name(global.name.get(ir)).put(if global.weak.get(ir) {
+                " = extern_weak "
+            } else {
+                " = external "
+            });
+            self.prefix(Linkage::External, global.visibility.get(ir), false)
+                .put("global ")
+                .ty(global.ty.get(ir))
+                .put("\n");
+        } else if let Some((function, signature)) =
+            op.cast::<Func>(ir).and_then(|function| Some((function, function.function_type(ir)?)))
+        {
+            return self.function(function, signature);
+        } else {
+            return self.foreign(op, "");
+        }
+        Ok(())
+    }
+
+    fn function(&mut self, function: Func, signature: &FunctionType) -> Result<(), Diagnostic> {
+        let (ir, is_defined, passing) =
+            (self.ir, function.body.entry(self.ir).is_some(), function.passing.get(self.ir));
+        self.put(if is_defined { "\ndefine " } else { "declare " }).prefix(
+            function.linkage.get(ir),
+            function.visibility.get(ir),
+            is_defined,
+        );
+        self.result_type(function.extension.get(ir), signature.result)
+            .put(" ")
+            .global_name(function.name.get(ir))
+            .put("(");
+        self.list(signature.parameters.iter().enumerate(), |this, (index, &ty)| {
+            this.parameter(ty, index, &passing);
+            if is_defined { this.put(" %v").number(index) } else { this }
+        });
+        self.ellipsis(signature.variadic, signature.parameters.len());
+        for (flag, word) in function.flags() {
+            if flag.get(ir) && word != "used" {
+                self.put(" ").put(word);
+            }
+        }
+        if function.nobuiltin.get(ir) {
+            self.put(" \"no-builtins\"");
+        }
+        if let Some(protector) = function.stack_protector.get(ir) {
+            self.put(" ").put(keyword(ir, &protector));
+        }
+        // A frame must not step over the guard page below a stack.
+        if is_defined {
+            self.put(" \"probe-stack\"=\"inline-asm\"");
+        }
+        if let Some(align) = function.align.get(ir) {
+            self.put(" align ").number(align);
+        }
+        if is_defined {
+            self.put(" {\n").body(function)?;
+        }
+        self.put(if is_defined { "}\n" } else { "\n" });
+        Ok(())
+    }
+}
