@@ -34,7 +34,7 @@ fn argument(
         Role::Result => (quote!(#library::Type), quote!(#state.add_result(#slot, #name);)),
         Role::Successor => (quote!(#library::Block), quote!(#state.add_successor(#slot, #name);)),
         Role::Attribute | Role::Region => {
-            (input, quote!(#state.set_attribute(#slot, #library::__private::constant(#item));))
+            (input, quote!(#state.set_attribute(#slot, #library::definition::derived::constant(#item));))
         }
     };
     match field.arity {
@@ -74,7 +74,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
         required.iter().map(|field| argument(library, field, &quote!(#builder), &quote!(#state))).unzip();
     let begin = quote! {
         #[allow(unused_mut)]
-        let mut #state = #builder.__begin(<#op as #library::Operation>::definition());
+        let mut #state = #builder.begin(<#op as #library::Operation>::definition());
         #(#adds)*
     };
     let build = quote! {
@@ -84,7 +84,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
             #[track_caller]
             #visibility fn build(#builder: &mut #library::Builder<'_>, #(#names: #types),*) -> Self {
                 #begin
-                <Self as #library::Operation>::from_op(#builder.__finish(#state))
+                <Self as #library::Operation>::from_op(#builder.finish(#state))
             }
         }
     };
@@ -141,7 +141,7 @@ pub(crate) fn constructors(library: &TokenStream, input: &DeriveInput, given: &[
             /// Inserts the op.
             #[track_caller]
             #visibility fn build(self) -> #op {
-                <#op as #library::Operation>::from_op(self.0.__finish(self.1))
+                <#op as #library::Operation>::from_op(self.0.finish(self.1))
             }
         }
     }

@@ -45,7 +45,7 @@ pub(crate) fn find<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a At
 /// The attributes that the derives read, other than the one with the name.
 const HELPERS: [(&str, &str); 4] = [
     ("syntax", "the struct"),
-    ("default", "a field that holds an attribute or a parameter"),
+    ("default", "a field of type `Attr`, or a parameter of a type or attribute"),
     ("args", "a field of type `Successor`"),
     ("inferred", "a field of type `Output`"),
 ];
@@ -153,8 +153,8 @@ pub(crate) fn constant_definition(
     let kind = quote::quote_spanned!(syn::spanned::Spanned::span(ty)=> <#ty as #library::AttrValue>::KIND);
     let default = default.map(|default| {
         quote!(.with_default(&|context| {
-            static CACHE: #library::__private::DefaultCache = #library::__private::DefaultCache::new();
-            #library::__private::default::<#ty, _>(&CACHE, context, || #default)
+            static CACHE: #library::definition::derived::DefaultCache = #library::definition::derived::DefaultCache::new();
+            #library::definition::derived::default::<#ty, _>(&CACHE, context, || #default)
         }))
     });
     quote!(#library::definition::FieldDef::new(#name, #doc, #library::definition::Arity::#arity, #library::definition::Content::Constant(#kind)) #default)

@@ -74,16 +74,16 @@ impl<'a> Field<'a> {
         if argument.is_none() && !example.is_empty() {
             return Err(Error::new_spanned(&field.ty, format!("say what it holds, as in `{kind}<{example}>`")));
         }
-        check_placement(&field.attrs, &["default", "args", "inferred"])?;
-        let only_on = |attribute: &str, wanted: &str| match find(&field.attrs, attribute) {
-            Some(found) if kind != wanted => {
-                Err(Error::new_spanned(found, format!("`#[{attribute}]` applies only to a field of type `{wanted}`")))
-            }
-            found => Ok(found),
+        let allowed: &[&str] = match kind {
+            "Attr" => &["default"],
+            "Successor" => &["args"],
+            "Output" => &["inferred"],
+            _ => &[],
         };
-        let default = only_on("default", "Attr")?.map(syn::Attribute::parse_args).transpose()?;
-        let block_arguments = only_on("args", "Successor")?.map(syn::Attribute::parse_args).transpose()?;
-        let is_inferred = only_on("inferred", "Output")?.is_some();
+        check_placement(&field.attrs, allowed)?;
+        let default = find(&field.attrs, "default").map(syn::Attribute::parse_args).transpose()?;
+        let block_arguments = find(&field.attrs, "args").map(syn::Attribute::parse_args).transpose()?;
+        let is_inferred = find(&field.attrs, "inferred").is_some();
         let siblings = || earlier.iter().filter(|other| other.role == role);
         let clash = match kind {
             _ if siblings().count() > usize::from(u8::MAX) - 1 => Some("an op has at most 255 fields of one sort"),

@@ -9,6 +9,7 @@ mod common;
 mod field;
 mod operation;
 mod parametric;
+mod step_options;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
@@ -49,6 +50,9 @@ pub fn derive_operation(input: TokenStream) -> TokenStream {
 /// `#[ty(name = "dialect.type")]` is required, and may add `verify = path`, a
 /// `fn(&Self, &Context) -> Result<(), Diagnostic>`. `#[syntax("...")]` is the format between `<` and `>`.
 /// The fields are `AttrValue`s, and may have a `#[default(value)]`.
+///
+/// Its constants are the attributes of its dialect. `constants = path`, a `fn(&Context, Attribute) -> bool`, admits
+/// others, such as strings or symbols.
 #[proc_macro_derive(Type, attributes(ty, syntax, default))]
 pub fn derive_type(input: TokenStream) -> TokenStream {
     parametric::derive_type(&parse_macro_input!(input as DeriveInput))
@@ -59,9 +63,27 @@ pub fn derive_type(input: TokenStream) -> TokenStream {
 /// Makes a struct, or an enum without data, a dialect's attribute.
 ///
 /// It is declared like a type, with `#[attribute(name = "...")]`. An enum's cases are written in snake case.
+///
+/// As an operand it may have the types of its dialect. `types = path`, a `fn(&Context, Type) -> bool`, admits others.
 #[proc_macro_derive(Attribute, attributes(attribute, syntax, default))]
 pub fn derive_attribute(input: TokenStream) -> TokenStream {
     parametric::derive_attribute(&parse_macro_input!(input as DeriveInput))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// Makes a struct the options of a step: each field is a flag, and its doc comment is the flag's help.
+///
+/// | Field | Flag |
+/// |---|---|
+/// | `keep_going: bool` | `--keep-going` |
+/// | `font: Option<T>` | `--font VALUE`, where `T: FromStr` |
+/// | `#[option(default = 40)] limit: T` | `--limit VALUE`, where `T: FromStr + Display`; the help shows the default |
+///
+/// `#[option(value = "N")]` names the value in the help, and `#[option(name = "...")]` gives the flag another name.
+#[proc_macro_derive(StepOptions, attributes(option))]
+pub fn derive_step_options(input: TokenStream) -> TokenStream {
+    step_options::derive(&parse_macro_input!(input as DeriveInput))
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

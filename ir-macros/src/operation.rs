@@ -16,6 +16,8 @@ use crate::field::{Arity, Field, Role};
 
 const TRAITS: [&str; 8] =
     ["Pure", "Removable", "Commutative", "Terminator", "Return", "Isolated", "TopLevel", "Metadata"];
+const INTERFACES: [&str; 8] =
+    ["CallSite", "Callable", "ConditionalBranch", "Discardable", "Effects", "Fold", "Interpret", "Merge"];
 /// The library's constraints that accept one type.
 const EXACT: [&str; 7] = ["I1", "I8", "I16", "I32", "I64", "F32", "F64"];
 
@@ -233,8 +235,11 @@ impl<'a> Op<'a> {
         let mut table =
             quote!(#module::OpDef::new(#name, #doc, [#(#lists),*], #text) #(.with_trait(#library::Trait::#traits))*);
         for Field { kind, slot, .. } in &self.fields {
-            table.extend((*kind == "Incoming").then(|| quote!(.with_incoming())));
-            table.extend((*kind == "SymbolName").then(|| quote!(.with_symbol(#slot))));
+            match *kind {
+                "Incoming" => table.extend(quote!(.with_incoming())),
+                "SymbolName" => table.extend(quote!(.with_symbol(#slot))),
+                _ => {}
+            }
         }
         let sets = self.same_types.iter().map(|set| {
             let (roles, slots): (Vec<_>, Vec<_>) = set
@@ -248,18 +253,54 @@ impl<'a> Op<'a> {
         let casters = options
             .interfaces
             .iter()
-            .map(|interface| quote!(&#module::Caster::<dyn #interface>(|op| ::std::boxed::Box::new(#view))));
-        table.extend(quote! {
-            .with_same_types(&[#(#sets),*])
-            .with_parents(const { &[#(#module::Link::new(&<#parents as #library::Operation>::definition)),*] })
-            .with_patterns(&[#((#pattern_names, |op, rewriter| #patterns(#view, rewriter))),*])
-            .with_interfaces(const { &[#(#casters),*] })
-        });
-        table.extend(options.verify.as_ref().map(|_| quote!(.with_check(|ir, op| #op::__VERIFY(#view, ir)))));
-        table.extend(options.infer.as_ref().map(|_| quote!(.with_infer(|ir, op| #op::__INFER(#view, ir)))));
-        let custom = quote!(<#op as #library::syntax::CustomSyntax>);
-        table.extend(syntax.is_none().then(|| quote!(.with_custom_syntax(|parser| #custom::parse(parser).map(|op| *op), |op, printer| #custom::print(#view, printer)))));
+            .map(|interface| quote!(&#module::Caster::<dyn #interface> { boxed: |op| ::std::boxed::Box::new(#view), lend: |op, ask| ask(&#view) }));
+        if !self.same_types.is_empty() {
+            table.extend(quote!(.with_same_types(&[#(#sets),*])));
+        }
+        if !parents.is_empty() {
+            let links = quote!(#(#module::Link::new(&<#parents as #library::Operation>::definition)),*);
+            table.extend(quote!(.with_parents(const { &[#links] })));
+        }
+        if !patterns.is_empty() {
+            let named = quote!(#((#pattern_names, |op, rewriter| #patterns(#view, rewriter))),*);
+            table.extend(quote!(.with_patterns(const { &#library::rewrite::CanonicalPatterns(&[#named]) })));
+        }
+        if !options.interfaces.is_empty() {
+            table.extend(quote!(.with_interfaces(const { &[#(#casters),*] })));
+        }
+        if options.verify.is_some() {
+            table.extend(quote!(.with_check(|ir, op| #op::__VERIFY(#view, ir))));
+        }
+        if options.infer.is_some() {
+            table.extend(quote!(.with_infer(|ir, op| #op::__INFER(#view, ir))));
+        }
+        if syntax.is_none() {
+            let custom = quote!(<#op as #library::syntax::CustomSyntax>);
+            let parse = quote!(#library::syntax::ParseOp(|parser| #custom::parse(parser).map(|op| *op)));
+            let print = quote!(#library::syntax::PrintOp(|op, printer| #custom::print(#view, printer)));
+            table.extend(quote!(.with_custom_syntax(const { &#parse }, const { &#print })));
+        }
         Ok(table)
+    }
+
+    /// Refuses an op that implements one of the library's interfaces without listing it, which no pass would see.
+    fn check_interfaces_are_listed(&self) -> TokenStream {
+        let (op, library) = (&self.input.ident, &self.library);
+        let is_listed = |name: &str| {
+            self.options.interfaces.iter().any(|path| path.segments.last().is_some_and(|last| last.ident == name))
+        };
+        let assertions = INTERFACES.into_iter().filter(|name| !is_listed(name)).map(|name| {
+            let message = format!("`{op}` implements `{name}`, but no pass can find that; add `implements({name})` to its `#[op(...)]`");
+            let name = format_ident!("{name}");
+            quote_spanned!(op.span()=> ::core::assert!(!#library::definition::derived::Implements::<#op>::#name, #message);)
+        });
+        quote! {
+            const _: () = {
+                #[allow(unused_imports)]
+                use #library::definition::derived::ImplementsNone as _;
+                #(#assertions)*
+            };
+        }
     }
 
     fn emit(&self, name: &LitStr) -> Result<TokenStream> {
@@ -283,6 +324,7 @@ impl<'a> Op<'a> {
             (None, first) => first.map(|Field { ident, .. }| quote!(self.#ident.owner())).unwrap_or_default(),
         };
         let (verify, infer) = (self.options.verify.iter(), self.options.infer.iter());
+        let listed = self.check_interfaces_are_listed();
         Ok(quote! {
             // Constants of the op itself, so that the author's expressions can say `Self`.
             impl #op {
@@ -291,6 +333,7 @@ impl<'a> Op<'a> {
             }
 
             #assertions
+            #listed
             #constructors
 
             impl #library::Operation for #op {

@@ -9,20 +9,38 @@ use crate::common::{
     set_once, snake_case, unknown_option,
 };
 
-fn options(input: &DeriveInput, attribute: &str) -> Result<(LitStr, Option<Expr>)> {
-    check_placement(&input.attrs, &["op", "ty", "attribute", "syntax"])?;
-    let (mut name, mut verify) = (None, None);
-    for found in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
-        found.parse_nested_meta(|meta| {
-            match meta.path.get_ident().map(Ident::to_string).as_deref() {
-                Some("name") => set_once(&mut name, &meta)?,
-                Some("verify") => set_once(&mut verify, &meta)?,
-                _ => return Err(unknown_option(&meta, &["name", "verify"])),
-            }
-            Ok(())
-        })?;
+/// What `#[ty(...)]` or `#[attribute(...)]` says.
+struct Options {
+    name: LitStr,
+    verify: Option<Expr>,
+    /// Which constants a type has, or which types an attribute has.
+    suits: Option<Expr>,
+}
+
+impl Options {
+    fn parse(input: &DeriveInput, attribute: &str, suits_key: &'static str) -> Result<Self> {
+        check_placement(&input.attrs, &["op", "ty", "attribute", "syntax"])?;
+        let (mut name, mut verify, mut suits) = (None, None, None);
+        for found in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
+            found.parse_nested_meta(|meta| match meta.path.get_ident().map(Ident::to_string).as_deref() {
+                Some("name") => set_once(&mut name, &meta),
+                Some("verify") => set_once(&mut verify, &meta),
+                Some(key) if key == suits_key => set_once(&mut suits, &meta),
+                _ => Err(unknown_option(&meta, &["name", "verify", suits_key])),
+            })?;
+        }
+        Ok(Self { name: full_name(name, input, attribute)?, verify, suits })
     }
-    Ok((full_name(name, input, attribute)?, verify))
+
+    /// The call that puts `suits` into the table, and the constant that it needs. `subject` is what the author's
+    /// function is given of `constant`, with its type.
+    fn suitability(&self, library: &TokenStream, ty: &Ident, subject: [TokenStream; 2]) -> [TokenStream; 2] {
+        let (Some(suits), [subject, subject_type]) = (&self.suits, subject) else { return Default::default() };
+        [
+            quote!(.with_constants(|context, constant| #ty::__SUITS(context, #subject))),
+            quote!(impl #ty { const __SUITS: fn(&#library::Context, #subject_type) -> bool = #suits; }),
+        ]
+    }
 }
 
 fn parametric_impl(
@@ -52,7 +70,13 @@ fn parametric_impl(
     }
 }
 
-fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: Option<&Expr>) -> Result<TokenStream> {
+fn structure(
+    library: &TokenStream,
+    input: &DeriveInput,
+    options: &Options,
+    suits: &TokenStream,
+) -> Result<TokenStream> {
+    let (name, verify) = (&options.name, options.verify.as_ref());
     let fields = match &input.data {
         Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
         _ => {
@@ -78,12 +102,12 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
     compile_format(&syntax, &described, |index| idents[index].span())?;
     let (ty, doc, positions) = (&input.ident, doc(&input.attrs), 0..idents.len());
     let check = verify.map(
-        |_| quote!(.with_check(|context, parameters| #library::__private::check(#ty::__VERIFY, context, parameters))),
+        |_| quote!(.with_check(|context, parameters| #library::definition::derived::check(#ty::__VERIFY, context, parameters))),
     );
     let parametric = parametric_impl(
         library,
         ty,
-        &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check),
+        &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check #suits),
         &quote!(#(#library::AttrValue::to_attribute(&self.#idents, context)),*),
         &quote!(::core::option::Option::Some(Self { #(#idents: parameters.get(#positions)?.get(context)?),* })),
     );
@@ -98,8 +122,10 @@ fn structure(library: &TokenStream, input: &DeriveInput, name: &LitStr, verify: 
 }
 
 pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
-    let (library, ty, (name, verify)) = (library(), &input.ident, options(input, "ty")?);
-    let parametric = structure(&library, input, &name, verify.as_ref())?;
+    let (library, ty) = (library(), &input.ident);
+    let options = Options::parse(input, "ty", "constants")?;
+    let [suits, suits_constant] = options.suitability(&library, ty, [quote!(constant), quote!(#library::Attribute)]);
+    let parametric = structure(&library, input, &options, &suits)?;
     let is_unit = matches!(&input.data, Data::Struct(data) if data.fields.is_empty());
     let only = is_unit.then(|| {
         quote! {
@@ -107,9 +133,11 @@ pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
                 ::core::option::Option::Some(|context| #library::DialectType::intern(&#ty {}, context));
         }
     });
-    let description = format!("a `!{}`", name.value());
+    let description = format!("a `!{}`", options.name.value());
     Ok(quote! {
         #parametric
+
+        #suits_constant
 
         impl #library::DialectType for #ty {}
 
@@ -129,7 +157,13 @@ pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
 }
 
 /// An enum's table, its way to an attribute, and its way back.
-fn enumeration(library: &TokenStream, input: &DeriveInput, data: &DataEnum, name: &LitStr) -> Result<[TokenStream; 3]> {
+fn enumeration(
+    library: &TokenStream,
+    input: &DeriveInput,
+    data: &DataEnum,
+    name: &LitStr,
+    suits: &TokenStream,
+) -> Result<[TokenStream; 3]> {
     if let Some(variant) = data.variants.iter().find(|variant| !variant.fields.is_empty()) {
         return Err(Error::new_spanned(
             &variant.fields,
@@ -144,7 +178,7 @@ fn enumeration(library: &TokenStream, input: &DeriveInput, data: &DataEnum, name
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let (doc, keywords, indices) =
         (doc(&input.attrs), variants.iter().map(|variant| snake_case(variant)), Vec::from_iter(0..variants.len()));
-    let table = quote!(#library::definition::ParamDef::new(#name, #doc, &[], "").with_cases(&[#(#keywords),*]));
+    let table = quote!(#library::definition::ParamDef::new(#name, #doc, &[], "").with_cases(&[#(#keywords),*]) #suits);
     Ok([
         parametric_impl(library, &input.ident, &table, &quote!(), &quote!(::core::option::Option::None)),
         quote!(#library::AttributeKind::Case(own, match self { #(Self::#variants => #indices),* })),
@@ -153,15 +187,21 @@ fn enumeration(library: &TokenStream, input: &DeriveInput, data: &DataEnum, name
 }
 
 pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
-    let (library, ty, (name, verify)) = (library(), &input.ident, options(input, "attribute")?);
+    let (library, ty) = (library(), &input.ident);
+    let options = Options::parse(input, "attribute", "types")?;
+    let [suits, suits_constant] =
+        options.suitability(&library, ty, [quote!(constant.ty(context)), quote!(#library::Type)]);
     let parametric = quote!(<Self as #library::definition::Parametric>);
     let [definition, to, from] = match &input.data {
-        Data::Enum(_) if verify.is_some() => {
-            return Err(Error::new_spanned(verify, "every case of an enum is valid; verify in the op that holds it"));
+        Data::Enum(_) if options.verify.is_some() => {
+            return Err(Error::new_spanned(
+                &options.verify,
+                "every case of an enum is valid; verify in the op that holds it",
+            ));
         }
-        Data::Enum(data) => enumeration(&library, input, data, &name)?,
+        Data::Enum(data) => enumeration(&library, input, data, &options.name, &suits)?,
         _ => [
-            structure(&library, input, &name, verify.as_ref())?,
+            structure(&library, input, &options, &suits)?,
             quote!(#library::AttributeKind::Dialect(own, &#parametric::to_parameters(self, context))),
             quote!(#library::AttributeKind::Dialect(found, parameters) if found == own => #parametric::from_parameters(context, parameters),),
         ],
@@ -189,6 +229,15 @@ pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
             }
         }
 
-        #library::__constant_operand!([] #ty);
+        impl #library::definition::OperandKind for #ty {
+            type Read = Self;
+            const CONTENT: #library::definition::Content = #library::definition::Content::Constant(<Self as #library::AttrValue>::KIND);
+
+            fn read(context: &#library::Context, item: #library::Item) -> ::core::option::Option<Self> {
+                item.constant(context)
+            }
+        }
+
+        #suits_constant
     })
 }

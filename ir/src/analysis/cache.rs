@@ -1,10 +1,8 @@
 use std::any::{Any, TypeId};
-use std::sync::{Arc, Mutex, PoisonError};
-
-use hashbrown::HashMap;
+use std::sync::{Arc, PoisonError};
 
 use super::DominatorTree;
-use crate::{Ir, Region};
+use crate::core::{Ir, Region};
 
 /// Facts about a region that [`Ir::analysis`] computes once and keeps until an edit outdates them.
 pub trait Analysis: Any + Send + Sync {
@@ -23,12 +21,6 @@ impl Analysis for DominatorTree {
     }
 }
 
-/// The results of one kind of analysis, all made at one revision.
-type Results = (u64, HashMap<Region, Arc<dyn Any + Send + Sync>>);
-
-#[derive(Default)]
-pub(crate) struct Cache(Mutex<HashMap<TypeId, Results>>);
-
 impl Ir {
     /// The analysis `A` of `region`, from the cache if no edit since can have changed it.
     ///
@@ -36,7 +28,7 @@ impl Ir {
     #[track_caller]
     pub fn analysis<A: Analysis>(&self, region: Region) -> Arc<A> {
         let revision = if A::CONTROL_FLOW_ONLY { self.control_flow_revision() } else { self.revision() };
-        let lock = || self.analyses.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || self.analyses.lock().unwrap_or_else(PoisonError::into_inner);
         let known = lock()
             .get(&TypeId::of::<A>())
             .filter(|results| results.0 == revision)

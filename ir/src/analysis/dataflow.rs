@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use crate::{Attribute, Block, Ir, Item, Op, SideTable, Value};
+use crate::core::{Attribute, Block, Ir, Item, Op, SideTable, Value};
 
 /// A lattice of facts about values, for [`Solution`]. It must have no endless rising chain.
 pub trait Dataflow {
@@ -52,7 +52,7 @@ impl<F: Clone + PartialEq> Solution<F> {
         // Values from around the root have no op here to give them a fact.
         let around = root
             .ancestors(ir)
-            .take_while(|_| !root.has(ir, crate::Trait::Isolated))
+            .take_while(|_| !root.has(ir, crate::core::Trait::Isolated))
             .flat_map(|op| op.regions(ir))
             .flat_map(|region| region.blocks(ir));
         around

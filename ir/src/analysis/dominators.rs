@@ -1,7 +1,7 @@
 //! Dominators by semi-NCA (Georgiadis, *Linear-Time Algorithms for Dominators and Related Problems*, 2005).
 
 use super::flow_graph::{Adjacency, FlowGraph, NONE};
-use crate::{Block, Ir, Op, Region, SideTable, Value};
+use crate::core::{Block, Ir, Op, Region, SideTable, Value};
 
 /// The dominator tree of a region, or its post-dominator tree. Queries take constant time.
 ///

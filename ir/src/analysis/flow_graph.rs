@@ -1,6 +1,6 @@
 //! A region's control flow as numbered nodes, which the analyses walk without touching the IR.
 
-use crate::{Block, Ir, Region, SideTable};
+use crate::core::{Block, Ir, Region, SideTable};
 
 pub(super) const NONE: u32 = u32::MAX;
 

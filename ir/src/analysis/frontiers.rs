@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use super::DominatorTree;
-use crate::Block;
+use crate::core::Block;
 
 /// Answers questions about the frontiers of one [`DominatorTree`], reusing its memory between them.
 #[derive(Debug)]

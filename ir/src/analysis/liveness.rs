@@ -1,5 +1,5 @@
 use super::Analysis;
-use crate::{Block, Ir, Op, Region, SideTable, Value};
+use crate::core::{Block, Ir, Op, Region, SideTable, Value};
 
 /// Which of a region's values are live at the edges of its blocks.
 ///

@@ -1,5 +1,5 @@
 use super::{Analysis, DominatorTree};
-use crate::{Block, Ir, Region, SideTable};
+use crate::core::{Block, Ir, Region, SideTable};
 
 /// A region's natural loops and how they nest. A loop goes by its header, the block that dominates it.
 ///

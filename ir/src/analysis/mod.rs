@@ -9,7 +9,6 @@ mod liveness;
 mod loops;
 
 pub use cache::Analysis;
-pub(crate) use cache::Cache;
 pub use dataflow::{Dataflow, Solution};
 pub use dominators::DominatorTree;
 pub use flow_graph::reverse_post_order;

@@ -1,11 +1,10 @@
 //! An input file, and its text.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{is_standard, reason};
-use crate::{Context, Diagnostic, Location, Source, limits};
+use crate::core::{Context, Diagnostic, Location, Source, limits};
 
 /// The content of an input file, and where it came from.
 #[derive(Clone, Debug)]
@@ -32,8 +31,8 @@ impl Input {
     pub fn read(path: impl AsRef<Path>) -> Result<Input, Diagnostic> {
         let path = path.as_ref();
         let (name, bytes) = match is_standard(path) {
-            true => ("<stdin>".to_owned(), read_all(io::stdin().lock(), 0)),
-            false => (path.display().to_string(), read_limited(path)),
+            true => ("<stdin>".to_owned(), limits::read_all(io::stdin().lock(), 0)),
+            false => (path.display().to_string(), limits::read_file(path)),
         };
         let bytes = bytes.map_err(|error| format!("cannot read `{name}`: {}", reason(&error)))?;
         Ok(Input { name, path: Some(path.to_owned()).filter(|path| !is_standard(path)), bytes })
@@ -44,8 +43,7 @@ impl Input {
         Input { name: name.into(), path: None, bytes: bytes.into() }
     }
 
-    /// Other content under the same name and folder, such as a piece of the file. Not part of the API.
-    #[doc(hidden)]
+    /// Other content under the same name and folder, such as a piece of the file.
     #[must_use]
     pub fn with_bytes(&self, bytes: impl Into<Vec<u8>>) -> Input {
         Input { name: self.name.clone(), path: self.path.clone(), bytes: bytes.into() }
@@ -78,11 +76,11 @@ impl Input {
         match decode(self.bytes) {
             // UTF-16 can grow by half, and input from memory has not been measured.
             Ok(text) if text.len() as u64 > limits::FILE_SIZE => {
-                Err(format!("cannot read `{}`: {}", self.name, too_large()).into())
+                Err(format!("cannot read `{}`: {}", self.name, limits::too_large()).into())
             }
             Ok(text) => {
                 match self.path.filter(|path| path.is_file()) {
-                    Some(path) => source.set_path(context, path),
+                    Some(path) => source.set_reader(context, move || std::fs::read(path).ok().map(decode_lossy)),
                     None => source.set_text(context, text.clone()),
                 }
                 Ok(SourceText { source, text, folder })
@@ -99,25 +97,6 @@ impl Input {
             }
         }
     }
-}
-
-fn too_large() -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} GiB for one file", limits::FILE_SIZE >> 30))
-}
-
-pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    match file.metadata()?.len() {
-        size if size > limits::FILE_SIZE => Err(too_large()),
-        size => read_all(file, size as usize),
-    }
-}
-
-fn read_all(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected + 1)?;
-    reader.take(limits::FILE_SIZE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limits::FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// The text; or else what can be shown of it, and the offset of the first fault.
@@ -153,6 +132,6 @@ fn decode(mut bytes: Vec<u8>) -> Result<String, (String, usize)> {
         .map_err(|error| (String::from_utf8_lossy(error.as_bytes()).into_owned(), error.utf8_error().valid_up_to()))
 }
 
-pub(crate) fn decode_lossy(bytes: Vec<u8>) -> String {
+fn decode_lossy(bytes: Vec<u8>) -> String {
     decode(bytes).unwrap_or_else(|(lossy, _)| lossy)
 }

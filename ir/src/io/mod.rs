@@ -10,8 +10,8 @@ use std::path::Path;
 
 pub use self::folder_update::FolderUpdate;
 pub use self::input::{Input, SourceText};
-pub(crate) use self::input::{decode_lossy, read_limited};
 pub use self::output::write_output;
+pub use self::scratch::abandon_outputs;
 
 fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"

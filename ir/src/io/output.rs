@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::scratch::Scratch;
 use super::{is_standard, reason};
-use crate::Diagnostic;
+use crate::core::Diagnostic;
 
 /// Writes a file whole or not at all, or standard output for `-`.
 ///

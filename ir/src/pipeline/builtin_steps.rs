@@ -1,9 +1,23 @@
 //! The steps that work on any dialect.
 
-use super::{Step, StepOption};
+use super::{Step, StepOptions};
+use crate::core::Ir;
 use crate::io::write_output;
 use crate::rewrite::Patterns;
-use crate::{Ir, transform};
+use crate::transform;
+
+#[derive(StepOptions)]
+struct InlineOptions {
+    /// Inline functions of up to N ops; 0 inlines none
+    #[option(value = "N", default = transform::DEFAULT_INLINE_THRESHOLD)]
+    inline_threshold: usize,
+}
+
+#[derive(StepOptions)]
+struct DotOptions {
+    /// Have --dot draw the dominator trees instead
+    dot_dominators: bool,
+}
 
 pub(crate) fn builtin_steps() -> Vec<Step> {
     vec![
@@ -26,51 +40,50 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
                 step.count("rewrites", Patterns::canonical().apply(ir, op)?);
                 Ok(())
             },
-        ),
+        )
+        .resumable(),
         Step::counting_pass(
             "cse",
             "Merge ops that compute the same",
             "ops merged",
             transform::eliminate_common_subexpressions,
-        ),
+        )
+        .resumable(),
         Step::counting_pass(
             "dce",
             "Erase unreachable blocks, and ops that no effect depends on",
             "ops erased",
             transform::eliminate_dead_code,
-        ),
+        )
+        .resumable(),
         Step::counting_pass(
             "sccp",
             "Propagate constants along the paths that can run",
             "constants found",
             transform::propagate_constants,
-        ),
+        )
+        .resumable(),
         Step::pass("symbol-dce", "Erase private symbols that nothing refers to", |ir, step| {
             step.count("symbols erased", transform::eliminate_dead_symbols(ir, ir.root()));
             Ok(())
         }),
         Step::pass("inline", "Replace calls of small functions by their bodies", |ir, step| {
-            let threshold = step.option("inline-threshold").unwrap_or(transform::DEFAULT_INLINE_THRESHOLD);
-            step.count("calls inlined", transform::inline_calls(ir, ir.root(), threshold));
+            let InlineOptions { inline_threshold } = step.options();
+            let remark = &mut |remark| step.remark(remark);
+            step.count("calls inlined", transform::inline_calls_with_remarks(ir, ir.root(), inline_threshold, remark));
             Ok(())
         })
-        .with_option(StepOption::value::<usize>(
-            "inline-threshold",
-            "N",
-            &format!(
-                "Inline functions of up to N ops; 0 inlines none [default: {}]",
-                transform::DEFAULT_INLINE_THRESHOLD
-            ),
-        )),
+        .with_options::<InlineOptions>(),
         Step::pass("clone", "Replace the IR by a deep copy", |ir, _| {
             *ir = ir.compact();
             Ok(())
         }),
         Step::backend("dot", "Draw the control flow for Graphviz", |ir, step| {
-            Ok(write_output(step.argument(), |out| super::dot::write(ir, step.flag("dot-dominators"), out))?)
+            let DotOptions { dot_dominators } = step.options();
+            Ok(write_output(step.argument(), |out| super::dot::write(ir, dot_dominators, out))?)
         })
         .with_argument("FILE")
-        .with_option(StepOption::flag("dot-dominators", "Have --dot draw the dominator trees instead")),
+        .with_options::<DotOptions>(),
         Step::backend("dump", "Print the IR at this point to standard output", |ir, step| {
             Ok(write_output("-", |out| {
                 ir.root().write_text(ir, &step.settings().print.clone().with_verified(true), out)

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::analysis::DominatorTree;
-use crate::{Block, Ir, Region, SideTable, transform};
+use crate::core::{Block, Ir, Region, SideTable};
 
 /// Text that stays text inside a DOT string.
 fn escaped(text: &str) -> String {
@@ -13,7 +13,9 @@ fn escaped(text: &str) -> String {
 /// One cluster for each region that has control flow.
 pub(super) fn write(ir: &Ir, shows_dominators: bool, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "digraph {{\n  node [shape=box, fontname=monospace];")?;
-    let regions = transform::regions_in(ir, ir.root())
+    let regions = ir
+        .root()
+        .nested_regions(ir)
         .into_iter()
         .filter(|region| region.has_control_flow(ir) && region.entry(ir).is_some());
     regions.enumerate().try_for_each(|(cluster, region)| write_region(ir, region, cluster, shows_dominators, out))?;

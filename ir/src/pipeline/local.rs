@@ -1,63 +1,65 @@
 //! Local passes on all cores.
 //!
-//! Each function is copied into an `Ir` of its own, goes through all the passes there, and is copied into
-//! the result in source order. One thread does just the same, so the output cannot depend on their number.
+//! Each function is [lent](crate::core::graph) to a thread, and goes through all the passes there, in place. A pass that
+//! wants to read inside another function is put off for that function until the threads are done. Which those are
+//! depends only on what the passes ask, so the output cannot depend on the number of threads.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::failure::{Failure, catching};
 use super::plan::Invocation;
-use super::run::{Failure, catching};
 use super::settings::Reports;
 use super::step::Action;
 use super::{Settings, StepContext};
-use crate::{Block, InsertPoint, Ir, Mapping, Op, Trait};
+use crate::core::{Ir, Op, Trait};
 
-/// What the passes made of one op.
+/// How far one op has come through the passes.
 #[derive(Default)]
-struct Piece {
-    /// `None` for an op that holds nothing to work on.
-    ir: Option<Ir>,
+struct Progress {
     reports: Reports,
+    /// The time of each pass that is done.
     times: Vec<Duration>,
     failure: Option<Failure>,
 }
 
-fn apply(ir: &mut Ir, op: Op, passes: &[Invocation], settings: &Settings) -> Piece {
-    let (context, reports, mut piece) = (ir.context().clone(), Mutex::default(), Piece::default());
-    for Invocation { step, argument, .. } in passes {
-        let Action::LocalPass(run) = &step.action else { continue };
-        let (start, step) = (
-            Instant::now(),
-            StepContext { context: &context, settings, name: step.name(), argument, reports: &reports },
-        );
-        piece.failure = catching(|| run(ir, op, &step))
-            .map_err(Failure::Panicked)
-            .and_then(|done| done.map_err(Failure::Refused))
-            .err();
-        piece.times.push(start.elapsed());
-        if piece.failure.is_some() {
-            break;
+impl Progress {
+    /// Runs the passes that are not done yet, up to one that fails or has to be put off.
+    fn advance(&mut self, ir: &mut Ir, op: Op, passes: &[Invocation], settings: &Settings) {
+        let context = ir.context().clone();
+        for Invocation { step, argument, .. } in &passes[self.times.len()..] {
+            let Action::LocalPass(run) = &step.action else { continue };
+            let reports = Mutex::default();
+            let step_context =
+                StepContext { context: &context, settings, name: step.name(), argument, reports: &reports };
+            let (start, revision, stamp) = (Instant::now(), ir.revision(), ir.id());
+            let result = catching(|| {
+                run(ir, op, &step_context)?;
+                assert!(ir.id() == stamp, "a local pass cannot replace the `Ir`; use `Step::pass`");
+                Ok(())
+            });
+            let untouched_since = if step.is_resumable { ir.rewrite_began } else { Some(revision) };
+            if matches!(result, Err(Failure::ReadOtherBody))
+                && untouched_since.is_none_or(|since| since == ir.revision())
+            {
+                return;
+            }
+            self.reports.absorb(reports.into_inner().unwrap_or_else(PoisonError::into_inner));
+            self.times.push(start.elapsed());
+            if let Err(failure) = result {
+                self.failure = Some(failure);
+                return;
+            }
         }
     }
-    Piece { reports: reports.into_inner().unwrap_or_else(PoisonError::into_inner), ..piece }
-}
 
-/// The result so far.
-struct Assembly {
-    ir: Ir,
-    mapping: Mapping,
-    merged: usize,
-    total: Piece,
-}
-
-impl Assembly {
-    fn absorb(&mut self, piece: Piece) {
-        self.total.reports.absorb(piece.reports);
-        self.total.times.iter_mut().zip(piece.times).for_each(|(total, time)| *total += time);
-        match (&mut self.total.failure, piece.failure) {
+    fn absorb(&mut self, later: Progress) {
+        self.reports.absorb(later.reports);
+        self.times.resize(self.times.len().max(later.times.len()), Duration::ZERO);
+        for (total, time) in self.times.iter_mut().zip(later.times) {
+            *total += time;
+        }
+        match (&mut self.failure, later.failure) {
             (Some(Failure::Refused(earlier)), Some(Failure::Refused(later))) => earlier.extend(later),
             (earlier @ None, later) => *earlier = later,
             _ => {}
@@ -65,96 +67,65 @@ impl Assembly {
     }
 }
 
-/// Returns the new IR, and the time of each pass and then of the copying.
+/// Returns the time of each pass, summed over the functions.
 pub(super) fn run(
-    mut ir: Ir,
+    ir: &mut Ir,
     passes: &[Invocation],
     settings: &Settings,
     reports: &Mutex<Reports>,
-) -> Result<(Ir, Vec<Duration>), Failure> {
-    let root = ir.root();
-    let stands_alone = |op: Op| {
-        let is_self_contained = op.results(&ir).len() == 0 && op.operands(&ir).all(|item| item.as_value().is_none());
-        is_self_contained
-            && (op.has(&ir, Trait::Isolated)
-                || op.regions(&ir).len() == 0 && (op.has(&ir, Trait::Metadata) || op.symbol_name(&ir).is_some()))
-    };
-    let total = if root.regions(&ir).all(|region| !region.has_control_flow(&ir) && region.ops(&ir).all(stands_alone)) {
-        let assembly = in_pieces(Arc::new(ir), passes, settings);
-        ir = assembly.ir;
-        assembly.total
+) -> Result<Vec<Duration>, Failure> {
+    let mut total = Progress::default();
+    if holds_only_declarations(ir) {
+        total.times.resize(passes.len(), Duration::ZERO);
+        for progress in on_each_function(ir, passes, settings) {
+            total.absorb(progress);
+        }
     } else {
-        apply(&mut ir, root, passes, settings)
-    };
+        total.advance(ir, ir.root(), passes, settings);
+    }
     reports.lock().unwrap_or_else(PoisonError::into_inner).absorb(total.reports);
-    total.failure.map_or(Ok((ir, total.times)), Err)
+    total.failure.map_or(Ok(total.times), Err)
 }
 
-fn in_pieces(whole: Arc<Ir>, passes: &[Invocation], settings: &Settings) -> Assembly {
-    let mut ir = whole.empty_with_room();
-    let root = ir.import_shell(&whole, whole.root(), &mut Mapping::new());
-    ir.set_root(root);
-    let mut work: Vec<(Op, Block)> = Vec::new();
-    for (index, region) in whole.root().regions(&whole).enumerate() {
-        for block in region.blocks(&whole) {
-            let types: Vec<_> = block.arguments(&whole).map(|argument| argument.ty(&whole)).collect();
-            let copy = root.region(&ir, index).add_block(&mut ir, &types);
-            work.extend(block.ops(&whole).map(|op| (op, copy)));
-        }
-    }
-    let total = Piece { times: vec![Duration::ZERO; passes.len() + 1], ..Piece::default() };
-    let assembly = Mutex::new(Assembly { ir, mapping: Mapping::new(), merged: 0, total });
-    let (next, finished) = (AtomicUsize::new(0), Mutex::new(BTreeMap::<usize, Piece>::new()));
-    let spare = Mutex::new(Vec::<Ir>::new());
-    let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+/// Whether no value passes between the ops in the root.
+fn holds_only_declarations(ir: &Ir) -> bool {
+    let stands_alone = |op: Op| {
+        let is_self_contained = op.results(ir).len() == 0 && op.operands(ir).all(|item| item.as_value().is_none());
+        let is_plain = op.regions(ir).len() == 0 && (op.has(ir, Trait::Metadata) || op.symbol_name(ir).is_some());
+        is_self_contained && (op.has(ir, Trait::Isolated) || is_plain)
+    };
+    ir.root().regions(ir).all(|region| !region.has_control_flow(ir) && region.ops(ir).all(stands_alone))
+}
 
-    let merge_ready = |assembly: &mut Assembly| {
-        while let Some(mut piece) = { finished.lock().unwrap_or_else(PoisonError::into_inner).remove(&assembly.merged) }
-        {
-            let ((op, block), start) = (work[assembly.merged], Instant::now());
-            if piece.failure.is_none() {
-                let (source, op) = piece.ir.as_ref().map_or((&*whole, op), |ir| (ir, ir.root()));
-                assembly.mapping.clear();
-                let copy = assembly.ir.import(source, op, &mut assembly.mapping);
-                copy.move_to(&mut assembly.ir, InsertPoint::End(block));
-            }
-            let used = piece.ir.take().map(Ir::recycled);
-            spare().extend(used);
-            assembly.total.times[passes.len()] += start.elapsed();
-            assembly.absorb(piece);
-            assembly.merged += 1;
-        }
+fn on_each_function(ir: &mut Ir, passes: &[Invocation], settings: &Settings) -> Vec<Progress> {
+    let mut can_lend = ir.has_separate_bodies();
+    if !can_lend {
+        *ir = ir.compact();
+        can_lend = ir.has_separate_bodies();
+    }
+    let root = ir.root();
+    let functions: Vec<Op> = ir.functions().collect();
+    let mut all = if can_lend {
+        ir.lend_functions(&|ir, function| {
+            let mut progress = Progress::default();
+            progress.advance(ir, function, passes, settings);
+            progress
+        })
+    } else {
+        functions.iter().map(|_| Progress::default()).collect()
     };
-    let worker = || {
-        let mut mapping = Mapping::new();
-        while let index = next.fetch_add(1, Ordering::Relaxed)
-            && let Some(&(op, _)) = work.get(index)
-        {
-            let mut piece = Piece::default();
-            if op.regions(&whole).any(|region| region.entry(&whole).is_some()) {
-                let (mut ir, start) = (spare().pop().unwrap_or_else(|| Ir::new(&whole)), Instant::now());
-                ir.outer = Some((whole.clone(), op));
-                mapping.clear();
-                let copy = ir.import(&whole, op, &mut mapping);
-                ir.set_root(copy);
-                let copying = start.elapsed();
-                piece = apply(&mut ir, copy, passes, settings);
-                piece.times.push(copying);
-                piece.ir = Some(ir);
-            }
-            finished.lock().unwrap_or_else(PoisonError::into_inner).insert(index, piece);
-            // Whoever is free merges, so that finished pieces do not pile up.
-            if let Ok(mut assembly) = assembly.try_lock() {
-                merge_ready(&mut assembly);
-            }
+    if all.iter().any(|progress| progress.failure.is_some()) {
+        return all;
+    }
+    for (&function, progress) in
+        functions.iter().zip(&mut all).filter(|(_, progress)| progress.times.len() < passes.len())
+    {
+        ir.set_root(function);
+        progress.advance(ir, function, passes, settings);
+        if progress.failure.is_some() {
+            break;
         }
-    };
-    rayon::in_place_scope(|scope| {
-        (1..rayon::current_num_threads().min(work.len()))
-            .for_each(|_| scope.spawn(|_| crate::limits::with_stack(worker)));
-        worker();
-    });
-    let mut assembly = assembly.into_inner().unwrap_or_else(PoisonError::into_inner);
-    merge_ready(&mut assembly);
-    assembly
+        ir.set_root(root);
+    }
+    all
 }

@@ -1,7 +1,7 @@
 //! Joining the IR of several inputs.
 
-use crate::interfaces::Merge;
-use crate::{Diagnostic, Diagnostics, InsertPoint, Ir, Mapping};
+use crate::core::interfaces::Merge;
+use crate::core::{Diagnostic, Diagnostics, InsertPoint, Ir, Mapping};
 
 pub(super) fn merge(ir: &mut Ir, new: &Ir) -> Result<(), Diagnostics> {
     let (root, place) = (ir.root(), new.root().location(new));

@@ -14,15 +14,21 @@
 
 mod builtin_steps;
 mod dot;
+mod failure;
 mod local;
 mod merge;
+mod options;
 mod plan;
+mod reference;
+mod registration;
 mod run;
 mod settings;
 mod step;
 
 pub(crate) use builtin_steps::builtin_steps;
-pub use plan::{Observer, Pipeline};
+pub use irloom_macros::StepOptions;
+pub use options::{StepOption, StepOptions};
+pub use plan::Pipeline;
 pub use run::Outcome;
-pub use settings::{Settings, StepContext};
-pub use step::{Step, StepKind, StepOption};
+pub use settings::{Observer, Settings, StepContext};
+pub use step::{Step, StepKind};

@@ -4,16 +4,10 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::step::Action;
-use super::{Settings, Step, StepContext, StepKind};
-use crate::definition::OpDef;
+use super::{Observer, Settings, Step, StepKind};
+use crate::core::definition::OpDef;
+use crate::core::{Context, Diagnostic, did_you_mean};
 use crate::io::Input;
-use crate::{Context, Diagnostic, Diagnostics, Ir, did_you_mean};
-
-/// Watches the IR between passes, as `--print-ir-after-all` does.
-pub trait Observer: Send {
-    /// Called with the IR that the frontends gave, when `pass` is `None`, and then after each pass.
-    fn observe(&mut self, pass: Option<&str>, ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics>;
-}
 
 #[derive(Clone)]
 pub(super) struct Invocation {
@@ -30,8 +24,7 @@ pub struct Pipeline<'o> {
     pub(super) context: Context,
     pub(super) invocations: Vec<Invocation>,
     pub(super) observers: Vec<&'o mut dyn Observer>,
-    /// Told of the steps that start together, and of the first one's argument. Not part of the API.
-    #[doc(hidden)]
+    /// Told of the steps that start together, and of the first one's argument.
     pub on_start: fn(&[&Step], &Path),
     /// What holds for the whole run.
     pub settings: Settings,
@@ -68,7 +61,9 @@ impl<'o> Pipeline<'o> {
     /// Appends the registered frontend `--name`, with input that has been read already.
     pub fn add_input(&mut self, name: &str, input: Input) -> Result<&mut Self, Diagnostic> {
         self.add_with_argument(name, input.name())?;
-        self.invocations.last_mut().into_iter().for_each(|last| last.input = Some(input.clone()));
+        if let Some(last) = self.invocations.last_mut() {
+            last.input = Some(input);
+        }
         Ok(self)
     }
 
@@ -78,11 +73,9 @@ impl<'o> Pipeline<'o> {
             Action::Sequence(passes) => {
                 let first = self.invocations.len();
                 passes.iter().try_for_each(|pass| self.add(pass).map(drop))?;
-                self.invocations
-                    .iter_mut()
-                    .skip(first)
-                    .take(1)
-                    .for_each(|first| first.step.takes = step.takes.or(first.step.takes));
+                if let Some(first) = self.invocations.get_mut(first) {
+                    first.step.takes = step.takes.or(first.step.takes);
+                }
             }
             _ => self.invocations.push(Invocation { step, argument: argument.into(), input: None }),
         }

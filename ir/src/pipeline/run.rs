@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::failure::{Failure, catching};
 use super::plan::{Invocation, check_from};
 use super::settings::Reports;
 use super::step::Action;
 use super::{Observer, Pipeline, StepContext, StepKind, local, merge};
+use crate::core::{Diagnostics, Ir, Location};
 use crate::io::Input;
-use crate::{Diagnostics, Ir, Location};
 
 /// What came of a run.
 #[derive(Debug)]
@@ -23,8 +24,7 @@ pub struct Outcome {
     /// The exit status that a step asked for.
     pub exit_code: Option<i32>,
     /// If a pass panicked, or left invalid IR, or failed an observer's check: the positions in
-    /// [`Pipeline::steps`] of the passes that are under suspicion. Not part of the API.
-    #[doc(hidden)]
+    /// [`Pipeline::steps`] of the passes that are under suspicion.
     pub broken_passes: Option<std::ops::Range<usize>>,
     timings: Vec<(String, Duration)>,
     statistics: BTreeMap<(String, &'static str), u64>,
@@ -65,8 +65,7 @@ impl Pipeline<'_> {
         self.start(Some(ir), true)
     }
 
-    /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass. Not part of the API.
-    #[doc(hidden)]
+    /// Runs only the frontends and passes among the first `count` steps, to recover the input of a broken pass.
     pub fn replay(&self, count: usize) -> Result<Ir, Diagnostics> {
         let invocations = self
             .invocations
@@ -93,7 +92,7 @@ impl Pipeline<'_> {
             unverified_since: None,
             broken_passes: None,
         };
-        let result = crate::limits::with_stack(|| run.all())
+        let result = crate::core::limits::with_stack(|| run.all())
             .and_then(|()| run.ir.take().ok_or_else(|| "the pipeline has no input".into()));
         let Reports { diagnostics, statistics, exit_code } =
             run.reports.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -106,20 +105,6 @@ impl Pipeline<'_> {
             broken_passes: run.broken_passes,
         }
     }
-}
-
-/// Runs `work`, and turns a panic into its message.
-pub(super) fn catching<T>(work: impl FnOnce() -> T) -> Result<T, String> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<&str>().map(|&text| text.to_owned());
-        text.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
-    })
-}
-
-/// Why a pass stopped.
-pub(super) enum Failure {
-    Refused(Diagnostics),
-    Panicked(String),
 }
 
 impl Run<'_, '_> {
@@ -153,8 +138,10 @@ impl Run<'_, '_> {
                     self.passes(&invocations[span.clone()], span.start)?;
                     if is_stepwise {
                         self.verify(span.end)?;
-                        self.observe(Some(first.step.name()))
-                            .inspect_err(|_| self.broken_passes = Some(span.clone()))?;
+                        if let Err(faults) = self.observe(Some(first.step.name())) {
+                            self.broken_passes = Some(span);
+                            return Err(faults);
+                        }
                     }
                 }
                 StepKind::Backend => {
@@ -168,8 +155,9 @@ impl Run<'_, '_> {
     }
 
     fn timed<T>(&mut self, invocation: &Invocation, work: impl FnOnce(&mut Option<Ir>, &StepContext<'_>) -> T) -> T {
-        let (Pipeline { context, settings, .. }, name, start) =
-            (&*self.pipeline, invocation.step.name(), Instant::now());
+        let Pipeline { context, settings, .. } = &*self.pipeline;
+        let name = invocation.step.name();
+        let start = Instant::now();
         let result = work(
             &mut self.ir,
             &StepContext { context, settings, name, argument: &invocation.argument, reports: &self.reports },
@@ -185,8 +173,14 @@ impl Run<'_, '_> {
             let Action::Frontend(read) = &invocation.step.action else { continue };
             let result = self.timed(invocation, |ir, step| {
                 let input = invocation.input.clone().map_or_else(|| Input::read(&invocation.argument), Ok)?;
-                input.folder().inspect(|folder| step.auditor().note_input_folder(folder));
-                let new = read(input, step)?;
+                if let Some(folder) = input.folder() {
+                    step.auditor().note_input_folder(folder);
+                }
+                let start = Location::span(step, step.source(input.name()), 1, 1, 0);
+                let mut new = read(input, step)?;
+                if new.root().location(&new) == Location::UNKNOWN {
+                    new.root().set_location(&mut new, start);
+                }
                 check_from(rest, Some(&new.root().name(&new)))
                     .map_err(|fault| fault.or_at(new.root().location(&new)))?;
                 match ir {
@@ -209,28 +203,26 @@ impl Run<'_, '_> {
         let result = match &passes[0].step.action {
             Action::Pass(run) => self.timed(&passes[0], |ir, step| {
                 let ir = ir.as_mut().ok_or_else(no_input)?;
-                catching(|| run(ir, step)).map_err(Failure::Panicked)?.map_err(Failure::Refused)
+                catching(|| run(ir, step))
             }),
-            _ => self.ir.take().ok_or_else(no_input).and_then(|ir| {
-                let (ir, times) = local::run(ir, passes, &self.pipeline.settings, &self.reports)?;
-                self.timings.extend(
-                    passes
-                        .iter()
-                        .map(|pass| format!("--{}", pass.step.name()))
-                        .chain(["copy functions".into()])
-                        .zip(times),
-                );
-                self.ir = Some(ir);
+            _ => self.ir.as_mut().ok_or_else(no_input).and_then(|ir| {
+                let times = local::run(ir, passes, &self.pipeline.settings, &self.reports)?;
+                self.timings.extend(passes.iter().map(|pass| format!("--{}", pass.step.name())).zip(times));
                 Ok(())
             }),
         };
-        result.map_err(|failure| match failure {
-            Failure::Refused(faults) => faults,
-            Failure::Panicked(message) => {
-                self.broken_passes = Some(position..position + passes.len());
-                format!("{} crashed: {message}", self.suspects()).into()
+        let fault = match result {
+            Ok(()) => return Ok(()),
+            Err(Failure::Refused(faults)) => return Err(faults),
+            Err(Failure::Panicked(message)) => format!("crashed: {message}"),
+            Err(Failure::ReadOtherBody) => {
+                "read inside another function after it had begun to edit its own; a local pass \
+                or a pattern must look first and edit afterwards, or else run in a `Step::pass`"
+                    .to_owned()
             }
-        })
+        };
+        self.broken_passes = Some(position..position + passes.len());
+        Err(format!("{} {fault}", self.suspects()).into())
     }
 
     fn suspects(&self) -> String {

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::syntax::{ParseOptions, PrintOptions};
-use crate::{Context, Diagnostic};
+use crate::core::{Context, Diagnostic, Diagnostics, Ir};
+use crate::formats::text::{ParseOptions, PrintOptions};
 
 /// What holds for a whole run of a [`Pipeline`](super::Pipeline).
 #[derive(Clone, Debug, Default)]
@@ -17,10 +17,11 @@ pub struct Settings {
     pub print: PrintOptions,
     /// Verify after each pass, and not only after the last.
     pub verify_each: bool,
+    /// Show what steps [remark](StepContext::remark).
+    pub verbose: bool,
     /// The arguments of a program that a backend runs.
     pub program_arguments: Vec<OsString>,
-    /// The steps' options that were given, by name. A flag's value is empty. Not part of the API.
-    #[doc(hidden)]
+    /// The steps' options that were given, by name. A flag's value is empty.
     pub options: BTreeMap<String, String>,
 }
 
@@ -61,7 +62,7 @@ impl<'a> StepContext<'a> {
         self.argument
     }
 
-    /// The value of an option, if it was given.
+    /// The value of one option by its name, if it was given. [`StepContext::options`] reads a whole struct of them.
     pub fn option<T: FromStr>(&self, name: &str) -> Option<T> {
         self.settings.options.get(name)?.parse().ok()
     }
@@ -74,6 +75,13 @@ impl<'a> StepContext<'a> {
     /// Has a message shown, without stopping the run.
     pub fn report(&self, diagnostic: Diagnostic) {
         self.reports().diagnostics.push(diagnostic);
+    }
+
+    /// Has a message shown, if the run is [verbose](Settings::verbose).
+    pub fn remark(&self, diagnostic: Diagnostic) {
+        if self.settings.verbose {
+            self.report(diagnostic);
+        }
     }
 
     /// Adds to one of the step's statistics.
@@ -99,4 +107,10 @@ impl std::ops::Deref for StepContext<'_> {
     fn deref(&self) -> &Context {
         self.context
     }
+}
+
+/// Watches the IR between passes, as `--print-ir-after-all` does.
+pub trait Observer: Send {
+    /// Called with the IR that the frontends gave, when `pass` is `None`, and then after each pass.
+    fn observe(&mut self, pass: Option<&str>, ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics>;
 }

@@ -1,10 +1,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Observer, StepContext};
-use crate::definition::OpDef;
+use super::{StepContext, StepOption, StepOptions};
+use crate::core::definition::OpDef;
+use crate::core::{Diagnostics, Ir, Op, Operation};
 use crate::io::Input;
-use crate::{Diagnostic, Diagnostics, Ir, Op, Operation};
 
 type Done = Result<(), Diagnostics>;
 type Read = dyn Fn(Input, &StepContext<'_>) -> Result<Ir, Diagnostics> + Send + Sync;
@@ -35,24 +35,7 @@ pub enum StepKind {
 
 /// One flag of `ir-opt`: a frontend, a pass or a backend.
 ///
-/// ```
-/// # use irloom::prelude::*;
-/// use irloom::builtin::Comment;
-/// use irloom::pipeline::{Pipeline, StepOption};
-///
-/// let strip = Step::pass("strip", "Remove comments", |ir, step| {
-///     let kept = step.option("keep").unwrap_or(0);
-///     let comments: Vec<Comment> = ir.root().walk_as(ir).skip(kept).collect();
-///     comments.into_iter().for_each(|comment| comment.erase(ir));
-///     Ok(())
-/// });
-/// let strip = strip.with_option(StepOption::value::<usize>("keep", "N", "Keep the first N"));
-/// let context = Context::new(Registry::new().with_step(strip));
-/// let ir = Ir::parse(&context, "comment \"a\"\ncomment \"b\"")?;
-/// let ir = Pipeline::new(&context).add("strip")?.set_option("keep", "1")?.run_on(ir).result?;
-/// assert_eq!(ir.to_string(), "module {\n  comment \"a\"\n}\n");
-/// # Ok::<(), Diagnostics>(())
-/// ```
+/// [`StepOptions`] has an example.
 #[derive(Clone)]
 pub struct Step {
     name: String,
@@ -62,6 +45,7 @@ pub struct Step {
     pub(super) takes: Option<&'static OpDef>,
     pub(super) gives: Option<&'static OpDef>,
     options: Vec<StepOption>,
+    pub(super) is_resumable: bool,
 }
 
 impl Step {
@@ -74,6 +58,7 @@ impl Step {
             takes: None,
             gives: None,
             options: Vec::new(),
+            is_resumable: false,
         }
     }
 
@@ -95,11 +80,14 @@ impl Step {
         Self::new(name, help, Action::Pass(Arc::new(run)))
     }
 
-    /// `--name`: edits what the given op holds, and nothing else.
+    /// `--name`: edits the given op and what it holds, and nothing else.
     ///
-    /// When the root holds only symbols and isolated ops, as a module of functions does, the pass runs on
-    /// all cores, each call on a copy of one function in an `Ir` of its own. [`Op::resolve_symbol`] still
-    /// finds the other symbols. Otherwise it is called once, with the root.
+    /// When the root holds only symbols and isolated ops, as a module of functions does, the pass is called for each
+    /// function, in place and on all cores. Otherwise it is called once, with the root.
+    ///
+    /// It can read the declarations of the other symbols: their attributes, and the arguments of their entry blocks. It
+    /// may also read inside another function, provided that it first does so before its first edit. That call is
+    /// then stopped, and made again once the others are done and nothing runs beside it.
     pub fn local_pass(
         name: &str,
         help: &str,
@@ -148,20 +136,31 @@ impl Step {
         Self { gives: Some(T::definition()), ..self }
     }
 
-    /// [`Step::takes`] and [`Step::gives`], for ops that are known only at run time. Not part of the API.
-    #[doc(hidden)]
+    /// [`Step::takes`] and [`Step::gives`], for ops that are known only at run time.
     #[must_use]
     pub fn with_roots(self, takes: Option<&'static OpDef>, gives: Option<&'static OpDef>) -> Self {
         Self { takes, gives, ..self }
     }
 
-    /// The kinds of root that it takes and gives, if it says. Not part of the API.
-    #[doc(hidden)]
+    /// The kinds of root that it takes and gives, if it says.
     pub fn roots(&self) -> [Option<&'static OpDef>; 2] {
         [self.takes, self.gives]
     }
 
-    /// Adds an option. Several steps may declare the same one.
+    /// Adds the options of the struct `T`, which the step reads with [`StepContext::options`].
+    #[must_use]
+    pub fn with_options<T: StepOptions>(mut self) -> Self {
+        self.options.extend(T::flags());
+        self
+    }
+
+    /// Says that this local pass comes to the same end if it is stopped between two edits and run again.
+    #[must_use]
+    pub(super) fn resumable(self) -> Self {
+        Self { is_resumable: true, ..self }
+    }
+
+    /// Adds one option. Several steps may declare the same one.
     #[must_use]
     pub fn with_option(mut self, option: StepOption) -> Self {
         self.options.push(option);
@@ -199,61 +198,6 @@ impl Step {
 }
 
 impl fmt::Debug for Step {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "--{}", self.name)
-    }
-}
-
-type Check = dyn Fn(&str) -> Result<(), String> + Send + Sync;
-
-/// A setting that a step reads through [`StepContext::option`] or [`StepContext::flag`].
-#[derive(Clone)]
-pub struct StepOption {
-    name: String,
-    help: String,
-    value: Option<(String, Arc<Check>)>,
-    pub(super) observer: Option<fn() -> Box<dyn Observer>>,
-}
-
-impl StepOption {
-    /// `--name`.
-    pub fn flag(name: &str, help: &str) -> Self {
-        Self { name: name.to_owned(), help: help.to_owned(), value: None, observer: None }
-    }
-
-    /// `--name`, which has a new observer watch the run, whether or not its step is in the pipeline.
-    pub fn observer(name: &str, help: &str, make: fn() -> Box<dyn Observer>) -> Self {
-        Self { observer: Some(make), ..Self::flag(name, help) }
-    }
-
-    /// `--name VALUE`. A value that does not parse as a `T` is refused before anything runs.
-    pub fn value<T: std::str::FromStr<Err: fmt::Display>>(name: &str, value_name: &str, help: &str) -> Self {
-        let check = |text: &str| text.parse::<T>().map(drop).map_err(|fault| fault.to_string());
-        Self { value: Some((value_name.to_owned(), Arc::new(check))), ..Self::flag(name, help) }
-    }
-
-    /// The flag, without its dashes.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What it sets, in a line.
-    pub fn help(&self) -> &str {
-        &self.help
-    }
-
-    /// What its value is called, if it takes one.
-    pub fn value_name(&self) -> Option<&str> {
-        self.value.as_ref().map(|(name, _)| name.as_str())
-    }
-
-    /// Whether `value` is acceptable, or why not.
-    pub fn check(&self, value: &str) -> Result<(), Diagnostic> {
-        self.value.as_ref().map_or(Ok(()), |(_, check)| Ok(check(value)?))
-    }
-}
-
-impl fmt::Debug for StepOption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "--{}", self.name)
     }

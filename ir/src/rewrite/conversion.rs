@@ -3,13 +3,12 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use super::driver::Budget;
+use super::budget::Budget;
+use super::types::TypeConverter;
 use super::{Patterns, Rewriter};
-use crate::builtin::UnrealizedCast;
-use crate::definition::OpDef;
-use crate::{Attribute, Context, Diagnostic, Diagnostics, Edit, Ir, Op, OpSet, Trait, Type, TypeKind};
-
-type Rule<T> = dyn Fn(&Context, T) -> Option<T> + Send + Sync;
+use crate::core::builtin::UnrealizedCast;
+use crate::core::definition::OpDef;
+use crate::core::{Attribute, Context, Diagnostic, Diagnostics, Edit, Ir, Op, OpSet, Trait, Type, did_you_mean};
 
 /// Replaces the ops of one dialect by those of another, and their types with them.
 ///
@@ -51,8 +50,8 @@ pub struct Conversion {
     /// Later rules win, and rules for ops win over those for dialects.
     dialects: Vec<(String, bool)>,
     ops: Vec<(&'static OpDef, bool)>,
-    types: Vec<Box<Rule<Type>>>,
-    constants: Vec<Box<Rule<Attribute>>>,
+    unregistered: Vec<String>,
+    converter: TypeConverter,
 }
 
 impl Conversion {
@@ -73,6 +72,31 @@ impl Conversion {
     pub fn illegal_dialect(mut self, name: &str) -> Self {
         self.dialects.push((name.to_owned(), false));
         self
+    }
+
+    /// Says that a dialect which is named here need not be registered.
+    ///
+    /// Otherwise a name that neither the registry nor any op has is an error, since it is most likely misspelt.
+    #[must_use]
+    pub fn allow_unregistered_dialect(mut self, name: &str) -> Self {
+        self.unregistered.push(name.to_owned());
+        self
+    }
+
+    /// Refuses a legal, or else an illegal, dialect whose name means nothing.
+    fn check_dialects(&self, ir: &Ir, root: Op, are_legal: bool) -> Result<(), Diagnostic> {
+        for (name, _) in self.dialects.iter().filter(|&&(_, is_legal)| is_legal == are_legal) {
+            let is_used = || root.walk(ir).any(|op| op.name(ir).split('.').next() == Some(name));
+            if ir.registry().dialect(name).is_none() && !self.unregistered.contains(name) && !is_used() {
+                let advice = match did_you_mean(name, ir.registry().dialects().iter().map(|known| known.name())) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => "register it, or name it in `Conversion::allow_unregistered_dialect`".to_owned(),
+                };
+                let message = format!("this conversion names the dialect `{name}`, but there is none; {advice}");
+                return Err(Diagnostic::error(root.location(ir), message));
+            }
+        }
+        Ok(())
     }
 
     /// These ops may stay.
@@ -98,7 +122,7 @@ impl Conversion {
     /// function type are converted.
     #[must_use]
     pub fn with_types(mut self, rule: impl Fn(&Context, Type) -> Option<Type> + Send + Sync + 'static) -> Self {
-        self.types.push(Box::new(rule));
+        self.converter.types.push(Box::new(rule));
         self
     }
 
@@ -108,21 +132,8 @@ impl Conversion {
         mut self,
         rule: impl Fn(&Context, Attribute) -> Option<Attribute> + Send + Sync + 'static,
     ) -> Self {
-        self.constants.push(Box::new(rule));
+        self.converter.constants.push(Box::new(rule));
         self
-    }
-
-    pub(super) fn convert_constant(&self, context: &Context, constant: Attribute) -> Attribute {
-        let retyped = || constant.with_type(context, self.converted_type(context, constant.ty(context)));
-        self.constants.iter().find_map(|rule| rule(context, constant)).unwrap_or_else(retyped)
-    }
-
-    pub(super) fn converted_type(&self, context: &Context, ty: Type) -> Type {
-        let all = |types: &[Type]| types.iter().map(|&ty| self.converted_type(context, ty)).collect::<Vec<_>>();
-        self.types.iter().find_map(|rule| rule(context, ty)).unwrap_or_else(|| match ty.kind(context) {
-            TypeKind::Function { inputs, results } => Type::function(context, &all(inputs), &all(results)),
-            _ => ty,
-        })
     }
 
     /// `None` if no rule speaks of the op.
@@ -133,7 +144,8 @@ impl Conversion {
             || self.dialects.iter().rfind(|(dialect, _)| name.split('.').next() == Some(dialect)).map(|rule| rule.1);
         by_op
             .or_else(by_dialect)
-            .or((op.is_phi(ir) || op.has(ir, Trait::Metadata) || op.is::<crate::builtin::Module>(ir)).then_some(true))
+            .or((op.is_phi(ir) || op.has(ir, Trait::Metadata) || op.is::<crate::core::builtin::Module>(ir))
+                .then_some(true))
     }
 
     /// Converts what `root` holds as far as the patterns go. Casts may remain.
@@ -153,10 +165,12 @@ impl Conversion {
     }
 
     fn apply(&self, ir: &mut Ir, root: Op, is_full: bool) -> Result<(), Diagnostics> {
+        self.check_dialects(ir, root, false)?;
         let was_recording = ir.record_edits(true);
         let result = self.rewrite(ir, root);
         ir.record_edits(was_recording);
         result?;
+        self.check_dialects(ir, root, true)?;
         remove_casts(ir, root);
         let (casts, others): (Vec<Op>, Vec<Op>) = root.walk(ir).skip(1).partition(|op| op.is::<UnrealizedCast>(ir));
         let left: Vec<_> = others
@@ -189,7 +203,7 @@ impl Conversion {
                 continue;
             }
             for (name, pattern) in self.patterns.of(ir, op) {
-                if budget.run(name, &mut Rewriter::new(ir, op, Some(self)), pattern)? {
+                if budget.run(name, &mut Rewriter::new(ir, op, Some(&self.converter)), pattern)? {
                     break;
                 }
             }

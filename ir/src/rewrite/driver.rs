@@ -6,71 +6,17 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashMap;
-
-use super::{Patterns, Rewriter};
-use crate::interfaces::{Fold, Known};
-use crate::transform::erase_unreachable_blocks;
-use crate::{Diagnostic, Edit, Ir, Item, Op, SideTable};
-
-/// How many rewrites a run may make: this many for each op, and a few for any size.
-const REWRITES_PER_OP: usize = 32;
-const SPARE_REWRITES: usize = 1000;
-
-/// Counts rewrites, and stops a run that would not end.
-pub(super) struct Budget {
-    limit: usize,
-    pub(super) spent: usize,
-    /// Only late rewrites are counted by name: they are the ones that go round.
-    late: HashMap<&'static str, usize>,
-}
-
-impl Budget {
-    pub(super) fn for_ops(count: usize) -> Self {
-        Self { limit: count * REWRITES_PER_OP + SPARE_REWRITES, spent: 0, late: HashMap::new() }
-    }
-
-    /// Runs a pattern, and returns whether it changed the IR.
-    pub(super) fn run(
-        &mut self,
-        name: &'static str,
-        rewriter: &mut Rewriter<'_>,
-        pattern: impl FnOnce(Op, &mut Rewriter<'_>) -> Option<()>,
-    ) -> Result<bool, Diagnostic> {
-        let (before, place) = (rewriter.revision(), rewriter.location());
-        let claims = pattern(rewriter.root(), rewriter).is_some();
-        if rewriter.revision() == before {
-            return if claims {
-                Err(Diagnostic::error(place, format!("the pattern `{name}` claims success, but changed nothing")))
-            } else {
-                Ok(false)
-            };
-        }
-        self.spent += 1;
-        if self.spent > self.limit / 2 {
-            *self.late.entry(name).or_default() += 1;
-        }
-        if self.spent <= self.limit {
-            return Ok(claims || rewriter.root().is_erased(rewriter));
-        }
-        let mut busiest: Vec<_> = self.late.iter().map(|(name, count)| (std::cmp::Reverse(count), name)).collect();
-        busiest.sort_unstable();
-        let names: Vec<_> = busiest.iter().take(4).map(|(_, name)| format!("`{name}`")).collect();
-        Err(Diagnostic::error(
-            place,
-            format!(
-                "rewriting did not end within the limit of {} rewrites; the busiest patterns are {}",
-                self.limit,
-                names.join(", ")
-            ),
-        ))
-    }
-}
+use super::budget::Budget;
+use super::{Patterns, Rewriter, erase_unreachable_blocks};
+use crate::core::interfaces::Known;
+use crate::core::{Diagnostic, Edit, Ir, Item, Op, SideTable};
 
 struct Driver<'a> {
     ir: &'a mut Ir,
     patterns: &'a Patterns,
     root: Op,
+    /// No edit can reach an op outside the root.
+    is_outermost: bool,
     queue: VecDeque<Op>,
     queued: SideTable<Op, bool>,
     edits: Vec<Edit>,
@@ -91,7 +37,8 @@ impl Patterns {
         let (budget, mut queued) = (Budget::for_ops(queue.len()), SideTable::new());
         queue.iter().for_each(|&op| queued[op] = true);
         let was_recording = ir.record_edits(true);
-        let result = Driver { ir, patterns: self, root, queue, queued, edits: Vec::new(), budget }.run();
+        let is_outermost = root.parent(ir).is_none() || ir.has_root() && ir.root() == root;
+        let result = Driver { ir, patterns: self, root, is_outermost, queue, queued, edits: Vec::new(), budget }.run();
         ir.record_edits(was_recording);
         result
     }
@@ -128,8 +75,17 @@ impl Driver<'_> {
             return Ok(());
         }
         let (patterns, rewriter) = (self.patterns, &mut Rewriter::new(self.ir, op, None));
-        if patterns.is_canonical && op.results(rewriter).len() == 1 && self.budget.run("fold", rewriter, fold)? {
-            return Ok(());
+        if patterns.is_canonical
+            && op.results(rewriter).len() == 1
+            && let Some(item) = Known::actual(rewriter, op).fold()?
+            // Where order does not limit uses, `%r = add %r, 0` is valid, and folds to itself.
+            && item != Item::Value(op.result(rewriter, 0))
+        {
+            let replace = |_, rewriter: &mut Rewriter<'_>| {
+                rewriter.replace_root(item);
+                Some(())
+            };
+            return self.budget.run("fold", rewriter, replace).map(drop);
         }
         for (name, pattern) in patterns.of(rewriter, op) {
             if self.budget.run(name, rewriter, pattern)? {
@@ -167,9 +123,8 @@ impl Driver<'_> {
                 // Its op may now be dead, or have just one user who can absorb it.
                 Edit::Released(value) if !value.is_erased(self.ir) && value.uses(self.ir).nth(1).is_none() => {
                     let (definer, user) = (value.defining_op(self.ir), value.users(self.ir).next());
-                    let is_inside = |op: &Op| {
-                        self.root.parent(self.ir).is_none() || op.ancestors(self.ir).any(|around| around == self.root)
-                    };
+                    let is_inside =
+                        |op: &Op| self.is_outermost || op.ancestors(self.ir).any(|around| around == self.root);
                     [definer.filter(is_inside), user.filter(is_inside)]
                         .into_iter()
                         .flatten()
@@ -180,10 +135,4 @@ impl Driver<'_> {
         }
         self.edits = edits;
     }
-}
-
-fn fold(op: Op, rewriter: &mut Rewriter<'_>) -> Option<()> {
-    let item = rewriter.interface::<dyn Fold>(op)?.fold(&Known::actual(rewriter, op))?;
-    // Where order does not limit uses, `%r = add %r, 0` is valid, and folds to itself.
-    (item != Item::Value(op.result(rewriter, 0))).then(|| rewriter.replace_root(item))
 }

@@ -16,11 +16,15 @@
 //! # Ok::<(), Diagnostics>(())
 //! ```
 
+mod budget;
 mod conversion;
 mod driver;
 mod patterns;
 mod rewriter;
+mod types;
+mod unreachable;
 
 pub use conversion::Conversion;
-pub use patterns::Patterns;
+pub use patterns::{CanonicalPatterns, Patterns};
 pub use rewriter::Rewriter;
+pub use unreachable::erase_unreachable_blocks;

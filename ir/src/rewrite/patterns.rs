@@ -3,10 +3,16 @@ use std::fmt;
 use hashbrown::HashMap;
 
 use super::Rewriter;
-use crate::definition::OpDef;
-use crate::{Ir, Op, OpSet};
+use crate::core::definition::OpDef;
+use crate::core::{Ir, Op, OpSet};
 
 type Rewrite = dyn Fn(Op, &mut Rewriter<'_>) -> Option<()> + Send + Sync;
+
+/// An op's `patterns(...)`, each with its name, as the derive puts them into its definition.
+#[derive(Debug)]
+pub struct CanonicalPatterns(pub &'static [(&'static str, Pattern)]);
+
+type Pattern = fn(Op, &mut Rewriter<'_>) -> Option<()>;
 
 /// A set of patterns. Those for one op are tried in the order in which they were added.
 #[derive(Default)]
@@ -47,7 +53,9 @@ impl Patterns {
     /// The patterns for `op`, each with its name.
     pub(super) fn of<'p>(&'p self, ir: &Ir, op: Op) -> impl Iterator<Item = (&'static str, &'p Rewrite)> + use<'p> {
         let definition = op.definition(ir);
-        let own = definition.filter(|_| self.is_canonical).into_iter().flat_map(|definition| definition.patterns);
+        let listed =
+            definition.filter(|_| self.is_canonical).and_then(|definition| definition.patterns?.downcast_ref());
+        let own = listed.map_or(&[][..], |&CanonicalPatterns(patterns)| patterns).iter();
         let added = definition
             .filter(|_| !self.all.is_empty())
             .and_then(|definition| self.by_op.get(definition))

@@ -1,9 +1,9 @@
 use std::ops::{Deref, DerefMut};
 
-use super::Conversion;
-use crate::builtin::UnrealizedCast;
-use crate::definition::Any;
-use crate::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, Type, Value};
+use super::types::TypeConverter;
+use crate::core::builtin::UnrealizedCast;
+use crate::core::definition::Any;
+use crate::core::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, Type, Value};
 
 /// What a pattern edits through: a [`Builder`] that stands before the matched op, the *root*.
 ///
@@ -12,11 +12,11 @@ use crate::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, Type, V
 pub struct Rewriter<'a> {
     builder: Builder<'a>,
     root: Op,
-    conversion: Option<&'a Conversion>,
+    conversion: Option<&'a TypeConverter>,
 }
 
 impl<'a> Rewriter<'a> {
-    pub(super) fn new(ir: &'a mut Ir, root: Op, conversion: Option<&'a Conversion>) -> Self {
+    pub(super) fn new(ir: &'a mut Ir, root: Op, conversion: Option<&'a TypeConverter>) -> Self {
         Self { builder: Builder::before(ir, root), root, conversion }
     }
 
@@ -39,8 +39,12 @@ impl<'a> Rewriter<'a> {
         for (item, result) in items.iter_mut().zip(root.results(self)) {
             let ty = result.ty(self);
             *item = item.or_typed(self, self.converted_type(ty));
-            item.as_value().inspect(|value| value.inherit_name(self, result));
-            *item = if self.conversion.is_some() { cast(self, *item, ty) } else { *item };
+            if let Item::Value(value) = *item {
+                value.inherit_name(self, result);
+            }
+            if self.conversion.is_some() {
+                *item = cast(self, *item, ty);
+            }
         }
         if self.point() == InsertPoint::Before(root) {
             let after = InsertPoint::after(self, root);
@@ -69,7 +73,7 @@ impl<'a> Rewriter<'a> {
         attempt(first, second).or_else(|| self.root.has(self, Trait::Commutative).then(|| attempt(second, first))?)
     }
 
-    /// What `ty` becomes in the running [`Conversion`]; outside one, itself.
+    /// What `ty` becomes in the running [`Conversion`](super::Conversion); outside one, itself.
     pub fn converted_type(&self, ty: Type) -> Type {
         self.conversion.map_or(ty, |conversion| conversion.converted_type(self, ty))
     }
@@ -114,7 +118,8 @@ impl<'a> Rewriter<'a> {
                     .flatten()
                     .map(move |index| (branch.op, index, InsertPoint::Before(branch.op)))
             });
-            let at_end = |from: crate::Block| from.terminator(self).map_or(InsertPoint::End(from), InsertPoint::Before);
+            let at_end =
+                |from: crate::core::Block| from.terminator(self).map_or(InsertPoint::End(from), InsertPoint::Before);
             let incoming = phis.iter().flat_map(|&phi| {
                 phi.incoming(self).enumerate().map(move |(index, (_, from))| (phi, index, at_end(from)))
             });

@@ -1,8 +1,8 @@
 //! Random ops, types and constants that fit their definitions.
 
-use crate::builtin::Module;
-use crate::definition::{Arity, Content, FieldDef, OpDef, ParamDef, RegionKind, Role, ValueKind};
-use crate::{
+use crate::core::builtin::Module;
+use crate::core::definition::{Arity, Content, FieldDef, OpDef, ParamDef, RegionKind, Role, ValueKind};
+use crate::core::{
     Asset, AttrValue, Attribute, AttributeKind, Block, Builder, Color, Context, Decimal, InsertPoint, Ir, Item, Name,
     Op, OpParts, OpState, Style, Text, Type, TypeKind,
 };
@@ -117,7 +117,7 @@ impl<'a> Generator<'a> {
                 }
             }
         }
-        let op = Builder::at_end(&mut self.ir, block).try_create(state).ok()?;
+        let op = Builder::at_end(&mut self.ir, block).try_create(&mut state).ok()?;
         for region in op.regions(&self.ir).collect::<Vec<_>>() {
             if self.size > 0 && self.random.bool() {
                 let entry = region.entry(&self.ir).unwrap_or_else(|| region.add_block(&mut self.ir, &[]));

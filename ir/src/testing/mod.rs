@@ -7,10 +7,10 @@
 mod generate;
 
 use self::generate::Generator;
-use crate::definition::OpDef;
+use crate::core::definition::OpDef;
+use crate::core::{Context, Diagnostics, Ir, Mapping, Op, Registry};
+use crate::formats::text::{ParseOptions, PrintOptions};
 use crate::io::Input;
-use crate::syntax::{ParseOptions, PrintOptions};
-use crate::{Context, Diagnostics, Ir, Mapping, Op, Registry};
 
 /// For each op, this many valid instances are wanted, from at most so many tries.
 const INSTANCES: usize = 16;

@@ -4,10 +4,9 @@ use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::regions_in;
 use crate::analysis::DominatorTree;
-use crate::interfaces::Effect;
-use crate::{Ir, Item, Op, Trait};
+use crate::core::interfaces::Effect;
+use crate::core::{Ir, Item, Op, Trait};
 
 /// Finds an earlier op that computes the same. Feed it one region's ops in the preorder of its dominator tree.
 #[derive(Debug, Default)]
@@ -69,7 +68,7 @@ fn is_equivalent(ir: &Ir, a: Op, b: Op) -> bool {
 #[track_caller]
 pub fn eliminate_common_subexpressions(ir: &mut Ir, root: Op) -> usize {
     let mut merged = 0;
-    for region in regions_in(ir, root) {
+    for region in root.nested_regions(ir) {
         let (tree, mut table) = (ir.analysis::<DominatorTree>(region), ValueTable::new());
         for block in tree.preorder() {
             let mut cursor = block.cursor(ir);

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::analysis::{Dataflow, Solution};
-use crate::interfaces::{ConditionalBranch, Fold, Known};
-use crate::{Attribute, Ir, Item, Op, Value};
+use crate::core::interfaces::{ConditionalBranch, Known};
+use crate::core::{Attribute, Ir, Item, Op, Value};
 
 /// A value's fact is its constant, or `None` if it varies.
 struct Constants;
@@ -28,20 +28,27 @@ impl Dataflow for Constants {
         a.filter(|_| a == b)
     }
 
-    fn transfer(&self, ir: &Ir, op: Op, operands: &[Self::Fact], result: Value) -> Self::Fact {
+    fn transfer(&self, ir: &Ir, op: Op, operands: &[Self::Fact], _: Value) -> Self::Fact {
         if op.results(ir).len() > 1 || !operands.is_empty() && operands.iter().all(Option::is_none) {
             return None;
         }
-        let folded = ir.interface::<dyn Fold>(op)?.fold(&Known::assuming(ir, op, &assumed(ir, op, operands)))?;
-        folded.or_typed(ir, result.ty(ir)).as_constant()
+        match Known::assuming(ir, op, &assumed(ir, op, operands)).fold() {
+            Ok(folded) => folded?.as_constant(),
+            Err(fault) => panic!("{fault}"),
+        }
     }
 
     fn taken(&self, ir: &Ir, op: Op, operands: &[Self::Fact]) -> Option<usize> {
-        ir.interface::<dyn ConditionalBranch>(op)?.taken(&Known::assuming(ir, op, &assumed(ir, op, operands)))
+        ir.ask::<dyn ConditionalBranch, _>(op, |branch| {
+            branch.taken(&Known::assuming(ir, op, &assumed(ir, op, operands)))
+        })?
     }
 }
 
 /// Replaces each value that is one constant on every path that can run. Branches are left for the dialect to fold.
+///
+/// # Panics
+/// If a folder gives a constant of the wrong type.
 #[track_caller]
 pub fn propagate_constants(ir: &mut Ir, root: Op) -> usize {
     let solution = Solution::new(ir, root, &Constants);
@@ -50,10 +57,13 @@ pub fn propagate_constants(ir: &mut Ir, root: Op) -> usize {
     let found: Vec<(Value, Attribute)> = values.filter_map(|value| Some((value, (*solution.fact(value)?)?))).collect();
     for &(value, constant) in &found {
         value.replace_all_uses(ir, constant);
-        value
-            .defining_op(ir)
-            .filter(|op| op.results(ir).len() == 1 && op.regions(ir).len() == 0 && op.is_removable(ir))
-            .inspect(|op| op.erase(ir));
+        if let Some(op) = value.defining_op(ir)
+            && op.results(ir).len() == 1
+            && op.regions(ir).len() == 0
+            && op.is_removable(ir)
+        {
+            op.erase(ir);
+        }
     }
     found.len()
 }

@@ -1,9 +1,9 @@
 //! Symbols that nothing refers to.
 
-use crate::definition::RegionKind;
-use crate::interfaces::Discardable;
-use crate::parallel::map_pieces;
-use crate::{AttributeKind, Ir, Op, SideTable};
+use crate::core::definition::RegionKind;
+use crate::core::interfaces::Discardable;
+use crate::core::parallel::map_pieces;
+use crate::core::{AttributeKind, Ir, Op, SideTable};
 
 fn is_discardable(ir: &Ir, op: Op) -> bool {
     let is_private_in_mlir = || {
@@ -12,7 +12,7 @@ fn is_discardable(ir: &Ir, op: Op) -> bool {
     };
     op.symbol_name(ir).is_some()
         && op.results(ir).len() == 0
-        && ir.interface::<dyn Discardable>(op).map_or_else(is_private_in_mlir, |symbol| symbol.is_discardable(ir))
+        && ir.ask::<dyn Discardable, _>(op, |symbol| symbol.is_discardable(ir)).unwrap_or_else(is_private_in_mlir)
 }
 
 /// What an op holds, short of what the members of its symbol tables hold.

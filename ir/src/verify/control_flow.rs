@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::Verifier;
-use crate::definition::RegionKind;
-use crate::{Block, Diagnostic, Ir, Op, Region, Trait, Type};
+use crate::core::definition::RegionKind;
+use crate::core::{Block, Diagnostic, Ir, Op, Region, Trait, Type};
 
 /// A block as a message calls it.
 fn label(ir: &Ir, block: Block) -> String {
@@ -45,13 +45,19 @@ impl Verifier<'_> {
         }
         let lacks =
             |list: &[Block], block: &Block| list.binary_search_by_key(&block.number(), |known| known.number()).is_err();
-        if let Some(pair) = listed.windows(2).find(|pair| pair[0] == pair[1]) {
-            self.fault(phi, format_args!("it lists {} twice", label(ir, pair[0])));
+        // The lists are sorted by ids, which differ from run to run, so each message takes its block from the IR's own lists.
+        let first = |blocks: &mut dyn Iterator<Item = Block>| {
+            let blocks = sorted(blocks, true);
+            let incoming = phi.incoming(ir).map(|(_, block)| block);
+            incoming.chain(phi.block(ir)?.predecessors(ir)).find(|block| !lacks(&blocks, block))
+        };
+        if let Some(twice) = first(&mut listed.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0])) {
+            self.fault(phi, format_args!("it lists {} twice", label(ir, twice)));
         }
-        if let Some(&stranger) = listed.iter().find(|block| lacks(predecessors, block)) {
+        if let Some(stranger) = first(&mut listed.iter().copied().filter(|block| lacks(predecessors, block))) {
             self.fault(phi, format_args!("it lists {}, which is no predecessor of its block", label(ir, stranger)));
         }
-        if let Some(&missing) = predecessors.iter().find(|block| lacks(&listed, block)) {
+        if let Some(missing) = first(&mut predecessors.iter().copied().filter(|block| lacks(&listed, block))) {
             self.fault(phi, format_args!("it has no item for the predecessor {}", label(ir, missing)));
         }
     }

@@ -1,7 +1,7 @@
 //! One op against its definition.
 
-use crate::definition::{Content, OpDef, Role};
-use crate::{Diagnostic, Ir, Item, Op, Type};
+use crate::core::definition::{Content, OpDef, Role};
+use crate::core::{Attribute, AttributeKind, Diagnostic, Ir, Item, Op, Type, TypeKind};
 
 /// The first way in which the op breaks its own definition.
 pub(crate) fn first_own_fault(ir: &Ir, op: Op, definition: &'static OpDef) -> Option<Diagnostic> {
@@ -13,6 +13,27 @@ pub(crate) fn first_own_fault(ir: &Ir, op: Op, definition: &'static OpDef) -> Op
 #[inline]
 fn type_at(ir: &Ir, op: Op, role: Role, index: usize) -> Type {
     if role == Role::Operand { op.operand(ir, index).ty(ir) } else { op.result(ir, index).ty(ir) }
+}
+
+#[inline]
+fn unsuitable(ir: &Ir, item: Item) -> Option<Attribute> {
+    item.as_constant().filter(|constant| !constant.suits_its_type(ir))
+}
+
+fn describe_unsuitable(ir: &Ir, field: &str, constant: Attribute) -> Diagnostic {
+    let (ty, spelled) = (constant.ty(ir), constant.with_type(ir, Type::NONE).display(ir));
+    let fault = Diagnostic::from(format!(
+        "`{field}` is `{}`, which is no `{}`",
+        spelled.trim_end_matches(" : none"),
+        ty.display(ir)
+    ));
+    match (constant.kind(ir), ty.kind(ir)) {
+        (AttributeKind::Dialect(..) | AttributeKind::Case(..), _) => {
+            fault.with_help("an attribute can allow this with `#[attribute(types = ...)]`")
+        }
+        (_, TypeKind::Dialect(..)) => fault.with_help("a type can allow this with `#[ty(constants = ...)]`"),
+        _ => fault,
+    }
 }
 
 /// Whether an op with one item in each group has sound types. Most do, and then no group need be looked up.
@@ -28,7 +49,9 @@ fn plainly_fits(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
     let is_small = definition.variable_groups[..2] == [0, 0] && operands.len().max(results.len()) <= MOST;
     is_small
         && definition.parents.is_empty()
-        && operands.enumerate().all(|(index, item)| fits(Role::Operand, index, item.ty(ir)))
+        && operands
+            .enumerate()
+            .all(|(index, item)| fits(Role::Operand, index, item.ty(ir)) && unsuitable(ir, item).is_none())
         && results.enumerate().all(|(index, result)| fits(Role::Result, index, result.ty(ir)))
         && definition.same_types.iter().all(|set| {
             let ty = |&(role, index): &(Role, usize)| types[role as usize][index];
@@ -44,25 +67,33 @@ pub(crate) fn fits_table(ir: &Ir, op: Op, definition: &'static OpDef, report: &m
 
 fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
     let mut is_sound = true;
-    let mut fault = |message: String| {
+    let mut fault = |fault: Diagnostic| {
         is_sound = false;
-        report(message.into());
+        report(fault);
     };
     for role in [Role::Operand, Role::Result] {
         for (group, field) in definition.fields(role).iter().enumerate() {
             for index in op.group(ir, role, group) {
                 match field.content() {
                     Content::Typed(rule) if !rule.accepts(ir, type_at(ir, op, role, index)) => {
-                        fault(format!(
-                            "`{}` must be {}, not `{}`",
-                            field.name(),
-                            rule.description(),
-                            type_at(ir, op, role, index).display(ir)
-                        ));
+                        fault(
+                            format!(
+                                "`{}` must be {}, not `{}`",
+                                field.name(),
+                                rule.description(),
+                                type_at(ir, op, role, index).display(ir)
+                            )
+                            .into(),
+                        );
+                    }
+                    Content::Typed(_) if role == Role::Operand => {
+                        if let Some(constant) = unsuitable(ir, op.operand(ir, index)) {
+                            fault(describe_unsuitable(ir, field.name(), constant));
+                        }
                     }
                     Content::Constant(kind) if !matches!(op.operand(ir, index), Item::Constant(constant) if kind.admit(ir, constant) == Some(constant)) =>
                     {
-                        fault(format!("`{}` must be {kind}", field.name()));
+                        fault(format!("`{}` must be {kind}", field.name()).into());
                     }
                     _ => {}
                 }
@@ -76,11 +107,14 @@ fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut
                 let (name, ty) = (definition.fields(role)[group].name(), type_at(ir, op, role, index));
                 let &mut (first_name, first_type) = first.get_or_insert((name, ty));
                 if ty != first_type {
-                    fault(format!(
-                        "`{name}` is `{}` and `{first_name}` is `{}`, but they must have one type",
-                        ty.display(ir),
-                        first_type.display(ir)
-                    ));
+                    fault(
+                        format!(
+                            "`{name}` is `{}` and `{first_name}` is `{}`, but they must have one type",
+                            ty.display(ir),
+                            first_type.display(ir)
+                        )
+                        .into(),
+                    );
                     break;
                 }
             }
@@ -90,7 +124,10 @@ fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut
     if parents.len() > 0
         && op.parent(ir).is_some_and(|parent| !parents.clone().any(|allowed| parent.definition(ir) == Some(allowed)))
     {
-        fault(format!("it must be directly inside `{}`", parents.map(OpDef::name).collect::<Vec<_>>().join("` or `")));
+        fault(
+            format!("it must be directly inside `{}`", parents.map(OpDef::name).collect::<Vec<_>>().join("` or `"))
+                .into(),
+        );
     }
     is_sound
 }

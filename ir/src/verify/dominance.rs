@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 
 use super::{Verifier, invalid};
 use crate::analysis::DominatorTree;
-use crate::{Block, Diagnostic, Ir, Item, Op, Region, Trait, Value};
+use crate::core::definition::RegionKind;
+use crate::core::{Block, Diagnostic, Ir, Item, Op, Region, Trait, Value};
 
 /// The dominator trees of the regions being checked, each made when first needed.
 #[derive(Default)]
@@ -47,7 +48,7 @@ impl Verifier<'_> {
                 self.faults.push(invalid(
                     ir,
                     op,
-                    if definition == crate::Location::UNKNOWN {
+                    if definition == crate::core::Location::UNKNOWN {
                         fault
                     } else {
                         fault.with_note(definition, "it is defined here")
@@ -72,6 +73,9 @@ impl Verifier<'_> {
         };
         let comes_first =
             || predecessor.is_some() || value.defining_op(ir).is_none_or(|definer| definer.is_before(ir, user));
+        if region.kind(ir) == RegionKind::Sequence {
+            crate::ensure!(comes_first(), "is used before its definition");
+        }
         if !region.has_control_flow(ir)
             || block.parent_region(ir) != Some(region)
             || block == home && comes_first()

@@ -1,11 +1,12 @@
 //! The verifier. IR that passes has these properties:
 //!
-//! - Each registered op fits its definition: its types, its parent, and its own `verify` function.
+//! - Each registered op fits its definition: its types, its parent, and its own `verify` function. Its dialect lists
+//!   it, and its constant operands suit their types.
 //! - In a region with control flow, each block ends in one terminator, branches stay in the region, never
 //!   lead to its entry, and pass the arguments that their targets take.
 //! - Phis come first in their block and list each predecessor exactly once.
 //! - Each use sees its definition: from the same region or one around it, not across an isolated op, and
-//!   in reachable control flow only where the definition dominates it.
+//!   only where the definition dominates it, unless the use cannot run or the region is a symbol table.
 //! - Each symbol is unique in its table, and each reference in a registered op's fields finds one.
 
 mod control_flow;
@@ -14,9 +15,9 @@ mod dominance;
 
 pub(crate) use definition::{first_own_fault, fits_table};
 
-use crate::definition::RegionKind;
-use crate::parallel::map_pieces;
-use crate::{Diagnostic, Diagnostics, Ir, Op, Trait, limits};
+use crate::core::definition::RegionKind;
+use crate::core::parallel::map_pieces;
+use crate::core::{Builder, Diagnostic, Diagnostics, Ir, Op, Operation, Trait, limits};
 
 impl Ir {
     /// Checks the root and all that it holds, and reports every fault with its place.
@@ -49,6 +50,19 @@ impl Op {
     }
 }
 
+impl Builder<'_> {
+    /// Builds an op with `build` and checks it against its definition at once. A faulty op is erased.
+    ///
+    /// What depends on other ops, such as dominance or a phi's predecessors, is left to [`Ir::verify`].
+    #[track_caller]
+    pub fn checked<T: Operation>(&mut self, build: impl FnOnce(&mut Self) -> T) -> Result<T, Diagnostic> {
+        let op = build(self);
+        let Some(fault) = first_own_fault(self, *op, T::definition()) else { return Ok(op) };
+        op.erase(self);
+        Err(fault)
+    }
+}
+
 struct Verifier<'i> {
     ir: &'i Ir,
     faults: Vec<Diagnostic>,
@@ -69,6 +83,10 @@ impl<'i> Verifier<'i> {
         let ir = self.ir;
         if let Some(definition) = op.definition(ir) {
             definition::check(ir, op, definition, &mut |fault| self.faults.push(invalid(ir, op, fault)));
+            if ir.registry().leaves_out(definition) {
+                let dialect = definition.dialect();
+                self.fault(op, format_args!("the dialect `{dialect}` does not list it; add it to `ops` in `dialect!`"));
+            }
             if op.may_refer_to_symbols(ir) {
                 self.references(op);
             }
@@ -93,7 +111,7 @@ impl<'i> Verifier<'i> {
                 op,
                 format_args!(
                     "there is no {wanted} called `{}`",
-                    reference.with_type(ir, crate::Type::NONE).display(ir)
+                    reference.with_type(ir, crate::core::Type::NONE).display(ir)
                 ),
             );
         });
@@ -146,5 +164,6 @@ fn is_first_too_deep(ir: &Ir, op: Op) -> bool {
 
 fn invalid(ir: &Ir, op: Op, mut fault: Diagnostic) -> Diagnostic {
     fault.message = format!("invalid `{}`: {}", op.name(ir), fault.message);
-    fault.or_at(op.location(ir))
+    let places = std::iter::once(op).chain(op.ancestors(ir)).map(|op| op.location(ir));
+    places.fold(fault, Diagnostic::or_at)
 }

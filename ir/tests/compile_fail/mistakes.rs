@@ -80,6 +80,29 @@ enum VerifiedEnum {
     Only,
 }
 
+#[derive(Operation, Clone, Copy)]
+#[op(name = "toy.unlisted")]
+struct Unlisted {
+    result: Output<I32>,
+}
+
+impl Fold for Unlisted {
+    fn fold(&self, _: &Known<'_>) -> Option<Item> {
+        None
+    }
+}
+
+#[derive(StepOptions)]
+struct WithoutDefault {
+    /// How many
+    limit: usize,
+}
+
+#[derive(StepOptions)]
+struct WithoutHelp {
+    quietly: bool,
+}
+
 fn main() {
     // An op that was refused adds no second error here.
     let _ = irloom::dialect!("toy", "", ops: [UnknownTrait]);

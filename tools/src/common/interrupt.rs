@@ -58,7 +58,7 @@ pub(crate) fn guard_outputs() {
 pub(crate) fn end_if_caught() {
     let signal = CAUGHT.load(Ordering::SeqCst) as c_int;
     if signal != 0 {
-        irloom::__tools::abandon_outputs();
+        irloom::io::abandon_outputs();
         crate::common::progress::hide();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
         std::process::exit(128 + signal);

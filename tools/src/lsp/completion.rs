@@ -1,7 +1,7 @@
 //! What may be typed next. The word being typed is seldom a lexeme yet, so its start is found in the text.
 
-use irloom::__tools::{LexemeKind, Outline};
 use irloom::definition::{FieldDef, ParamDef, ValueKind};
+use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Dialect, Registry};
 use serde_json::{Value, json};
 
@@ -96,7 +96,7 @@ fn symbols(outline: &Outline, scopes: &[usize]) -> Vec<Proposal> {
     let owners: Vec<Option<usize>> = scopes.iter().map(|&scope| outline.scopes[scope].owner).collect();
     let visible =
         outline.entries.iter().enumerate().filter(|(_, entry)| owners.contains(&outline.scopes[entry.scope].owner));
-    let propose = |(index, entry): (usize, &irloom::__tools::Entry)| {
+    let propose = |(index, entry): (usize, &irloom::syntax::outline::Entry)| {
         let name = symbol_spelling(&String::from_utf8_lossy(&outline.name(entry.symbol?)));
         Some(Proposal { detail: op_name(outline, index), ..Proposal::new(format!("@{name}"), Kind::Reference) })
     };

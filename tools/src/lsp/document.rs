@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 
-use irloom::__tools::{LexemeKind, Outline};
 use irloom::io::Input;
+use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Diagnostics, Registry};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Laying text out as the printer does. Only white space changes, so comments, names and forms stay as they are.
 
-use irloom::__tools::{EntryKind, LexemeKind, Outline};
+use irloom::syntax::outline::{EntryKind, LexemeKind, Outline};
 use serde_json::Value;
 
 use super::document::Piece;

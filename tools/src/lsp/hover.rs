@@ -1,6 +1,6 @@
 //! What a word means: the reference's entry for an op, type or attribute, and the definition of a name.
 
-use irloom::__tools::{LexemeKind, Outline};
+use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Dialect, Registry};
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use irloom::__tools::{LexemeKind, Outline};
+use irloom::syntax::outline::{LexemeKind, Outline};
 use serde_json::{Value, json};
 
 use super::document::{Cursor, Setup, faults};

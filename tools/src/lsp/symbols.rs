@@ -1,6 +1,6 @@
 //! The shape of a document: its outline, and the stretches that fold.
 
-use irloom::__tools::EntryKind;
+use irloom::syntax::outline::EntryKind;
 use serde_json::{Value, json};
 
 use super::document::Piece;
@@ -63,7 +63,7 @@ pub(super) fn outline(piece: Piece<'_>) -> Vec<Value> {
 }
 
 pub(super) fn folds(piece: Piece<'_>) -> Vec<Value> {
-    let fold = |scope: &irloom::__tools::Scope| {
+    let fold = |scope: &irloom::syntax::outline::Scope| {
         let range = piece.range(scope.range.clone());
         let (first, last) = (range["start"]["line"].as_u64()?, range["end"]["line"].as_u64()?.checked_sub(1)?);
         (first < last).then(|| json!({"startLine": first, "endLine": last}))

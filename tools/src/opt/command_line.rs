@@ -81,7 +81,7 @@ fn fixed_command() -> Command {
             dialect("dialect-docs", "Print a dialect's reference in Markdown, and do nothing else"),
             dialect("dialect-definition", "Print a dialect in the form that --load-dialect reads, and do nothing else")
                 .conflicts_with("dialect-docs"),
-            flag("verbose", "List the pipeline before it runs").short('v'),
+            flag("verbose", "List the pipeline before it runs, and show what its steps remark").short('v'),
         ])
         .args(Reading::flags())
 }
@@ -144,6 +144,7 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
     settings.parse = reading.options.clone();
     settings.print.generic = matches.get_flag("print-op-generic");
     settings.print.locations = matches.get_flag("print-locations");
+    settings.verbose = matches.get_flag("verbose");
     settings.verify_each = matches.get_flag("verify-each");
     settings.program_arguments = matches.get_many::<OsString>("ARGS").into_iter().flatten().cloned().collect();
     let options = registry.steps().iter().flat_map(Step::options);

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use irloom::__tools::{EntryKind, Outline};
 use irloom::Context;
 use irloom::io::SourceText;
 use irloom::syntax::ParseOptions;
+use irloom::syntax::outline::{EntryKind, Outline};
 
 pub(super) struct Preamble {
     outline: Outline,

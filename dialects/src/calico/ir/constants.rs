@@ -7,17 +7,17 @@ use super::types::{Array, Layout, Ptr, Struct, field_layouts, is_first_class, me
 
 /// Any value of its type, which may differ at each use. LLVM's `undef` and `poison`.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[attribute(name = "calico.undef")]
+#[attribute(name = "calico.undef", types = is_first_class)]
 pub struct Undef;
 
 /// The null pointer, or an aggregate of zeros.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[attribute(name = "calico.zero")]
+#[attribute(name = "calico.zero", types = is_first_class)]
 pub struct Zero;
 
 /// `base + offset - relative_to`, as a pointer or cut to an integer type. `@name` alone is written so.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[attribute(name = "calico.address")]
+#[attribute(name = "calico.address", types = |_, ty| ty == Type::I32 || ty == Type::I64)]
 #[syntax("[$base +] $offset [from $relative_to]")]
 #[non_exhaustive]
 pub struct Address {

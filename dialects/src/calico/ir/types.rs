@@ -10,12 +10,13 @@ const MAX_SIZE: u64 = 1 << 47;
 
 /// A 64-bit address.
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[ty(name = "calico.ptr")]
+#[ty(name = "calico.ptr", constants = |context, constant| matches!(constant.kind(context), AttributeKind::Symbol(..)))]
 pub struct Ptr;
 
 /// A fixed number of elements of one type.
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[ty(name = "calico.array", verify = |array, context| check_members(context, &[array.element], array.length))]
+#[ty(name = "calico.array", constants = is_aggregate)]
+#[ty(verify = |array, context| check_members(context, &[array.element], array.length))]
 #[syntax("$length x $element")]
 #[non_exhaustive]
 pub struct Array {
@@ -27,7 +28,8 @@ pub struct Array {
 
 /// Fields laid out as in C. Two with the same fields are the same type; a name is only an alias.
 #[derive(Type, Clone, Debug, PartialEq, Eq, Hash)]
-#[ty(name = "calico.struct", verify = |record, context| check_members(context, &record.fields, 1))]
+#[ty(name = "calico.struct", constants = is_aggregate)]
+#[ty(verify = |record, context| check_members(context, &record.fields, 1))]
 #[syntax("$fields[; packed $packed]")]
 #[non_exhaustive]
 pub struct Struct {
@@ -40,7 +42,7 @@ pub struct Struct {
 
 /// Two `f32` in one vector register: LLVM's `<2 x float>`. Its members are read and written like an array's.
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[ty(name = "calico.float2")]
+#[ty(name = "calico.float2", constants = is_aggregate)]
 pub struct Float2;
 
 /// What a function takes and gives.
@@ -89,6 +91,11 @@ impl FunctionType {
     pub fn with_variadic(self, variadic: bool) -> Self {
         Self { variadic, ..self }
     }
+}
+
+/// The function or global that holds it checks its members.
+fn is_aggregate(context: &Context, constant: Attribute) -> bool {
+    matches!(constant.kind(context), AttributeKind::List(_) | AttributeKind::String(_))
 }
 
 fn check_members(context: &Context, members: &[Type], repeats: u64) -> Result<(), Diagnostic> {

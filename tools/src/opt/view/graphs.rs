@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use irloom::__tools::{EntryKind, LexemeKind, Outline};
+use irloom::syntax::outline::{EntryKind, LexemeKind, Outline};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -40,7 +40,7 @@ pub(super) fn of(outline: &Outline) -> Vec<Graph> {
             successors.extend(own.filter_map(|lexeme| lexeme.definition));
         }
     }
-    let graph = |(scope, mut blocks): (&irloom::__tools::Scope, Vec<Node>)| {
+    let graph = |(scope, mut blocks): (&irloom::syntax::outline::Scope, Vec<Node>)| {
         let owner = &outline.entries[scope.owner.filter(|_| blocks.len() > 1)?];
         for Node(.., successors) in &mut blocks {
             *successors = successors.iter().filter_map(|label| labels.get(label).copied()).collect();

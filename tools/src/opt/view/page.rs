@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use irloom::__tools::Outline;
 use irloom::pipeline::StepContext;
 use irloom::syntax::ParseOptions;
+use irloom::syntax::outline::Outline;
 use irloom::{Diagnostic, Ir, LocationKind};
 use serde::Serialize;
 

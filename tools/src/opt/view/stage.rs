@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use irloom::__tools::{LexemeKind, Outline};
+use irloom::syntax::outline::{LexemeKind, Outline};
 use serde::Serialize;
 
 use super::changes::Changes;

@@ -1,0 +1,45 @@
+use std::borrow::Cow;
+
+use crate::core::Context;
+
+/// An interned string of bytes: a symbol, an attribute's key, or a string constant.
+///
+/// It need not be UTF-8. It has no order, since ids depend on which thread came first: sort by
+/// [`Name::bytes`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(pub(crate) u32);
+
+impl Name {
+    pub(crate) const EMPTY: Name = Name(0);
+    pub(crate) const SYM_NAME: Name = Name(1);
+    pub(crate) const SEGMENT_SIZES: Name = Name(2);
+
+    pub(super) fn intern_well_known(context: &Context) {
+        for (name, text) in
+            [(Self::EMPTY, ""), (Self::SYM_NAME, "sym_name"), (Self::SEGMENT_SIZES, "operandSegmentSizes")]
+        {
+            assert_eq!(context.name(text), name);
+        }
+    }
+
+    /// The exact bytes.
+    #[inline]
+    pub fn bytes(self, context: &Context) -> &[u8] {
+        context.0.names.get(self.0)
+    }
+
+    /// The text, with U+FFFD for bytes that are not UTF-8.
+    #[inline]
+    pub fn text(self, context: &Context) -> Cow<'_, str> {
+        let bytes = self.bytes(context);
+        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    }
+}
+
+impl Context {
+    /// Interns a string.
+    pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
+        let bytes = text.as_ref();
+        Name(self.0.names.intern(bytes, |known| **known == *bytes, || bytes.into()))
+    }
+}

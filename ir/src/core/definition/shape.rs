@@ -1,0 +1,70 @@
+//! How an op's flat lists divide into its named groups.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Arity, FieldDef, OpDef, Role};
+use crate::core::diagnostic::count;
+
+/// Where each group of a flat list ends.
+pub(crate) type Ends = SmallVec<[u32; 6]>;
+
+/// The place of `group` among `total` items, when at most one group varies in size.
+#[inline]
+pub(crate) fn group_range(fields: &[FieldDef], group: usize, total: usize) -> Range<usize> {
+    let shifted = || (total + group).saturating_sub(fields.len());
+    if fields[group].arity() != Arity::One {
+        group..shifted() + usize::from(total + group >= fields.len())
+    } else if fields[..group].iter().any(|field| field.arity() != Arity::One) {
+        shifted()..shifted() + 1
+    } else {
+        group..group + 1
+    }
+}
+
+impl OpDef {
+    /// Divides `total` items among the groups of `role`; `sizes` are needed where several groups vary.
+    pub(crate) fn divide(&self, role: Role, total: usize, sizes: Option<&[u32]>) -> Result<Ends, String> {
+        let fields = self.fields(role);
+        let noun = format_args!("{role:?}");
+        let noun = || noun.to_string().to_lowercase();
+        let variable = usize::from(self.variable_groups[role as usize]);
+        let fixed = fields.len() - variable;
+        let sizes: Ends = match sizes {
+            Some(sizes) => {
+                let sum: u64 = sizes.iter().copied().map(u64::from).sum();
+                crate::ensure!(
+                    sizes.len() == fields.len() && sum == total as u64,
+                    "`operandSegmentSizes` must list {} that add up to {total}",
+                    count(fields.len(), "size")
+                );
+                sizes.into()
+            }
+            None if variable > 1 => {
+                return Err("it needs `operandSegmentSizes`, since several operand groups vary in size".into());
+            }
+            None if total < fixed || variable == 0 && total > fixed => {
+                let least = if variable == 0 { "" } else { "at least " };
+                return Err(format!("it has {}, but needs {least}{fixed}", count(total, &noun())));
+            }
+            None => fields
+                .iter()
+                .map(|field| if field.arity() == Arity::One { 1 } else { (total - fixed) as u32 })
+                .collect(),
+        };
+        let mut end = 0;
+        let checked = fields.iter().zip(sizes).map(|(field, size)| {
+            let (name, arity) = (field.name(), field.arity());
+            crate::ensure!(
+                arity.allows(size as usize),
+                "`{name}` has {}, but takes {}",
+                count(size as usize, &noun()),
+                arity.in_words()
+            );
+            end += size;
+            Ok(end)
+        });
+        checked.collect()
+    }
+}

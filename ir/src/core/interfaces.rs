@@ -1,0 +1,203 @@
+//! The Rust traits through which the generic passes understand any dialect.
+//!
+//! An op lists them in `#[op(implements(...))]`, and [`Ir::ask`] finds them. To implement one of these and not list
+//! it is an error at compile time.
+
+use std::ops::Deref;
+
+use crate::core::fields::Operand;
+use crate::core::{
+    AttrValue, Block, Builder, Diagnostic, Diagnostics, Ir, Item, Name, Op, Region, Trait, TypeConstraint,
+};
+
+/// What running an op does, from the least to the most. See [`Op::effect`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effect {
+    /// Nothing: it may be removed, merged or moved.
+    None,
+    /// It may stop the program. It may be merged with an equal op before it, but not removed or moved.
+    MayTrap,
+    /// It may be removed if unused, but not merged or moved: it reads memory, or makes something new.
+    Removable,
+    /// Anything.
+    Unknown,
+}
+
+/// An op whose effect depends on its operands or attributes. Otherwise [`Trait::Pure`] or [`Trait::Removable`] will do.
+pub trait Effects {
+    /// What running it does.
+    fn effect(&self, ir: &Ir) -> Effect;
+}
+
+impl Op {
+    /// What running it does, with all that it holds. An unregistered op's effect is unknown.
+    #[inline]
+    #[track_caller]
+    pub fn effect(self, ir: &Ir) -> Effect {
+        match self.definition(ir) {
+            Some(definition) if definition.has(Trait::Terminator) => Effect::Unknown,
+            Some(definition) if definition.has(Trait::Pure) => Effect::None,
+            Some(definition) if definition.has(Trait::Removable) => Effect::Removable,
+            _ => ir.ask::<dyn Effects, _>(self, |op| op.effect(ir)).unwrap_or(Effect::Unknown),
+        }
+    }
+
+    /// Whether erasing it, were its results unused, would change nothing.
+    #[inline]
+    #[track_caller]
+    pub fn is_removable(self, ir: &Ir) -> bool {
+        matches!(self.effect(ir), Effect::None | Effect::Removable)
+            && self.definition(ir).is_some_and(|definition| !definition.is_symbol())
+    }
+}
+
+/// An op's operands as a folder should see them: constant propagation may know more than the IR says.
+///
+/// It dereferences to the IR.
+#[derive(Clone, Copy, Debug)]
+pub struct Known<'a> {
+    ir: &'a Ir,
+    op: Op,
+    assumed: Option<&'a [Item]>,
+}
+
+impl<'a> Known<'a> {
+    /// The operands as they are.
+    pub fn actual(ir: &'a Ir, op: Op) -> Self {
+        Self { ir, op, assumed: None }
+    }
+
+    /// As if the op had these operands.
+    pub fn assuming(ir: &'a Ir, op: Op, operands: &'a [Item]) -> Self {
+        Self { ir, op, assumed: Some(operands) }
+    }
+
+    /// The operand with this index.
+    #[inline]
+    #[track_caller]
+    pub fn at(&self, index: usize) -> Item {
+        self.assumed.map_or_else(|| self.op.operand(self.ir, index), |operands| operands[index])
+    }
+
+    /// The item of one of the op's fields.
+    #[inline]
+    #[track_caller]
+    pub fn get<C: TypeConstraint>(&self, field: Operand<C>) -> Item {
+        self.at(field.index(self.ir))
+    }
+
+    /// That item as a Rust value, if it is such a constant.
+    #[inline]
+    #[track_caller]
+    pub fn constant<T: AttrValue>(&self, field: Operand<impl TypeConstraint>) -> Option<T> {
+        self.get(field).constant(self.ir)
+    }
+}
+
+impl Deref for Known<'_> {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        self.ir
+    }
+}
+
+/// An op of one result that may equal a constant, or a value that exists already.
+///
+/// ```
+/// # use irloom::prelude::*;
+/// #[derive(Operation, Clone, Copy)]
+/// #[op(name = "toy.neg", is(Pure), implements(Fold))]
+/// struct Neg {
+///     input: Operand<I64>,
+///     result: Output<I64>,
+/// }
+///
+/// impl Fold for Neg {
+///     fn fold(&self, known: &Known<'_>) -> Option<Item> {
+///         Some(Attribute::int(known, known.constant::<i64>(self.input)?.wrapping_neg(), Type::I64).into())
+///     }
+/// }
+///
+/// let mut ir = Ir::new(&Context::new(Registry::new()));
+/// let op = *Neg::build(&mut Builder::detached(&mut ir), 7);
+/// let folded = ir.interface::<dyn Fold>(op).and_then(|fold| fold.fold(&Known::actual(&ir, op)));
+/// assert_eq!(folded.and_then(|item| item.constant::<i64>(&ir)), Some(-7));
+/// ```
+pub trait Fold {
+    /// That item, which must have the result's type. A constant without a type gets it.
+    fn fold(&self, known: &Known<'_>) -> Option<Item>;
+}
+
+impl Known<'_> {
+    /// What the op's folder gives, with the result's type; or the fault, if the folder gives something that cannot be that.
+    pub(crate) fn fold(&self) -> Result<Option<Item>, Diagnostic> {
+        let Self { ir, op, .. } = *self;
+        let Some(item) = ir.ask::<dyn Fold, _>(op, |folder| folder.fold(self)).flatten() else { return Ok(None) };
+        let wanted = op.result(ir, 0).ty(ir);
+        let item = item.or_typed(ir, wanted);
+        let given = match item {
+            Item::Constant(constant) if constant.ty(ir) != wanted || !constant.suits_its_type(ir) => {
+                format!("`{}`", constant.display(ir))
+            }
+            Item::Value(value) if value.ty(ir) != wanted => format!("a value of type `{}`", value.ty(ir).display(ir)),
+            _ => return Ok(Some(item)),
+        };
+        let message = format!("the folder of `{}` gave {given}, which is no `{}`", op.name(ir), wanted.display(ir));
+        Err(Diagnostic::error(op.location(ir), message))
+    }
+}
+
+/// A terminator whose operands may settle which way it goes.
+pub trait ConditionalBranch {
+    /// The index of the one successor that it can take.
+    fn taken(&self, known: &Known<'_>) -> Option<usize>;
+}
+
+/// A symbol that may be erased when nothing refers to it.
+pub trait Discardable {
+    /// Whether nothing outside the IR can name it.
+    fn is_discardable(&self, ir: &Ir) -> bool;
+}
+
+/// A symbol that can be inlined. Its entry block's arguments are its parameters, and it leaves by ops
+/// that have [`Trait::Return`].
+pub trait Callable {
+    /// Its body, unless it has none or must not be inlined.
+    fn inlinable_body(&self, ir: &Ir) -> Option<Region>;
+}
+
+/// An op that calls a [`Callable`]. Its results are what that returns.
+pub trait CallSite {
+    /// The callee's name, unless it is not known or this call must stay.
+    fn inlinable_callee(&self, ir: &Ir) -> Option<Name>;
+
+    /// What the callee's parameters become.
+    fn call_arguments(&self, ir: &Ir) -> Vec<Item>;
+
+    /// Inserts the dialect's plain branch, and returns whether it has one. Without it, only bodies of one block are inlined.
+    fn build_jump(&self, _builder: &mut Builder<'_>, _target: Block) -> bool {
+        false
+    }
+
+    /// Adjusts the copies of the callee's ops, which now stand in the call's region.
+    fn finish_inlining(&self, _ir: &mut Ir, _copies: &[Op]) {}
+}
+
+/// How a top-level op takes in another input, if appending its ops will not do.
+pub trait Merge {
+    /// Moves what `other` holds into this op. `other` is a detached op of the same kind, and is erased afterwards.
+    fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics>;
+}
+
+/// An op that an interpreter of another dialect can run, such as calico's.
+pub trait Interpret {
+    /// One constant for each result, given each operand as a constant; or why the op faults.
+    fn interpret(
+        &self,
+        ir: &Ir,
+        operands: &[crate::core::Attribute],
+    ) -> Result<Vec<crate::core::Attribute>, Diagnostic>;
+}

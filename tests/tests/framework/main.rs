@@ -1,0 +1,15 @@
+//! The framework, as a dialect's author uses it. One test program, to link once.
+
+mod analyses;
+mod authors_mistakes;
+mod command_line;
+mod files;
+mod floors;
+mod graph;
+mod inlining;
+mod loaded_dialects;
+mod local_passes;
+mod mlir_corpus;
+mod rewriting;
+mod round_trips;
+mod spelling;
