@@ -10,7 +10,7 @@ const FLOORS: &[(&str, &str)] = &[
     ("ir/src/formats", "version, text, json"),
     ("ir/src/formats/text", "lex, print read, outline custom, builtin_forms"),
     ("dialects/src", "calico story"),
-    ("dialects/src/calico", "ir, semantics, opt, llvm, interpreter, codegen"),
+    ("dialects/src/calico", "ir, semantics host, opt, llvm, interpreter, codegen"),
     ("dialects/src/calico/codegen", "program, regalloc, x86, object, jit"),
     ("dialects/src/story", "common, input, vnast, vnmodel, renpy"),
     ("tools/src", "common, lsp opt reduce vn, bin"),

@@ -113,7 +113,7 @@ fn text_that_is_kept_may_hold_anything() {
 #[cfg(all(feature = "calico", feature = "stories"))]
 fn an_op_may_span_lines_or_share_one() {
     let folder = root().join("tests/compat/format-1");
-    let context = Context::with_search_paths(registry(), [folder.clone()]);
+    let context = Context::with_search_paths(registry(), [folder.join("../0.1/inputs")]);
     for name in ["builtin", "builtin.generic", "calico", "input", "vnast", "vnmodel", "renpy"] {
         let text = parse(&context, &read(&folder.join(format!("{name}.ir")))).unwrap().to_string();
         let input = Input::from_bytes("test.ir", text.as_str()).into_text(&context).unwrap();
