@@ -10,7 +10,11 @@ use std::time::{Duration, Instant};
 pub(crate) const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08\x06\0\0\0\x1f\x15\xc4\x89\
 \0\0\0\rIDATx\x9cc\xf8\xcf\xc0\xf0\x1f\0\x05\0\x01\xff\x89\x99=\x1d\0\0\0\0IEND\xaeB`\x82";
 
-pub(crate) struct Desk(tempfile::TempDir);
+pub(crate) struct Desk {
+    folder: tempfile::TempDir,
+    /// A `PATH` that begins with the programs.
+    search_path: std::ffi::OsString,
+}
 
 pub(crate) struct Run {
     pub(crate) status: Option<i32>,
@@ -25,15 +29,16 @@ pub(crate) fn repository(path: &str) -> PathBuf {
 impl Desk {
     /// `$BOOK` is the book's folder. `TMPDIR` is inside the desk, so that what is left there shows.
     pub(crate) fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        let bin = desk.0.path().join("bin");
-        fs::create_dir_all(&bin).and_then(|()| fs::create_dir_all(desk.path("tmp"))).unwrap();
-        irloom_tests::path_with_programs!(bin);
+        let folder = tempfile::tempdir().unwrap();
+        let bin = folder.path().join("bin");
+        fs::create_dir_all(&bin).unwrap();
+        let desk = Self { search_path: irloom_tests::path_with_programs!(bin), folder };
+        fs::create_dir_all(desk.path("tmp")).unwrap();
         desk
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join("work").join(name)
+        self.folder.path().join("work").join(name)
     }
 
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -63,9 +68,12 @@ impl Desk {
     }
 
     pub(crate) fn command(&self, line: &str) -> Command {
-        let path = format!("{}:{}", self.0.path().join("bin").display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("sh");
-        command.args(["-c", line]).current_dir(self.path("")).env("PATH", path).env("TMPDIR", self.path("tmp"));
+        command
+            .args(["-c", line])
+            .current_dir(self.path(""))
+            .env("PATH", &self.search_path)
+            .env("TMPDIR", self.path("tmp"));
         command.env("BOOK", repository("book")).env("LC_ALL", "C").env_remove("IRLOOM_PLUGINS").env_remove("NO_COLOR");
         command
     }

@@ -37,11 +37,18 @@ impl Editor {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        self.send_body(message.to_string().as_bytes());
     }
 
-    fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    pub(crate) fn send_body(&mut self, body: &[u8]) {
+        self.send_bytes(&[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat());
+    }
+
+    pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
+    }
+
+    pub(crate) fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             let mut header = String::new();
             while !header.ends_with("\r\n\r\n") {

@@ -256,7 +256,44 @@ fn faulty_requests_get_errors_and_the_exit_status_tells_of_shutdown() {
     editor.notify("exit", Value::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
     assert_eq!(desk.sh("ir-lsp").status, Some(1));
-    desk.sh("printf 'Content-Length: 2\\r\\n\\r\\n{]' | ir-lsp").fails(1, "the connection to the editor failed");
+    desk.sh("printf 'Content-Length: 2\\r\\n\\r\\n{]' | ir-lsp").fails(1, "the message is no JSON");
+}
+
+#[test]
+fn a_malformed_message_gets_an_error_and_the_next_one_an_answer() {
+    let desk = Desk::new();
+    let mut editor = Editor::start(&desk, "");
+    let deep = "[".repeat(100_000);
+    let bodies: [(&[u8], i32); 6] = [
+        (b"{]", -32700),
+        (b"\xff\xfe", -32700),
+        (b"", -32700),
+        (deep.as_bytes(), -32700),
+        (b"[1]", -32600),
+        (br#"{"id": 1, "method": 2}"#, -32600),
+    ];
+    for (body, code) in bodies {
+        editor.send_body(body);
+        assert_eq!(editor.receive(|_| true)["error"]["code"], code);
+    }
+    for header in ["Content-Length: many", "Content-Length: 99999999999999", "Content-Type: text", "\u{1}nonsense"] {
+        editor.send_bytes(format!("{header}\r\n\r\n{{}}").as_bytes());
+        assert_eq!(editor.receive(|_| true)["error"]["code"], -32700);
+        assert_eq!(editor.request("unknown", json!({}))["error"]["code"], -32601);
+    }
+}
+
+#[test]
+fn half_a_character_keeps_the_positions_after_it() {
+    let desk = Desk::new();
+    let mut editor = Editor::start(&desk, "");
+    let text = r#""comment \"\ud83d \ude00 \ud83d\ude00 \\\\ud83d\" stray""#;
+    let document = format!(r#"{{"uri": "file:///a.ir", "version": 1, "text": {text}}}"#);
+    editor.send_body(
+        format!(r#"{{"method": "textDocument/didOpen", "params": {{"textDocument": {document}}}}}"#).as_bytes(),
+    );
+    let found = editor.receive(|_| true);
+    assert_eq!(found["params"]["diagnostics"][0]["range"]["start"], json!({"line": 0, "character": 25}), "{found}");
 }
 
 #[test]

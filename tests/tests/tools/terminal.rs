@@ -57,7 +57,7 @@ fn colour_and_progress_appear_only_on_a_terminal() {
             let on_terminal = &on_terminal;
             scope.spawn(move || {
                 let screen = on_terminal(line);
-                assert!(screen.contains(progress) && screen.contains(&format!(" \r{result}")), "{screen:?}");
+                assert!(screen.contains(progress) && screen.contains(&format!("\r\x1b[2K{result}")), "{screen:?}");
             });
         }
         assert_eq!(desk.sh(cases[0].0).stderr, "");

@@ -102,7 +102,7 @@ calico_op calico_extern_global(calico_module *m, const char *name, calico_type t
 calico_op calico_lookup(calico_module *m, const char *name);
 /* "external", "internal", "private", "weak" or "common"; and "hidden", "protected" or NULL. */
 bool calico_set_linkage(calico_module *m, calico_op symbol, const char *linkage, const char *visibility);
-/* "noinline" or "noreturn" for a function; "returns_twice" for a function or call. */
+/* "noinline", "noreturn" or "nobuiltin" for a function; "returns_twice" for a function or call. */
 bool calico_set_flag(calico_module *m, calico_op op, const char *flag);
 /* For an argument of a function or call: "signext" or "zeroext" with CALICO_NONE, or "byval" or "sret". */
 bool calico_set_passing(calico_module *m, calico_op op, size_t index, const char *mode, calico_type pointee,

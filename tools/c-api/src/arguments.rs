@@ -53,3 +53,8 @@ impl<T> List<T> {
         }
     }
 }
+
+/// An alignment of 0 stands for the type's own.
+pub(crate) fn alignment(align: u32) -> Option<u32> {
+    (align != 0).then_some(align)
+}

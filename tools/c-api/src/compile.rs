@@ -25,7 +25,9 @@ impl Session {
             Ok(())
         });
         let outcome = pool.build().map(|pool| pool.install(work));
-        threads.into_iter().for_each(|thread| _ = thread.join());
+        for thread in threads {
+            let _ = thread.join();
+        }
         Ok(outcome.map_err(|fault| format!("cannot start a thread: {fault}"))??)
     }
 
@@ -111,7 +113,9 @@ exports! {
     }
     fn calico_jit_symbol(m, name: Text, size: Option<&mut usize>) -> Pointer {
         let bytes = m.jits.last().ok_or("nothing is compiled; call `calico_jit`")?.symbol(name.get()?)?;
-        size.into_iter().for_each(|size| *size = bytes.len());
+        if let Some(size) = size {
+            *size = bytes.len();
+        }
         Ok(Pointer(bytes.cast()))
     }
 }

@@ -67,8 +67,12 @@ exports! {
     fn calico_const_text(m, constant: Handle) -> Pointer { m.lend(m.constant(constant)?.display(&m.ir)) }
     fn calico_type_layout(m, ty: Handle, size: Option<&mut u64>, align: Option<&mut u64>) -> bool {
         let layout = Layout::of(&m.ir, m.value_type(ty)?);
-        size.into_iter().for_each(|size| *size = layout.size);
-        align.into_iter().for_each(|align| *align = layout.align);
+        if let Some(size) = size {
+            *size = layout.size;
+        }
+        if let Some(align) = align {
+            *align = layout.align;
+        }
         Ok(true)
     }
 

@@ -3,6 +3,7 @@
 use irloom::prelude::*;
 use irloom_dialects::calico::*;
 
+use crate::arguments::alignment;
 use crate::arguments::{List, Text};
 use crate::module::{Entity, Handle, Outcome, Session};
 
@@ -37,10 +38,6 @@ macro_rules! by_name {
             other => Err(format!("`{other}` is not one of: {}", [$($kind::$op.name()),*].join(", ")).into()),
         }
     };
-}
-
-fn alignment(align: u32) -> Option<u32> {
-    (align != 0).then_some(align)
 }
 
 exports! {

@@ -6,6 +6,7 @@ use irloom_dialects::calico::{
 };
 
 use crate::arguments::Text;
+use crate::arguments::alignment;
 use crate::module::{Entity, Handle, Outcome, Session};
 
 type Convention = (Attr<Vec<Passing>>, Attr<Option<Extension>>, Flag);
@@ -50,7 +51,7 @@ exports! {
         m.add_symbol(&name, |b, name| Func::build(b, name, signature))
     }
     fn calico_global(m, name: Text, value: Handle, is_constant: bool, align: u32) -> Handle {
-        let (value, align) = (m.constant(value)?, (align != 0).then_some(align));
+        let (value, align) = (m.constant(value)?, alignment(align));
         m.add_symbol(&name, |b, name| Global::builder(b, name, value).constant(is_constant).maybe_align(align).build())
     }
     fn calico_extern_global(m, name: Text, ty: Handle) -> Handle {
@@ -84,8 +85,9 @@ exports! {
         let field = match flag.get()? {
             "noinline" => m.function(op)?.noinline,
             "noreturn" => m.function(op)?.noreturn,
+            "nobuiltin" => m.function(op)?.nobuiltin,
             "returns_twice" => m.convention(op)?.2,
-            other => return Err(format!("`{other}` is not one of: noinline, noreturn, returns_twice").into()),
+            other => return Err(format!("`{other}` is not one of: noinline, noreturn, nobuiltin, returns_twice").into()),
         };
         field.set(&mut m.ir, true);
         Ok(true)
@@ -94,7 +96,8 @@ exports! {
         let (field, mode, pointee) = (m.convention(op)?.0, mode.keyword(&m.ir)?, m.optional(pointee, Session::ty)?);
         let index = u32::try_from(index).map_err(|_| format!("there is no argument {index}"))?;
         let (mut list, mut passing) = (field.get(&m.ir), Passing::new(index, mode));
-        (passing.pointee, passing.align) = (pointee, (align != 0).then_some(align));
+        passing.pointee = pointee;
+        passing.align = alignment(align);
         list.retain(|passing| passing.index != index);
         list.push(passing);
         list.sort_by_key(|passing| passing.index);

@@ -1,5 +1,9 @@
 //! Builds, checks and draws visual novel scripts.
 
 fn main() -> std::process::ExitCode {
-    irloom_tools::vn::main(irloom_dialects::registry())
+    use irloom_dialects::{input, renpy, vnast, vnmodel};
+
+    // Only these, so that the program holds no other dialect.
+    let dialects = [input::dialect(), vnast::dialect(), vnmodel::dialect(), renpy::dialect()];
+    irloom_tools::vn::main(dialects.into_iter().fold(irloom::Registry::new(), irloom::Registry::with_dialect))
 }

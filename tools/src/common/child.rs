@@ -4,18 +4,18 @@ use std::io;
 use std::process::{Child, ExitStatus};
 use std::time::{Duration, Instant};
 
-const LONGEST_PAUSE: Duration = Duration::from_millis(20);
+use wait_timeout::ChildExt;
+
+use super::interrupt;
 
 /// How the child ended; `None` if it still runs after `limit`, or when an interrupt comes.
 pub(crate) fn wait(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     let start = Instant::now();
     loop {
-        let status = child.try_wait()?;
-        if status.is_some() || start.elapsed() >= limit || crate::common::interrupt::is_caught() {
+        let status = child.wait_timeout(limit.saturating_sub(start.elapsed()).min(interrupt::POLL))?;
+        if status.is_some() || start.elapsed() >= limit || interrupt::is_caught() {
             return Ok(status);
         }
-        // So waiting adds an eighth at most.
-        std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), LONGEST_PAUSE));
     }
 }
 

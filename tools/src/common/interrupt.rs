@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-const POLL: Duration = Duration::from_millis(20);
+/// How long a signal may go unnoticed.
+pub(super) const POLL: Duration = Duration::from_millis(20);
 
 /// The signal that came, or 0.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -32,7 +33,9 @@ pub(crate) fn catch() {
         note(SIGTERM);
         #[cfg(unix)]
         {
-            ignored.inspect(|_| note(signal_hook::consts::SIGHUP));
+            if ignored.is_some() {
+                note(signal_hook::consts::SIGHUP);
+            }
             // A write past `ulimit -f` then fails as on a full disk, instead of killing the process.
             let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default());
         }
@@ -52,7 +55,11 @@ pub(crate) fn guard_outputs() {
             end_if_caught();
         }
     };
-    ONCE.call_once(|| _ = std::thread::Builder::new().spawn(watch).inspect(|_| catch()));
+    ONCE.call_once(|| {
+        if std::thread::Builder::new().spawn(watch).is_ok() {
+            catch();
+        }
+    });
 }
 
 pub(crate) fn end_if_caught() {

@@ -1,24 +1,22 @@
 //! One line on standard error that says what is going on. It appears only on a terminal, and only after a second.
 
-use std::io::Write;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use irloom::pipeline::{Step, StepKind};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(200);
-/// In columns. A line that wraps cannot be erased.
-const WIDTH: usize = 78;
 
+/// What is going on, and the line that says so once it has been drawn.
 struct Line {
     task: Option<String>,
-    /// How many columns are on the screen.
-    drawn: usize,
+    bar: Option<ProgressBar>,
 }
 
-static LINE: Mutex<Line> = Mutex::new(Line { task: None, drawn: 0 });
+static LINE: Mutex<Line> = Mutex::new(Line { task: None, bar: None });
 
 /// Whether the thread that draws the line runs.
 static IS_ON: LazyLock<bool> = LazyLock::new(|| {
@@ -26,7 +24,7 @@ static IS_ON: LazyLock<bool> = LazyLock::new(|| {
     let draw = move || {
         std::thread::sleep(PATIENCE);
         loop {
-            line().draw(start.elapsed());
+            line().draw(start);
             std::thread::sleep(TICK);
         }
     };
@@ -38,27 +36,18 @@ fn line() -> MutexGuard<'static, Line> {
 }
 
 impl Line {
-    fn draw(&mut self, elapsed: Duration) {
+    fn draw(&mut self, start: Instant) {
         let Some(task) = &self.task else { return };
-        let (mut text, mut columns) = (String::from("\r"), 0);
-        for character in format!("[{} s] {task}", elapsed.as_secs()).chars().filter(|next| !next.is_control()) {
-            // Too wide a guess does no harm.
-            let width = if character.is_ascii() { 1 } else { 2 };
-            if columns + width > WIDTH {
-                break;
-            }
-            text.push(character);
-            columns += width;
-        }
-        self.erase();
-        let _ = std::io::stderr().write_all(text.as_bytes());
-        self.drawn = columns;
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+            ProgressBar::no_length().with_style(style)
+        });
+        bar.set_message(format!("[{} s] {}", start.elapsed().as_secs(), task.replace(char::is_control, "")));
     }
 
     fn erase(&mut self) {
-        if self.drawn > 0 {
-            let blank = format!("\r{}\r", " ".repeat(std::mem::take(&mut self.drawn)));
-            let _ = std::io::stderr().write_all(blank.as_bytes());
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
         }
     }
 }

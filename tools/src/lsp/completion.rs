@@ -1,25 +1,15 @@
 //! What may be typed next. The word being typed is seldom a lexeme yet, so its start is found in the text.
 
-use irloom::definition::{FieldDef, ParamDef, ValueKind};
+use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionItemTextEdit, Documentation, TextEdit};
 use irloom::syntax::outline::{LexemeKind, Outline};
+use irloom::definition::{FieldDef, ParamDef, ValueKind};
 use irloom::{Dialect, Registry};
-use serde_json::{Value, json};
 
 use super::document::Cursor;
-use super::hover::{dialect_at, op_name};
+use super::hover::{dialect_at, markdown, op_name};
 use super::rename::symbol_spelling;
 
 const BUILTIN_TYPES: [&str; 10] = ["i1", "i8", "i16", "i32", "i64", "f32", "f64", "index", "decimal", "none"];
-
-/// The protocol's numbers.
-#[derive(Clone, Copy)]
-enum Kind {
-    Op = 3,
-    Value = 6,
-    Type = 7,
-    Keyword = 14,
-    Reference = 18,
-}
 
 struct Proposal {
     label: String,
@@ -34,7 +24,7 @@ impl Proposal {
     }
 }
 
-pub(super) fn at(cursor: Cursor<'_>) -> Value {
+pub(super) fn at(cursor: Cursor<'_>) -> Vec<CompletionItem> {
     let (outline, offset) = (cursor.piece.outline, cursor.offset);
     let line = &outline.text[outline.line_starts[outline.line_of(offset)]..offset];
     let before_name =
@@ -62,13 +52,13 @@ pub(super) fn at(cursor: Cursor<'_>) -> Value {
         None => previous.and_then(|lexeme| lexeme.entry).map(|entry| words(outline, entry)).unwrap_or_default(),
     };
     let range = cursor.piece.range(start..offset);
-    let item = |Proposal { label, kind, detail, doc }| {
-        let mut item = json!({"label": label, "kind": kind as u8, "textEdit": {"range": range, "newText": label}});
-        detail.into_iter().for_each(|detail| item["detail"] = detail.into());
-        if !doc.is_empty() {
-            item["documentation"] = json!({"kind": "markdown", "value": doc});
-        }
-        item
+    let item = |Proposal { label, kind, detail, doc }| CompletionItem {
+        text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit { range, new_text: label.clone() })),
+        documentation: (!doc.is_empty()).then(|| Documentation::MarkupContent(markdown(doc.to_owned()))),
+        label,
+        kind: Some(kind),
+        detail,
+        ..CompletionItem::default()
     };
     proposals.into_iter().map(item).collect()
 }
@@ -87,7 +77,7 @@ fn names(outline: &Outline, scopes: &[usize], sigil: char, typed: usize) -> Vec<
     lexemes.sort_unstable();
     let propose = |lexeme| Proposal {
         detail: outline.value(lexeme).map(|value| value.ty(&outline.ir).display(&outline.ir)),
-        ..Proposal::new(outline.slice(lexeme), if sigil == '%' { Kind::Value } else { Kind::Reference })
+        ..Proposal::new(outline.slice(lexeme), if sigil == '%' { Kind::Variable } else { Kind::Reference })
     };
     lexemes.into_iter().map(propose).collect()
 }
@@ -108,14 +98,14 @@ fn members(registry: &Registry, sigil: char) -> impl Iterator<Item = Proposal> {
     let all = registry.dialects().iter().flat_map(if sigil == '!' { Dialect::types } else { Dialect::attributes });
     all.map(move |member| Proposal {
         doc: member.doc(),
-        ..Proposal::new(format!("{sigil}{}", member.name()), Kind::Type)
+        ..Proposal::new(format!("{sigil}{}", member.name()), Kind::Class)
     })
 }
 
 fn ops(registry: &Registry, is_quoted: bool) -> Vec<Proposal> {
     let propose = |op: &&irloom::definition::OpDef| {
         let name = op.name().strip_prefix("builtin.").filter(|_| !is_quoted).unwrap_or(op.name());
-        Proposal { detail: op.syntax().map(str::to_owned), doc: op.doc(), ..Proposal::new(name, Kind::Op) }
+        Proposal { detail: op.syntax().map(str::to_owned), doc: op.doc(), ..Proposal::new(name, Kind::Function) }
     };
     registry.dialects().iter().flat_map(Dialect::ops).map(propose).collect()
 }
@@ -135,9 +125,9 @@ fn words(outline: &Outline, entry: usize) -> Vec<Proposal> {
         }
     }
     let short =
-        |ty: &&ParamDef| Some(Proposal { doc: ty.doc(), ..Proposal::new(ty.name().split_once('.')?.1, Kind::Type) });
+        |ty: &&ParamDef| Some(Proposal { doc: ty.doc(), ..Proposal::new(ty.name().split_once('.')?.1, Kind::Class) });
     proposals.extend(dialect_at(outline, entry).into_iter().flat_map(Dialect::types).filter_map(short));
-    proposals.extend(BUILTIN_TYPES.map(|name| Proposal::new(name, Kind::Type)));
+    proposals.extend(BUILTIN_TYPES.map(|name| Proposal::new(name, Kind::Class)));
     proposals
 }
 

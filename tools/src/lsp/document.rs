@@ -1,15 +1,15 @@
 //! An open file, and what is known about it.
 
 use std::cell::OnceCell;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use irloom::io::Input;
+use gen_lsp_types::{Location, Position, TextEdit};
 use irloom::syntax::outline::{LexemeKind, Outline};
+use irloom::io::Input;
 use irloom::{Diagnostics, Registry};
-use serde_json::{Value, json};
 
-use super::text::{Encoding, Text};
+use super::text::{Encoding, Text, with_plain_line_ends};
 use crate::common::reading::Reading;
 
 /// What every document is read with.
@@ -20,13 +20,13 @@ pub(super) struct Setup<'r> {
 
 pub(super) struct Document {
     pub(super) uri: String,
-    pub(super) version: Value,
+    pub(super) version: Option<i32>,
     pub(super) text: Text,
     /// Each piece's offset and outline, once they have been asked for.
     pieces: OnceCell<Vec<(usize, Outline)>>,
 }
 
-/// A whole document, or a part that `--split-input-file` would read alone. It dereferences to its outline.
+/// A whole document, or a part that `--split-input-file` would read alone.
 #[derive(Clone, Copy)]
 pub(super) struct Piece<'d> {
     pub(super) document: &'d Document,
@@ -44,19 +44,19 @@ pub(super) struct Cursor<'d> {
 impl Document {
     pub(super) fn new(uri: &str, content: &str, encoding: Encoding) -> Self {
         let text = Text::new(content.to_owned(), encoding);
-        Self { uri: uri.to_owned(), version: Value::Null, text, pieces: OnceCell::new() }
+        Self { uri: uri.to_owned(), version: None, text, pieces: OnceCell::new() }
     }
 
-    pub(super) fn change(&mut self, change: &Value) -> Option<()> {
-        let (new, range) = (change["text"].as_str()?, &change["range"]);
-        let (start, end) = match range.is_null() {
-            true => (0, self.text.content.len()),
-            false => (self.text.offset(&range["start"])?, self.text.offset(&range["end"])?),
+    /// Puts `new` in the place of a range, or of the whole text.
+    pub(super) fn change(&mut self, range: Option<gen_lsp_types::Range>, new: &str) {
+        let (start, end) = match range {
+            Some(range) => (self.text.offset(range.start), self.text.offset(range.end)),
+            None => (0, self.text.content.len()),
         };
         let mut content = std::mem::take(&mut self.text.content);
         content.replace_range(start.min(end)..end.max(start), new);
-        (self.text, self.pieces) = (Text::new(content, self.text.encoding), OnceCell::new());
-        Some(())
+        self.text = Text::new(content, self.text.encoding);
+        self.pieces = OnceCell::new();
     }
 
     /// Where the files that it names are looked up.
@@ -78,16 +78,15 @@ impl Document {
         let read = || {
             let content = &self.text.content;
             let body = content.strip_prefix('\u{feff}').unwrap_or(content);
-            // As a file's reader does, but so that no offset moves.
-            let plain = Vec::from_iter(body.split("\r\n").map(|part| part.replace('\r', "\n"))).join("\r\n");
+            let plain = with_plain_line_ends(body);
             let skipped = content.len() - body.len();
             split(&plain).map(|range| (skipped + range.start, self.outline(setup, plain[range].to_owned()))).collect()
         };
         self.pieces.get_or_init(read).iter().map(|(start, outline)| Piece { document: self, start: *start, outline })
     }
 
-    pub(super) fn cursor(&self, setup: &Setup<'_>, position: &Value) -> Option<Cursor<'_>> {
-        let offset = self.text.offset(position)?;
+    pub(super) fn cursor(&self, setup: &Setup<'_>, position: Position) -> Option<Cursor<'_>> {
+        let offset = self.text.offset(position);
         let mut pieces = self.pieces(setup);
         let first = pieces.next()?;
         let piece = pieces.take_while(|piece| piece.start <= offset).last().unwrap_or(first);
@@ -100,7 +99,9 @@ fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_split = text.lines().any(|line| line.starts_with("// RUN:") && line.contains("--split-input-file"));
     let (mut starts, mut offset) = (vec![0], 0);
     for line in text.split_inclusive('\n').filter(|_| is_split) {
-        starts.extend((line.trim() == crate::common::reading::SPLIT_MARKER).then_some(offset));
+        if line.trim() == crate::common::reading::SPLIT_MARKER {
+            starts.push(offset);
+        }
         offset += line.len();
     }
     starts.clone().into_iter().zip(starts.into_iter().skip(1).chain([text.len()])).map(|(start, end)| start..end)
@@ -111,33 +112,25 @@ pub(super) fn faults(outline: &Outline) -> Diagnostics {
     if outline.errors.is_empty() { outline.ir.verify().err().unwrap_or_default() } else { outline.errors.clone() }
 }
 
-impl Deref for Piece<'_> {
-    type Target = Outline;
-
-    fn deref(&self) -> &Outline {
-        self.outline
-    }
-}
-
 impl Piece<'_> {
     /// Bytes of the piece, as the editor counts them.
-    pub(super) fn range(&self, range: Range<usize>) -> Value {
+    pub(super) fn range(&self, range: Range<usize>) -> gen_lsp_types::Range {
         self.document.text.range(self.start + range.start..self.start + range.end)
     }
 
-    pub(super) fn location(&self, range: Range<usize>) -> Value {
-        json!({"uri": self.document.uri, "range": self.range(range)})
+    pub(super) fn location(&self, range: Range<usize>) -> Location {
+        Location { uri: self.document.uri.as_str().into(), range: self.range(range) }
     }
 
-    pub(super) fn edit(&self, range: Range<usize>, text: &str) -> Value {
-        json!({"range": self.range(range), "newText": text})
+    pub(super) fn edit(&self, range: Range<usize>, text: &str) -> TextEdit {
+        TextEdit { range: self.range(range), new_text: text.to_owned() }
     }
 }
 
 impl Cursor<'_> {
     /// The name or word under the cursor, or just before it.
     pub(super) fn word(&self) -> Option<usize> {
-        let (lexemes, last) = (&self.piece.lexemes, self.piece.lexeme_from(self.offset)?);
+        let (lexemes, last) = (&self.piece.outline.lexemes, self.piece.outline.lexeme_from(self.offset)?);
         [last, last.saturating_sub(1)].into_iter().find(|&index| {
             !matches!(lexemes[index].kind, LexemeKind::Punctuation | LexemeKind::Angle | LexemeKind::Stray)
                 && self.offset <= lexemes[index].range.end
@@ -146,6 +139,6 @@ impl Cursor<'_> {
 
     /// The lexeme that defines that name.
     pub(super) fn definition(&self) -> Option<usize> {
-        self.piece.lexemes[self.word()?].definition
+        self.piece.outline.lexemes[self.word()?].definition
     }
 }

@@ -1,13 +1,13 @@
 //! Laying text out as the printer does. Only white space changes, so comments, names and forms stay as they are.
 
+use gen_lsp_types::TextEdit;
 use irloom::syntax::outline::{EntryKind, LexemeKind, Outline};
-use serde_json::Value;
 
 use super::document::Piece;
 
 const INDENT: &str = "  ";
 
-pub(super) fn edits(piece: Piece<'_>) -> Result<Vec<Value>, String> {
+pub(super) fn edits(piece: Piece<'_>) -> Result<Vec<TextEdit>, String> {
     let (outline, content) = (piece.outline, &piece.document.text.content);
     let outer: Vec<usize> = (0..outline.lexemes.len()).filter(|&index| !outline.lexemes[index].is_nested).collect();
     let end = outer.last().map_or(0, |&last| outline.lexemes[last].range.end);

@@ -1,21 +1,25 @@
 //! What a word means: the reference's entry for an op, type or attribute, and the definition of a name.
 
+use gen_lsp_types::{Contents, Hover, MarkupContent, MarkupKind};
 use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Dialect, Registry};
-use serde_json::{Value, json};
 
 use super::document::Cursor;
 
 /// In bytes. A longer definition is cut.
 const QUOTED: usize = 400;
 
-pub(super) fn at(cursor: Cursor<'_>) -> Value {
+pub(super) fn at(cursor: Cursor<'_>) -> Option<Hover> {
     let describe = |lexeme: usize| {
-        let text = definition(&cursor.piece, lexeme).or_else(|| documentation(&cursor.piece, lexeme))?;
-        let range = cursor.piece.range(cursor.piece.lexemes[lexeme].range.clone());
-        Some(json!({"contents": {"kind": "markdown", "value": text}, "range": range}))
+        let text = definition(cursor.piece.outline, lexeme).or_else(|| documentation(cursor.piece.outline, lexeme))?;
+        let range = cursor.piece.range(cursor.piece.outline.lexemes[lexeme].range.clone());
+        Some(Hover { contents: Contents::MarkupContent(markdown(text)), range: Some(range) })
     };
-    cursor.word().and_then(describe).into()
+    cursor.word().and_then(describe)
+}
+
+pub(super) fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value }
 }
 
 fn definition(outline: &Outline, lexeme: usize) -> Option<String> {

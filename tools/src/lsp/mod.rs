@@ -10,6 +10,7 @@ mod rename;
 mod server;
 mod symbols;
 mod text;
+mod transport;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -1,6 +1,6 @@
 //! From a name to its definition and its uses.
 
-use serde_json::{Value, json};
+use gen_lsp_types::{DocumentHighlight, DocumentHighlightKind, Location};
 
 use super::document::Cursor;
 
@@ -10,25 +10,27 @@ pub(super) fn occurrences(cursor: Cursor<'_>) -> impl Iterator<Item = usize> {
     (0..lexemes.len()).filter(move |&index| definition.is_some() && lexemes[index].definition == definition)
 }
 
-fn location(cursor: Cursor<'_>, lexeme: usize) -> Value {
-    cursor.piece.location(cursor.piece.lexemes[lexeme].range.clone())
+fn location(cursor: Cursor<'_>, lexeme: usize) -> Location {
+    cursor.piece.location(cursor.piece.outline.lexemes[lexeme].range.clone())
 }
 
-pub(super) fn definition(cursor: Cursor<'_>) -> Value {
-    cursor.definition().map(|definition| location(cursor, definition)).into()
+pub(super) fn definition(cursor: Cursor<'_>) -> Option<Location> {
+    cursor.definition().map(|definition| location(cursor, definition))
 }
 
-pub(super) fn references(cursor: Cursor<'_>, with_definition: bool) -> Value {
+pub(super) fn references(cursor: Cursor<'_>, with_definition: bool) -> Vec<Location> {
     let wanted = occurrences(cursor).filter(|&lexeme| with_definition || Some(lexeme) != cursor.definition());
     wanted.map(|lexeme| location(cursor, lexeme)).collect()
 }
 
-pub(super) fn highlights(cursor: Cursor<'_>) -> Value {
-    const READ: u8 = 2;
-    const WRITE: u8 = 3;
+pub(super) fn highlights(cursor: Cursor<'_>) -> Vec<DocumentHighlight> {
     let highlight = |lexeme: usize| {
-        let kind = if Some(lexeme) == cursor.definition() { WRITE } else { READ };
-        json!({"range": cursor.piece.range(cursor.piece.lexemes[lexeme].range.clone()), "kind": kind})
+        let kind = if Some(lexeme) == cursor.definition() {
+            DocumentHighlightKind::Write
+        } else {
+            DocumentHighlightKind::Read
+        };
+        DocumentHighlight { range: location(cursor, lexeme).range, kind: Some(kind) }
     };
     occurrences(cursor).map(highlight).collect()
 }

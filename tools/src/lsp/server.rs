@@ -3,31 +3,47 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::IsTerminal;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
+use gen_lsp_types::{Diagnostic, ErrorCodes, LspErrorCodes, Position, PublishDiagnosticsParams, Range};
 use irloom::Registry;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use line_index::WideEncoding;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::document::{Document, Setup};
 use super::text::Encoding;
-use super::{completion, diagnostics, format, hover, navigation, rename, symbols};
+use super::{completion, diagnostics, format, hover, navigation, rename, symbols, transport};
 use crate::common::reading::Reading;
-use crate::common::terminal::{FAULTY_INPUT, reason, say};
+use crate::common::terminal::{FAULTY_INPUT, say};
 
 /// Diagnostics wait until the editor has been quiet for this long, so that fast typing is checked once.
 const QUIET: Duration = Duration::from_millis(30);
 
-/// Why a request fails.
-pub(super) struct Refusal(ErrorCode, String);
+/// The first is what every editor knows.
+const ENCODINGS: [(&str, Encoding); 3] =
+    [("utf-16", Some(WideEncoding::Utf16)), ("utf-8", None), ("utf-32", Some(WideEncoding::Utf32))];
 
-impl From<String> for Refusal {
-    fn from(message: String) -> Self {
-        Self(ErrorCode::RequestFailed, message)
+/// Why a request fails.
+struct Refusal {
+    code: i32,
+    message: String,
+}
+
+impl Refusal {
+    fn new(code: impl Into<i32>, message: impl Into<String>) -> Self {
+        Self { code: code.into(), message: message.into() }
     }
 }
 
-pub(super) type Answer = Result<Value, Refusal>;
+impl From<String> for Refusal {
+    fn from(message: String) -> Self {
+        Self::new(LspErrorCodes::RequestFailed, message)
+    }
+}
+
+type Answer = Result<Value, Refusal>;
 
 #[derive(PartialEq)]
 enum Phase {
@@ -37,7 +53,6 @@ enum Phase {
 }
 
 struct Server<'r> {
-    connection: Connection,
     setup: Setup<'r>,
     phase: Phase,
     encoding: Encoding,
@@ -52,88 +67,93 @@ pub(super) fn run(registry: Registry, reading: &Reading) -> u8 {
     if std::io::stdin().is_terminal() {
         say("ir-lsp is meant to be started by an editor; see --help. Ctrl-D ends it.\n");
     }
-    let (connection, threads) = Connection::stdio();
     let mut server = Server {
-        connection,
         setup: Setup { registry, reading },
         phase: Phase::Starting,
-        encoding: Encoding::Utf16,
+        encoding: ENCODINGS[0].1,
         documents: BTreeMap::new(),
         unchecked: BTreeSet::new(),
     };
     server.serve();
-    let status = if server.phase == Phase::ShutDown { 0 } else { FAULTY_INPUT };
-    drop(server);
-    threads.join().map_or_else(
-        |fault| {
-            say(&format!("error: the connection to the editor failed: {:.200}\n", reason(&fault)));
-            FAULTY_INPUT
-        },
-        |()| status,
-    )
+    if server.phase == Phase::ShutDown { 0 } else { FAULTY_INPUT }
+}
+
+fn respond(id: &Value, answer: Answer) {
+    transport::send(match answer {
+        Ok(result) => json!({"id": id, "result": result}),
+        Err(Refusal { code, message }) => json!({"id": id, "error": {"code": code, "message": message}}),
+    });
+}
+
+fn publish(uri: &str, version: Option<i32>, diagnostics: Vec<Diagnostic>) {
+    let params = PublishDiagnosticsParams { uri: uri.into(), version, diagnostics };
+    transport::send(json!({"method": "textDocument/publishDiagnostics", "params": params}));
 }
 
 impl Server<'_> {
     fn serve(&mut self) {
+        let incoming = transport::listen();
         loop {
             let patience = if self.unchecked.is_empty() { Duration::MAX } else { QUIET };
-            match self.connection.receiver.recv_timeout(patience) {
-                Ok(Message::Request(Request { id, method, params })) => {
-                    let crash = |_| Err(Refusal(ErrorCode::InternalError, "ir-lsp or a dialect crashed".into()));
-                    let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, &params)));
-                    self.send(match answer.unwrap_or_else(crash) {
-                        Ok(result) => Response::new_ok(id, result),
-                        Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
-                    });
+            match incoming.recv_timeout(patience) {
+                Ok(Ok(message)) if message["method"] == "exit" => return,
+                Ok(Ok(message)) => self.receive(&message),
+                Ok(Err(fault)) => {
+                    say(&format!("error: {fault}\n"));
+                    respond(&Value::Null, Err(Refusal::new(ErrorCodes::ParseError, fault)));
                 }
-                Ok(Message::Notification(notification)) if notification.method == "exit" => return,
-                Ok(Message::Notification(notification)) => _ = self.notice(&notification),
-                Ok(Message::Response(_)) => {}
-                Err(fault) if fault.is_timeout() => self.check(),
-                Err(_) => return,
+                Err(RecvTimeoutError::Timeout) => self.check(),
+                Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     }
 
-    /// If the editor has gone, the next receive says so.
-    fn send(&self, message: impl Into<Message>) {
-        let _ = self.connection.sender.send(message.into());
-    }
-
-    fn publish(&self, uri: &str, version: &Value, diagnostics: Vec<Value>) {
-        let mut params = json!({"uri": uri, "diagnostics": diagnostics});
-        if version.is_number() {
-            params["version"] = version.clone();
+    fn receive(&mut self, message: &Value) {
+        let params = &message["params"];
+        match (message["method"].as_str(), message.get("id")) {
+            (Some(method), Some(id)) => {
+                let crash = |_| Err(Refusal::new(ErrorCodes::InternalError, "ir-lsp or a dialect crashed"));
+                respond(id, catch_unwind(AssertUnwindSafe(|| self.answer(method, params))).unwrap_or_else(crash));
+            }
+            (Some(method), None) => _ = self.notice(method, params),
+            // A response; the server asks nothing.
+            (None, _) if message.get("result").or(message.get("error")).is_some() => {}
+            (None, _) => respond(&message["id"], Err(Refusal::new(ErrorCodes::InvalidRequest, "it has no method"))),
         }
-        self.send(Notification::new("textDocument/publishDiagnostics".into(), params));
     }
 
     fn check(&mut self) {
         let Some(document) = self.unchecked.pop_first().and_then(|uri| self.documents.get(&uri)) else { return };
         let found = catch_unwind(AssertUnwindSafe(|| diagnostics::of(document, &self.setup)));
-        self.publish(&document.uri, &document.version, found.unwrap_or_else(|_| vec![diagnostics::crash(document)]));
+        publish(&document.uri, document.version, found.unwrap_or_else(|_| vec![diagnostics::crash(document)]));
     }
 
     /// A notification that is not understood is ignored, as the protocol says.
-    fn notice(&mut self, Notification { method, params }: &Notification) -> Option<()> {
+    fn notice(&mut self, method: &str, params: &Value) -> Option<()> {
         let about = &params["textDocument"];
         let uri = about["uri"].as_str().filter(|_| self.phase == Phase::Running)?;
-        match method.as_str() {
+        match method {
             "textDocument/didOpen" => {
                 let document = Document::new(uri, about["text"].as_str()?, self.encoding);
                 self.documents.insert(uri.to_owned(), document);
             }
             "textDocument/didChange" => {
                 let document = self.documents.get_mut(uri)?;
-                params["contentChanges"].as_array()?.iter().for_each(|change| _ = document.change(change));
+                for change in params["contentChanges"].as_array()? {
+                    if let (Ok(range), Some(text)) =
+                        (Option::<Range>::deserialize(&change["range"]), change["text"].as_str())
+                    {
+                        document.change(range, text);
+                    }
+                }
             }
             "textDocument/didClose" => {
                 self.documents.remove(uri);
-                self.publish(uri, &Value::Null, Vec::new());
+                publish(uri, None, Vec::new());
             }
             _ => return None,
         }
-        self.documents.get_mut(uri)?.version = about["version"].clone();
+        self.documents.get_mut(uri)?.version = i32::deserialize(&about["version"]).ok();
         self.unchecked.insert(uri.to_owned());
         Some(())
     }
@@ -141,11 +161,9 @@ impl Server<'_> {
     fn answer(&mut self, method: &str, params: &Value) -> Answer {
         match (&self.phase, method) {
             (Phase::Starting, "initialize") => Ok(self.initialize(params)),
-            (Phase::Starting, _) => {
-                Err(Refusal(ErrorCode::ServerNotInitialized, "`initialize` must come first".into()))
-            }
+            (Phase::Starting, _) => Err(Refusal::new(ErrorCodes::ServerNotInitialized, "`initialize` must come first")),
             (Phase::ShutDown, _) | (_, "initialize") => {
-                Err(Refusal(ErrorCode::InvalidRequest, format!("it is too late for `{method}`")))
+                Err(Refusal::new(ErrorCodes::InvalidRequest, format!("it is too late for `{method}`")))
             }
             (_, "shutdown") => {
                 self.phase = Phase::ShutDown;
@@ -157,14 +175,16 @@ impl Server<'_> {
     }
 
     fn initialize(&mut self, params: &Value) -> Value {
-        let offered = params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
-        self.encoding = offered.filter_map(Value::as_str).find_map(Encoding::named).unwrap_or(Encoding::Utf16);
+        let mut offered = params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
+        let known = offered.find_map(|name| ENCODINGS.into_iter().find(|known| name == known.0));
+        let (encoding_name, encoding) = known.unwrap_or(ENCODINGS[0]);
+        self.encoding = encoding;
         self.phase = Phase::Running;
         json!({
             "serverInfo": {"name": "ir-lsp", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
-                "positionEncoding": self.encoding.name(),
-                "textDocumentSync": {"openClose": true, "change": 2},
+                "positionEncoding": encoding_name,
+                "textDocumentSync": {"openClose": true, "change": gen_lsp_types::TextDocumentSyncKind::Incremental},
                 "definitionProvider": true,
                 "referencesProvider": true,
                 "documentHighlightProvider": true,
@@ -179,29 +199,34 @@ impl Server<'_> {
     }
 
     fn answer_on_document(&self, method: &str, params: &Value) -> Answer {
-        let faulty = |message: &str| Refusal(ErrorCode::InvalidParams, message.into());
+        let faulty = |message: &str| Refusal::new(ErrorCodes::InvalidParams, message);
         let document = || {
             let uri = params["textDocument"]["uri"].as_str();
             uri.and_then(|uri| self.documents.get(uri)).ok_or_else(|| faulty("that document is not open"))
         };
         let pieces = || document().map(|document| document.pieces(&self.setup));
-        let cursor =
-            || document()?.cursor(&self.setup, &params["position"]).ok_or_else(|| faulty("that is no position"));
-        match method.strip_prefix("textDocument/").unwrap_or_default() {
-            "definition" => Ok(navigation::definition(cursor()?)),
-            "references" => Ok(navigation::references(cursor()?, params["context"]["includeDeclaration"] == true)),
-            "documentHighlight" => Ok(navigation::highlights(cursor()?)),
-            "prepareRename" => Ok(rename::prepare(cursor()?)),
+        let cursor = || {
+            let position = Position::deserialize(&params["position"]).ok();
+            let document = document()?;
+            position
+                .and_then(|position| document.cursor(&self.setup, position))
+                .ok_or_else(|| faulty("that is no position"))
+        };
+        Ok(match method.strip_prefix("textDocument/").unwrap_or_default() {
+            "definition" => json!(navigation::definition(cursor()?)),
+            "references" => json!(navigation::references(cursor()?, params["context"]["includeDeclaration"] == true)),
+            "documentHighlight" => json!(navigation::highlights(cursor()?)),
+            "prepareRename" => json!(rename::prepare(cursor()?)),
             "rename" => {
                 let name = params["newName"].as_str().ok_or_else(|| faulty("there is no new name"))?;
-                rename::rename(cursor()?, name, &self.setup)
+                json!({"changes": {&document()?.uri: rename::rename(cursor()?, name, &self.setup)?}})
             }
-            "hover" => Ok(hover::at(cursor()?)),
-            "completion" => Ok(completion::at(cursor()?)),
-            "documentSymbol" => Ok(pieces()?.flat_map(symbols::outline).collect()),
-            "foldingRange" => Ok(pieces()?.flat_map(symbols::folds).collect()),
-            "formatting" => Ok(pieces()?.map(format::edits).collect::<Result<Vec<_>, _>>()?.concat().into()),
-            _ => Err(Refusal(ErrorCode::MethodNotFound, format!("ir-lsp does not know `{method}`"))),
-        }
+            "hover" => json!(hover::at(cursor()?)),
+            "completion" => json!(completion::at(cursor()?)),
+            "documentSymbol" => json!(Vec::from_iter(pieces()?.flat_map(symbols::outline))),
+            "foldingRange" => json!(Vec::from_iter(pieces()?.flat_map(symbols::folds))),
+            "formatting" => json!(pieces()?.map(format::edits).collect::<Result<Vec<_>, _>>()?.concat()),
+            _ => return Err(Refusal::new(ErrorCodes::MethodNotFound, format!("ir-lsp does not know `{method}`"))),
+        })
     }
 }

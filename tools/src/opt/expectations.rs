@@ -61,7 +61,9 @@ pub(super) fn mismatches(
         found.map(|position| expected.remove(position)).is_some()
     };
     for mut message in messages {
-        message.notes.iter().for_each(|note| _ = take(Severity::Note, note.location, &note.message));
+        for note in &message.notes {
+            take(Severity::Note, note.location, &note.message);
+        }
         if !take(message.severity, message.location, &message.message) && message.severity != Severity::Note {
             message.message.insert_str(0, "not expected: ");
             mismatches.push(message);

@@ -20,7 +20,9 @@ pub fn check_files(program: impl AsRef<Path>, folder: impl AsRef<Path>) {
     let (program, mut pending, mut files) = (program.as_ref(), vec![folder.as_ref().to_owned()], Vec::<PathBuf>::new());
     while let Some(path) = pending.pop() {
         pending.extend(std::fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
-        files.extend(path.extension().is_some_and(|extension| extension == "ir").then_some(path));
+        if path.extension().is_some_and(|extension| extension == "ir") {
+            files.push(path);
+        }
     }
     files.sort();
     assert!(!files.is_empty(), "there is no .ir file under {}", folder.as_ref().display());

@@ -15,7 +15,9 @@ pub(super) fn write(pipeline: &Pipeline<'_>, passes: Range<usize>) -> Diagnostic
     let mut flags: Vec<String> =
         pipeline.steps().take(passes.end).skip(passes.start).map(|step| format!("--{}", step.name())).collect();
     flags.push("--verify-each".into());
-    flags.extend(settings.parse.allow_unregistered.then(|| "--allow-unregistered-dialect".into()));
+    if settings.parse.allow_unregistered {
+        flags.push("--allow-unregistered-dialect".into());
+    }
     flags.extend(
         settings.options.iter().map(|(name, value)| format!("--{name} {}", value.escape_debug()).trim_end().to_owned()),
     );

@@ -28,13 +28,11 @@ pub(super) fn run(context: Context, request: &Request, history: &History) -> u8 
             .chain([&total])
             .for_each(|(name, time)| say(&format!("{:>10.4} s  {name}\n", time.as_secs_f64())));
     }
-    result.map_or_else(
-        |fault| {
-            show(&context, &fault.into());
-            status
-        },
-        |()| session.status,
-    )
+    if let Err(fault) = result {
+        show(&context, &fault.into());
+        return status;
+    }
+    session.status
 }
 
 struct Session<'r> {
@@ -49,9 +47,9 @@ struct PrintAfterAll;
 
 impl Observer for PrintAfterAll {
     fn observe(&mut self, pass: Option<&str>, ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-        pass.inspect(|pass| {
-            say(&format!("// ----- after --{pass}\n{}", ir.root().to_text(ir, &step.settings().print)))
-        });
+        if let Some(pass) = pass {
+            say(&format!("// ----- after --{pass}\n{}", ir.root().to_text(ir, &step.settings().print)));
+        }
         Ok(())
     }
 }
@@ -138,10 +136,8 @@ impl Session<'_> {
             }
         } else {
             // Standard input can be read only once, and a reproducer would need it again.
-            let piece = (path == Path::new("-"))
-                .then(|| Input::read(path))
-                .transpose()?
-                .map(|input| Piece { input, lines_before: 0 });
+            let piece =
+                if path == Path::new("-") { Some(Piece { input: Input::read(path)?, lines_before: 0 }) } else { None };
             let (ir, messages) = self.run_once(piece.as_ref())?;
             self.conclude(&messages, ir.is_none());
             results.extend(ir);

@@ -34,7 +34,9 @@ pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsS
     on_threads(0, || match request.reading.extend(registry) {
         Ok(registry) => {
             let context = request.reading.context(registry);
-            reduce(&context, &request).map_err(|faults| show(&context, &faults)).map_or(FAULTY_INPUT, |()| 0)
+            let Err(faults) = reduce(&context, &request) else { return 0 };
+            show(&context, &faults);
+            FAULTY_INPUT
         }
         Err(status) => status,
     })

@@ -56,7 +56,9 @@ impl Oracle {
             return Ok(false);
         }
         let is_accepted = self.run(text, None)?.is_some_and(|status| status.success());
-        self.refused.extend((!is_accepted).then(|| hasher.finish()));
+        if !is_accepted {
+            self.refused.insert(hasher.finish());
+        }
         Ok(is_accepted)
     }
 

@@ -243,17 +243,15 @@ pub(super) fn replace_terminator(ir: &mut Ir, old: Op, build: impl FnOnce(&mut B
 
 /// Makes a branch that can go only one way unconditional.
 pub(super) fn settle(ir: &mut Ir, op: Op) -> Option<()> {
-    let first = op.successors(ir).next().filter(|_| !op.is::<Branch>(ir))?;
-    let taken = || {
-        op.operand(ir, 0)
-            .as_constant()
-            .and_then(|_| ir.interface::<dyn ConditionalBranch>(op)?.taken(&Known::actual(ir, op)))
-    };
-    let is_plain = op.is::<CondBranch>(ir) || op.is::<Switch>(ir);
-    let target = if is_plain && op.successors(ir).all(|other| other == first) {
+    let first = op.successors(ir).next()?;
+    if !op.is::<CondBranch>(ir) && !op.is::<Switch>(ir) {
+        return None;
+    }
+    let target = if op.successors(ir).all(|other| other == first) {
         first
     } else {
-        op.successor(ir, is_plain.then(taken)??)
+        op.operand(ir, 0).as_constant()?;
+        op.successor(ir, ir.interface::<dyn ConditionalBranch>(op)?.taken(&Known::actual(ir, op))?)
     };
     replace_terminator(ir, op, |b| *Branch::build(b, target));
     Some(())

@@ -18,7 +18,9 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
             .any(|op| op.effect(ir) == Effect::Unknown && op.successors(ir).len() == 0 && !op.has(ir, Trait::Metadata));
     }
     for &header in loops.headers().iter().rev() {
-        loops.parent(header).inspect(|&outer| writes[outer] |= writes[header]);
+        if let Some(outer) = loops.parent(header) {
+            writes[outer] |= writes[header];
+        }
     }
     let mut moved = 0;
     for &block in tree.preorder().iter().filter(|&&block| loops.innermost(block).is_some()) {

@@ -11,7 +11,13 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     // Promoting a slot that held another's address may free that one.
     loop {
         let mut slots = Vec::new();
-        candidates.retain(|&alloca| access_type(ir, alloca, body).map(|ty| slots.push((alloca, ty))).is_none());
+        candidates.retain(|&alloca| match Slot::of(ir, alloca, body) {
+            Some(slot) => {
+                slots.push(slot);
+                false
+            }
+            None => true,
+        });
         if slots.is_empty() {
             return promoted;
         }
@@ -25,19 +31,48 @@ fn is_idle(ir: &Ir, op: Op) -> bool {
     op.has(ir, Trait::Pure) && !op.is_used(ir) && op.regions(ir).len() == 0
 }
 
-/// The one type as which the slot is loaded and stored, if nothing else is done with it.
-fn access_type(ir: &Ir, alloca: Alloca, body: Region) -> Option<Type> {
-    let (size, mut common) = (alloca.size(ir)?, None);
-    for found in alloca.address.value(ir).uses(ir) {
-        let ty = match (found.op.cast::<Load>(ir), found.op.cast::<Store>(ir)) {
-            (Some(load), _) if !load.volatile.get(ir) => load.result.ty(ir),
-            (_, Some(store)) if !store.volatile.get(ir) && found.index == store.address.index(ir) => store.value.ty(ir),
-            _ if is_idle(ir, found.op) => continue,
-            _ => return None,
-        };
-        (*common.get_or_insert(ty) == ty && found.op.parent_region(ir) == Some(body)).then_some(())?;
+/// A stack slot that can become SSA values.
+struct Slot {
+    alloca: Alloca,
+    /// The one type as which it is loaded and stored.
+    ty: Type,
+    has_idle_users: bool,
+    /// One that is set only in the entry block, as most parameters are, needs no phi.
+    is_set_after_entry: bool,
+}
+
+impl Slot {
+    /// `None` if anything else is done with its address.
+    fn of(ir: &Ir, alloca: Alloca, body: Region) -> Option<Self> {
+        let size = alloca.size(ir)?;
+        let entry = body.entry(ir);
+        let mut slot = Self { alloca, ty: Type::I8, has_idle_users: false, is_set_after_entry: false };
+        let mut is_accessed = false;
+        for found in alloca.address.value(ir).uses(ir) {
+            let ty = if let Some(load) = found.op.cast::<Load>(ir)
+                && !load.volatile.get(ir)
+            {
+                load.result.ty(ir)
+            } else if let Some(store) = found.op.cast::<Store>(ir)
+                && !store.volatile.get(ir)
+                && found.index == store.address.index(ir)
+            {
+                slot.is_set_after_entry |= store.block(ir) != entry;
+                store.value.ty(ir)
+            } else if is_idle(ir, found.op) {
+                slot.has_idle_users = true;
+                continue;
+            } else {
+                return None;
+            };
+            if is_accessed && ty != slot.ty || found.op.parent_region(ir) != Some(body) {
+                return None;
+            }
+            slot.ty = ty;
+            is_accessed = true;
+        }
+        (!is_accessed || Layout::of(ir, slot.ty).stored <= size).then_some(slot)
     }
-    common.map_or(Some(Type::I8), |ty| (Layout::of(ir, ty).stored <= size).then_some(ty))
 }
 
 /// What one block does with the slot that is being placed.
@@ -71,13 +106,16 @@ impl Placer<'_> {
         touched.clear();
         for (op, block) in alloca.address.value(ir).users(ir).filter_map(|op| Some((op, op.block(ir)?))) {
             let access = access_in(accesses, block, slot);
-            touched.extend(access.first.is_none().then_some(block));
-            access.first = access.first.filter(|first| first.is_before(ir, op)).or(Some(op));
-            access.stores |= op.is::<Store>(ir);
+            let is_store = op.is::<Store>(ir);
+            access.stores |= is_store;
+            if access.first.is_none() {
+                touched.push(block);
+            }
+            if access.first.is_none_or(|first| op.is_before(ir, first)) {
+                access.first = Some(op);
+                access.is_live_in = !is_store;
+            }
         }
-        touched.iter().for_each(|&block| {
-            accesses[block].is_live_in = accesses[block].first.is_some_and(|first| first.is::<Load>(ir))
-        });
         let mut live: Vec<Block> = touched.iter().copied().filter(|&block| accesses[block].is_live_in).collect();
         if live.is_empty() {
             return Vec::new();
@@ -100,9 +138,10 @@ impl Placer<'_> {
             {
                 for predecessor in block.predecessors(ir) {
                     let access = access_in(accesses, predecessor, slot);
-                    live.extend(
-                        (!access.stores && !std::mem::replace(&mut access.is_live_in, true)).then_some(predecessor),
-                    );
+                    if !access.stores && !access.is_live_in {
+                        access.is_live_in = true;
+                        live.push(predecessor);
+                    }
                 }
             }
             accesses[candidate].is_live_in
@@ -110,17 +149,26 @@ impl Placer<'_> {
     }
 }
 
-fn promote(ir: &mut Ir, body: Region, slots: &[(Alloca, Type)]) {
+fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
     let tree = ir.analysis::<DominatorTree>(body);
     let mut placer = Placer { tree: &tree, frontiers: None, accesses: SideTable::new(), touched: Vec::new() };
     // The slot of each promoted address, and of each new phi.
     let (mut slot_of, mut phis) = (SideTable::<Value, Option<u32>>::new(), SideTable::<Block, Vec<(Op, usize)>>::new());
     let mut all_phis = Vec::new();
-    for (slot, &(alloca, ty)) in slots.iter().enumerate() {
+    for (slot, &Slot { alloca, ty, has_idle_users, is_set_after_entry }) in slots.iter().enumerate() {
         let address = alloca.address.value(ir);
         slot_of[address] = Some(slot as u32);
-        let idle: Vec<Op> = address.users(ir).filter(|&op| is_idle(ir, op)).collect();
-        idle.into_iter().for_each(|op| _ = (!op.is_erased(ir)).then(|| op.erase(ir)));
+        if has_idle_users {
+            let idle: Vec<Op> = address.users(ir).filter(|&op| is_idle(ir, op)).collect();
+            for op in idle {
+                if !op.is_erased(ir) {
+                    op.erase(ir);
+                }
+            }
+        }
+        if !is_set_after_entry {
+            continue;
+        }
         for block in placer.phi_blocks(ir, alloca, slot + 1) {
             let (point, location) = (
                 phis[block].last().map_or_else(|| block.after_phis(ir), |&(last, _)| InsertPoint::after(ir, last)),
@@ -133,7 +181,7 @@ fn promote(ir: &mut Ir, body: Region, slots: &[(Alloca, Type)]) {
         }
     }
 
-    let mut current: Vec<Item> = slots.iter().map(|&(_, ty)| Undef.intern(ir, ty).into()).collect();
+    let mut current: Vec<Item> = slots.iter().map(|slot| Undef.intern(ir, slot.ty).into()).collect();
     let (mut undo, mut marks, mut fed_from) =
         (Vec::<(usize, Item)>::new(), Vec::new(), SideTable::<Block, Option<Block>>::new());
     let slot_at = |item: Item| slot_of[item.as_value()?].map(|slot| slot as usize);
@@ -159,12 +207,16 @@ fn promote(ir: &mut Ir, body: Region, slots: &[(Alloca, Type)]) {
             }
         }
         let successors: smallvec::SmallVec<[Block; 2]> =
-            block.successors(ir).filter(|&next| fed_from[next].replace(block) != Some(block)).collect();
-        successors
-            .iter()
-            .flat_map(|&next| &phis[next])
-            .for_each(|&(phi, slot)| phi.add_incoming(ir, current[slot], block));
+            block.successors(ir).filter(|&next| !phis[next].is_empty()).collect();
+        for next in successors {
+            // A switch may name a block twice.
+            if fed_from[next].replace(block) != Some(block) {
+                for &(phi, slot) in &phis[next] {
+                    phi.add_incoming(ir, current[slot], block);
+                }
+            }
+        }
     }
-    ir.erase(&slots.iter().map(|(alloca, _)| **alloca).collect::<Vec<_>>(), &[]);
+    ir.erase(&slots.iter().map(|slot| *slot.alloca).collect::<Vec<_>>(), &[]);
     remove_trivial_phis(ir, all_phis);
 }

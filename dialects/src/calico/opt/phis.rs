@@ -18,7 +18,9 @@ pub(super) fn item_for(pairs: &[(Op, Item)], phi: Op) -> Option<Item> {
 /// Replaces each of these phis that has only one item to choose from, and those that this makes so.
 pub(super) fn remove_trivial_phis(ir: &mut Ir, mut pending: Vec<Phi>) {
     while let Some(phi) = pending.pop() {
-        if let Some(item) = (!phi.is_erased(ir)).then(|| phi.fold(&Known::actual(ir, *phi))).flatten() {
+        if !phi.is_erased(ir)
+            && let Some(item) = phi.fold(&Known::actual(ir, *phi))
+        {
             pending.extend(phi.result.value(ir).users(ir).filter_map(|user| user.cast::<Phi>(ir)));
             phi.replace(ir, &[item]);
         }

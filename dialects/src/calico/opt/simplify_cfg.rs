@@ -75,9 +75,13 @@ fn absorb_successor(ir: &mut Ir, block: Block) -> Option<()> {
 fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
     const MAX_WORK: usize = 256;
     let target = jump_target(ir, block).filter(|_| block.previous(ir).is_some() && block.arguments(ir).len() == 0)?;
-    block.ops(ir).all(|op| op.is::<Phi>(ir) || op.is::<Branch>(ir)).then_some(())?;
+    if !block.ops(ir).all(|op| op.is::<Phi>(ir) || op.is::<Branch>(ir)) {
+        return None;
+    }
     let feeds_target = |found: irloom::Use| found.op.is_phi(ir) && found.op.incoming_block(ir, found.index) == block;
-    block.phis(ir).all(|phi| phi.result(ir, 0).uses(ir).all(feeds_target)).then_some(())?;
+    if !block.phis(ir).all(|phi| phi.result(ir, 0).uses(ir).all(feeds_target)) {
+        return None;
+    }
     let through = pairs_into(ir, block, target);
     let (mut additions, mut seen) = (Vec::new(), hashbrown::HashSet::new());
     for branch in block.branches(ir) {
@@ -86,13 +90,15 @@ fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
             .block(ir)
             .filter(|_| matches!(branch.op.cast(ir), Some(Inst::Branch(_) | Inst::CondBranch(_) | Inst::Switch(_))))?;
         if !through.is_empty() && seen.insert(predecessor) {
-            (seen.len() * through.len() <= MAX_WORK && predecessor.outgoing(ir).nth(MAX_WORK).is_none())
-                .then_some(())?;
+            if seen.len() * through.len() > MAX_WORK || predecessor.outgoing(ir).nth(MAX_WORK).is_some() {
+                return None;
+            }
             let (before, direct) = (pairs_into(ir, predecessor, block), pairs_into(ir, predecessor, target));
             for &(phi, item) in &through {
                 let item = item.defined_by::<Phi>(ir).and_then(|own| item_for(&before, *own)).unwrap_or(item);
                 match item_for(&direct, phi) {
-                    Some(other) => (other == item).then_some(())?,
+                    Some(other) if other == item => {}
+                    Some(_) => return None,
                     None => additions.push((phi, item, predecessor)),
                 }
             }
@@ -131,7 +137,9 @@ fn make_selects(ir: &mut Ir, block: Block) -> Option<()> {
     let differing = || choices.iter().filter(|(_, if_true, if_false)| if_true != if_false);
     // x86-64 has no conditional move for floats or aggregates.
     let is_word = |ty: Type| !ty.is_float() && member_count(ir, ty).is_none();
-    (differing().count() <= MAX_SELECTS && differing().all(|(_, item, _)| is_word(item.ty(ir)))).then_some(())?;
+    if differing().count() > MAX_SELECTS || !differing().all(|(_, item, _)| is_word(item.ty(ir))) {
+        return None;
+    }
 
     let arms: Vec<Block> = [left, right].into_iter().filter(|&side| side != block).collect();
     for arm in &arms {

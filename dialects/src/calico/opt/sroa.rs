@@ -79,12 +79,16 @@ fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
     let (mut pieces, mut copies) = (Pieces::new(), hashbrown::HashSet::new());
     for (Access { bytes, .. }, ty) in accesses.iter().filter_map(|access| Some((access, scalar_type(ir, access.op)?))) {
         let &mut (end, known) = pieces.entry(bytes.start).or_insert((bytes.end, ty));
-        (end == bytes.end && is_word(ir, ty) && is_word(ir, known)).then_some(())?;
+        if end != bytes.end || !is_word(ir, ty) || !is_word(ir, known) {
+            return None;
+        }
     }
     let blocks = || accesses.iter().filter(|access| scalar_type(ir, access.op).is_none());
     for Access { op, bytes, .. } in blocks() {
         // A copy within the slot would have both its ends rewritten.
-        (copies.insert(**op) && bytes.end - bytes.start <= 8 * MAX_PIECES_PER_COPY as u64).then_some(())?;
+        if !copies.insert(**op) || bytes.end - bytes.start > 8 * MAX_PIECES_PER_COPY as u64 {
+            return None;
+        }
         let mut at = bytes.start;
         while at < bytes.end {
             let gap = pieces.range(at..).next().map_or(bytes.end, |(&next, _)| next.min(bytes.end)) - at;

@@ -57,8 +57,14 @@ fn thread(ir: &mut Ir, from: Block, block: Block, target: Block) -> Option<()> {
         (phi, item.defined_by::<Phi>(ir).and_then(|own| item_for(&before, *own)).unwrap_or(item))
     };
     let through: Vec<_> = pairs_into(ir, block, target).into_iter().map(translate).collect();
-    through.iter().all(|&(phi, item)| item_for(&direct, phi).is_none_or(|other| other == item)).then_some(())?;
-    through.into_iter().filter(|_| direct.is_empty()).for_each(|(phi, item)| phi.add_incoming(ir, item, from));
+    if through.iter().any(|&(phi, item)| item_for(&direct, phi).is_some_and(|other| other != item)) {
+        return None;
+    }
+    if direct.is_empty() {
+        for (phi, item) in through {
+            phi.add_incoming(ir, item, from);
+        }
+    }
     while let Some(pair) = { from.outgoing(ir).find(|pair| pair.op.block(ir) == Some(block)) } {
         pair.op.remove_incoming(ir, pair.index);
     }

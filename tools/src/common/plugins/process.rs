@@ -49,7 +49,10 @@ impl Plugin {
             let status = child::wait(&mut child, DESCRIPTION_TIME).transpose().ok_or_else(late)?;
             succeeded(status).map(|()| reply).map_err(|fault| format!("{fault} when asked to `describe` itself"))
         });
-        reply.inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))
+        if reply.is_err() && child.kill().is_ok() {
+            let _ = child.wait();
+        }
+        reply
     }
 
     /// What it prints, given what `feed` writes. All three pipes move at once, so none can fill up and block the rest.
@@ -60,11 +63,18 @@ impl Plugin {
     ) -> Result<Vec<u8>, String> {
         let mut child = self.start(arguments, || (Stdio::piped(), Stdio::piped()))?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let (((stdin, stdout), stderr), child) = (pipes.expect("they are piped"), Mutex::new(child));
+        let ((stdin, stdout), stderr) = pipes.expect("they are piped");
+        let child = Mutex::new(child);
         let child = || child.lock().unwrap_or_else(PoisonError::into_inner);
         let reply = std::thread::scope(|scope| {
             scope.spawn(|| pass_on(stderr));
-            let reading = scope.spawn(|| read_up_to(stdout, FILE_SIZE, "2 GiB").inspect_err(|_| _ = child().kill()));
+            let reading = scope.spawn(|| {
+                let reply = read_up_to(stdout, FILE_SIZE, "2 GiB");
+                if reply.is_err() {
+                    let _ = child().kill();
+                }
+                reply
+            });
             // A plugin need not read its input; its exit status tells whether all went well.
             let _ = feed(&mut BufWriter::with_capacity(1 << 16, stdin));
             reading.join().expect("reading does not panic")

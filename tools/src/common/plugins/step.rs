@@ -120,7 +120,9 @@ impl PluginStep {
         };
         let read = || {
             let mut text = returned_text(step, &name, reply)?;
-            input.inspect(|input| text.folder = input.folder().map(Path::to_owned));
+            if let Some(input) = input {
+                text.folder = input.folder().map(Path::to_owned);
+            }
             let options =
                 irloom::syntax::ParseOptions::new().with_allow_unregistered(step.settings().parse.allow_unregistered);
             let ir = match self.description.format {

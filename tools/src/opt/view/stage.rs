@@ -99,7 +99,10 @@ impl LineBuilder<'_> {
             }
             if !part.is_empty() {
                 if class != PLAIN || !self.is_in_plain {
-                    self.current.extend((!self.current.is_empty()).then_some('\n').into_iter().chain([class]));
+                    if !self.current.is_empty() {
+                        self.current.push('\n');
+                    }
+                    self.current.push(class);
                 }
                 self.current.push_str(part);
                 self.is_in_plain = class == PLAIN;

@@ -104,7 +104,9 @@ pub(super) fn leave_instead(editor: &mut Editor<'_>, old: Op) {
         }
         None => from_dialect(&mut editor.ir, old, &[], &[]),
     };
-    new.inspect(|&new| replace_terminator(editor, old, new));
+    if let Some(new) = new {
+        replace_terminator(editor, old, new);
+    }
 }
 
 pub(super) fn branching_blocks(ir: &Ir) -> Vec<Block> {
@@ -173,7 +175,10 @@ pub(super) fn blocks_with_one_predecessor(ir: &Ir) -> Vec<Block> {
 /// Appends a block to its only predecessor, which loses its other successors.
 pub(super) fn merge(editor: &mut Editor<'_>, block: Block) {
     let ir = &editor.ir;
-    let Some(before) = (!block.is_erased(ir)).then(|| only_predecessor(ir, block)).flatten() else { return };
+    if block.is_erased(ir) {
+        return;
+    }
+    let Some(before) = only_predecessor(ir, block) else { return };
     let Some(branch) = before.terminator(ir) else { return };
     let index = branch.successors(ir).position(|target| target == block).unwrap_or(0);
     notes(editor, block);

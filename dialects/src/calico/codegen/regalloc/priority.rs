@@ -159,7 +159,9 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
                 Wish::Beside(other) => homes[leader(&mut leaders, other)],
                 Wish::In(home) => Some(home),
             };
-            class.iter().position(|offer| Some(offer.home) == wanted).into_iter().for_each(|at| offers[at].0 -= gain);
+            if let Some(at) = class.iter().position(|offer| Some(offer.home) == wanted) {
+                offers[at].0 -= gain;
+            }
         }
         offers.sort_by(|first, second| first.0.total_cmp(&second.0));
         let chosen = offers

@@ -98,7 +98,9 @@ pub(super) fn arrange(function: &mut Function) -> Vec<f32> {
     while let Some(block) = ready.pop().or_else(|| deferred.pop_front()) {
         order.push(block);
         let (start, mut sources) = (ready.len(), SmallVec::<[BlockId; 4]>::new());
-        sources.extend((!is_aside[block as usize]).then_some(block));
+        if !is_aside[block as usize] {
+            sources.push(block);
+        }
         while let Some(source) = sources.pop() {
             for &next in function.successors(source).iter().rev().filter(|&&next| is_forward(source, next)) {
                 let own = next as usize;

@@ -413,7 +413,11 @@ impl Function {
             Inst::Call { outputs, .. } | Inst::Enter(outputs) => {
                 self.outputs[outputs.range()].iter().for_each(|output| visit(output.0))
             }
-            _ => inst.result().into_iter().for_each(visit),
+            _ => {
+                if let Some(result) = inst.result() {
+                    visit(result);
+                }
+            }
         }
     }
 }

@@ -6,7 +6,9 @@ use super::machine::{Addr, Base, Comparison, Function, Inst, IntOp, Test, Val};
 pub(super) fn refine(function: &mut Function) {
     let mut definitions = vec![None; function.is_float.len()];
     for (index, inst) in function.insts.iter().enumerate() {
-        inst.result().into_iter().for_each(|result| definitions[result as usize] = Some(index));
+        if let Some(result) = inst.result() {
+            definitions[result as usize] = Some(index);
+        }
     }
     let uses = remove_unused(function);
     fold_addresses(function, &definitions, uses);
@@ -71,7 +73,9 @@ fn fold_addresses(function: &mut Function, definitions: &[Option<usize>], mut va
             };
             address = folded.unwrap_or(address);
         }
-        address_of(&mut function.insts[index]).into_iter().for_each(|place| *place = address);
+        if let Some(place) = address_of(&mut function.insts[index]) {
+            *place = address;
+        }
     }
 }
 

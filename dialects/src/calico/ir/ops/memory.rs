@@ -164,7 +164,9 @@ impl CustomSyntax for Gep {
             offset = if is_constant { None } else { p.optional_constant::<i64>()? };
             if offset.is_none() {
                 indices.push(p.self_typed_item()?);
-                is_constant.then(|| p.expect(")")).transpose()?;
+                if is_constant {
+                    p.expect(")")?;
+                }
                 p.expect("*")?;
                 scales.push(p.constant::<i64>()?);
             }

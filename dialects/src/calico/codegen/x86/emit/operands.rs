@@ -184,8 +184,10 @@ impl Emitter<'_> {
     /// Moves that happen at once: each waits until nothing else reads its target.
     pub(super) fn transfer_all(&mut self, moves: impl Iterator<Item = (Home, Home)>) {
         let mut moves: SmallVec<[(Home, Home); 8]> = moves.filter(|(to, from)| to != from).collect();
-        if let [] | [_] = moves[..] {
-            return moves.into_iter().for_each(|(to, from)| self.transfer(to, from));
+        match moves[..] {
+            [] => return,
+            [(to, from)] => return self.transfer(to, from),
+            _ => {}
         }
         moves.sort_unstable();
         let writers: SmallVec<[Option<usize>; 8]> =
@@ -198,7 +200,9 @@ impl Emitter<'_> {
             while let Some(index) = next.filter(|&index| readers[index] == 0) {
                 self.transfer(moves[index].0, moves[index].1);
                 (readers[index], next) = (DONE, writers[index]);
-                next.into_iter().for_each(|writer| readers[writer] -= 1);
+                if let Some(writer) = next {
+                    readers[writer] -= 1;
+                }
             }
         }
         // Only cycles are left. `SPARE` may hold an argument, and `WORK` serves moves between slots.
