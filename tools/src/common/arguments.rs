@@ -35,7 +35,8 @@ pub(crate) fn step_flag(step: &Step) -> Arg {
 }
 
 pub(crate) fn option_flag(option: &StepOption) -> Arg {
-    let (argument, checked) = (flag(option.name(), option.help()).action(ArgAction::Set), option.clone());
+    let argument = flag(option.name(), option.help()).action(ArgAction::Set);
+    let checked = option.clone();
     match option.value_name() {
         Some(value_name) => argument
             .value_name(value_name.to_owned())
@@ -102,7 +103,8 @@ pub(crate) fn parse(mut command: Command, arguments: Vec<OsString>) -> Result<Ar
     let answer = match command.try_get_matches_from_mut(arguments) {
         Ok(matches) => {
             let Some(&shell) = matches.get_one::<Shell>("completions") else { return Ok(matches) };
-            let (mut script, name) = (Vec::new(), command.get_name().to_owned());
+            let mut script = Vec::new();
+            let name = command.get_name().to_owned();
             clap_complete::generate(shell, &mut command, name, &mut script);
             script
         }

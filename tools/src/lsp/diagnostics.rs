@@ -40,7 +40,8 @@ fn bytes(piece: Piece<'_>, location: Location) -> Option<Range<usize>> {
 }
 
 fn convert(piece: Piece<'_>, fault: &Diagnostic) -> lsp::Diagnostic {
-    let (mut message, mut related) = (fault.message.clone(), Vec::new());
+    let mut message = fault.message.clone();
+    let mut related = Vec::new();
     for irloom::Note { message: note, location, .. } in &fault.notes {
         match bytes(piece, *location) {
             Some(range) => {

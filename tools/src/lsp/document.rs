@@ -70,7 +70,8 @@ impl Document {
     pub(super) fn outline(&self, setup: &Setup<'_>, text: String) -> Outline {
         let context = setup.reading.context(setup.registry.clone());
         let mut source = Input::from_bytes(&self.uri, "").into_text(&context).expect("nothing is valid text");
-        (source.text, source.folder) = (text, self.folder());
+        source.text = text;
+        source.folder = self.folder();
         Outline::new(&context, source, &setup.reading.options)
     }
 
@@ -97,7 +98,8 @@ impl Document {
 /// The pieces of a file test that is run with `--split-input-file`; of any other text, the whole.
 fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
     let is_split = text.lines().any(|line| line.starts_with("// RUN:") && line.contains("--split-input-file"));
-    let (mut starts, mut offset) = (vec![0], 0);
+    let mut starts = vec![0];
+    let mut offset = 0;
     for line in text.split_inclusive('\n').filter(|_| is_split) {
         if line.trim() == crate::common::reading::SPLIT_MARKER {
             starts.push(offset);
@@ -130,7 +132,8 @@ impl Piece<'_> {
 impl Cursor<'_> {
     /// The name or word under the cursor, or just before it.
     pub(super) fn word(&self) -> Option<usize> {
-        let (lexemes, last) = (&self.piece.outline.lexemes, self.piece.outline.lexeme_from(self.offset)?);
+        let lexemes = &self.piece.outline.lexemes;
+        let last = self.piece.outline.lexeme_from(self.offset)?;
         [last, last.saturating_sub(1)].into_iter().find(|&index| {
             !matches!(lexemes[index].kind, LexemeKind::Punctuation | LexemeKind::Angle | LexemeKind::Stray)
                 && self.offset <= lexemes[index].range.end

@@ -16,7 +16,8 @@ pub(super) fn edits(piece: Piece<'_>) -> Result<Vec<TextEdit>, String> {
     irloom::ensure!(is_whole && outline.text[end..].trim().is_empty(), "mend the syntax errors first");
     let newline = if content.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" };
     let breaks = |gap: &str| newline.repeat(gap.matches('\n').count().clamp(1, 2));
-    let (mut edits, mut previous) = (Vec::new(), None::<usize>);
+    let mut edits = Vec::new();
+    let mut previous = None::<usize>;
     let mut set = |gap: std::ops::Range<usize>, text: &str| {
         if content[piece.start + gap.start..piece.start + gap.end] != *text {
             edits.push(piece.edit(gap, text));

@@ -51,7 +51,9 @@ pub(super) fn dialect_at(outline: &Outline, entry: usize) -> Option<&Dialect> {
 }
 
 fn documentation(outline: &Outline, lexeme: usize) -> Option<String> {
-    let (registry, text, entry) = (outline.ir.registry(), outline.slice(lexeme), outline.lexemes[lexeme].entry?);
+    let registry = outline.ir.registry();
+    let text = outline.slice(lexeme);
+    let entry = outline.lexemes[lexeme].entry?;
     match outline.lexemes[lexeme].kind {
         LexemeKind::OpName => reference_entry(registry, &op_name(outline, entry)?),
         LexemeKind::Named => reference_entry(registry, text),

@@ -6,7 +6,8 @@ use super::document::Cursor;
 
 /// The lexemes that name what the cursor's does, its definition among them.
 pub(super) fn occurrences(cursor: Cursor<'_>) -> impl Iterator<Item = usize> {
-    let (definition, lexemes) = (cursor.definition(), &cursor.piece.outline.lexemes);
+    let definition = cursor.definition();
+    let lexemes = &cursor.piece.outline.lexemes;
     (0..lexemes.len()).filter(move |&index| definition.is_some() && lexemes[index].definition == definition)
 }
 

@@ -10,7 +10,8 @@ use super::navigation::occurrences;
 
 /// The bytes of a lexeme after its sigil and before its result number.
 fn name_range(outline: &Outline, lexeme: usize) -> Range<usize> {
-    let (range, text) = (&outline.lexemes[lexeme].range, outline.slice(lexeme));
+    let range = &outline.lexemes[lexeme].range;
+    let text = outline.slice(lexeme);
     let number = text.find('#').filter(|_| outline.lexemes[lexeme].kind == LexemeKind::Value);
     range.start + usize::from(!text.starts_with('"'))..number.map_or(range.end, |at| range.start + at)
 }
@@ -51,7 +52,8 @@ pub(super) fn rename(cursor: Cursor<'_>, name: &str, setup: &Setup<'_>) -> Resul
         (name_range(piece.outline, lexeme), spelling)
     };
     let changes: Vec<(Range<usize>, String)> = occurrences(cursor).map(change).collect();
-    let (mut text, mut done) = (String::new(), 0);
+    let mut text = String::new();
+    let mut done = 0;
     for (range, spelling) in &changes {
         text.extend([&piece.outline.text[done..range.start], spelling]);
         done = range.end;

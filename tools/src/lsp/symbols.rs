@@ -28,7 +28,8 @@ fn close(open: &mut Vec<Open>, outermost: &mut Vec<DocumentSymbol>, lexeme: usiz
 
 /// Symbols, labels and aliases; and outside any symbol, the ops that have regions.
 pub(super) fn outline(piece: Piece<'_>) -> Vec<DocumentSymbol> {
-    let (mut open, mut outermost) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut outermost = Vec::new();
     for (index, entry) in piece.outline.entries.iter().enumerate() {
         close(&mut open, &mut outermost, entry.lexemes.start);
         let holds_more =
@@ -65,7 +66,8 @@ pub(super) fn outline(piece: Piece<'_>) -> Vec<DocumentSymbol> {
 pub(super) fn folds(piece: Piece<'_>) -> Vec<FoldingRange> {
     let fold = |scope: &irloom::syntax::outline::Scope| {
         let range = piece.range(scope.range.clone());
-        let (start_line, end_line) = (range.start.line, range.end.line.checked_sub(1)?);
+        let start_line = range.start.line;
+        let end_line = range.end.line.checked_sub(1)?;
         (start_line < end_line).then(|| FoldingRange { start_line, end_line, ..FoldingRange::default() })
     };
     piece.outline.scopes[1..].iter().filter_map(fold).collect()

@@ -27,13 +27,15 @@ pub(super) fn listen() -> Receiver<Incoming> {
 /// If the editor has gone, its end of standard input closes too.
 pub(super) fn send(mut message: Value) {
     message["jsonrpc"] = "2.0".into();
-    let (body, mut out) = (message.to_string(), io::stdout().lock());
+    let body = message.to_string();
+    let mut out = io::stdout().lock();
     let _ = write!(out, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| out.flush());
 }
 
 /// `None` at the end of the input.
 fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
-    let (mut length, mut has_header) = (None, false);
+    let mut length = None;
+    let mut has_header = false;
     loop {
         let mut line = Vec::new();
         if input.take(LINE_SIZE).read_until(b'\n', &mut line)? == 0 {
@@ -62,7 +64,8 @@ fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
 /// takes its place, and is as long in every encoding, so positions stay right.
 fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    let mut mended = String::with_capacity(json.len());
+    let mut rest = json;
     while let Some(start) = rest.find('\\') {
         mended.push_str(&rest[..start]);
         rest = &rest[start..];

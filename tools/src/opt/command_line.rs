@@ -140,7 +140,8 @@ fn ordered_steps(registry: &Registry, matches: &ArgMatches) -> Vec<(String, Path
 
 pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Request, ExitCode> {
     let matches = arguments::parse(command(registry, plugins), arguments)?;
-    let (reading, mut settings) = (Reading::new(&matches)?, Settings::default());
+    let reading = Reading::new(&matches)?;
+    let mut settings = Settings::default();
     settings.parse = reading.options.clone();
     settings.print.generic = matches.get_flag("print-op-generic");
     settings.print.locations = matches.get_flag("print-locations");

@@ -39,7 +39,9 @@ pub(super) fn mismatches(
     lines_before: u32,
     messages: Diagnostics,
 ) -> Diagnostics {
-    let (lines, mut expected, mut mismatches) = (Vec::from_iter(text.lines()), Vec::new(), Diagnostics::new());
+    let lines = Vec::from_iter(text.lines());
+    let mut expected = Vec::new();
+    let mut mismatches = Diagnostics::new();
     for (index, line) in lines.iter().enumerate() {
         let Some((before, comment)) = line.split_once("// expected-") else { continue };
         let number = |index: usize| (index as u32).saturating_add(lines_before + 1);

@@ -17,7 +17,9 @@ const EXPECTED: &str = "// EXPECTED:\n";
 /// With a report of every file that failed, or if there is none to run.
 #[track_caller]
 pub fn check_files(program: impl AsRef<Path>, folder: impl AsRef<Path>) {
-    let (program, mut pending, mut files) = (program.as_ref(), vec![folder.as_ref().to_owned()], Vec::<PathBuf>::new());
+    let program = program.as_ref();
+    let mut pending = vec![folder.as_ref().to_owned()];
+    let mut files = Vec::<PathBuf>::new();
     while let Some(path) = pending.pop() {
         pending.extend(std::fs::read_dir(&path).into_iter().flatten().flatten().map(|entry| entry.path()));
         if path.extension().is_some_and(|extension| extension == "ir") {
@@ -64,7 +66,8 @@ fn check(program: &Path, file: &Path) -> Result<(), Box<dyn std::error::Error>> 
 
 /// What the last program of `command` prints, after the messages of all.
 fn run(program: &Path, file: &Path, command: &str) -> Result<String, Box<dyn std::error::Error>> {
-    let (mut messages, mut output) = (String::new(), Vec::new());
+    let mut messages = String::new();
+    let mut output = Vec::new();
     for stage in command.split('|').map(str::trim) {
         let (must_fail, stage) = stage.strip_prefix("not ").map_or((false, stage), |rest| (true, rest));
         let arguments = stage.strip_prefix("ir-opt").ok_or("a command must begin with `ir-opt`")?.split_whitespace();

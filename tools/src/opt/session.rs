@@ -153,7 +153,8 @@ impl Session<'_> {
     }
 
     fn run_once(&mut self, piece: Option<&Piece>) -> Result<(Option<Ir>, Diagnostics), Diagnostic> {
-        let (mut print_after_all, mut history) = (PrintAfterAll, self.history.restart());
+        let mut print_after_all = PrintAfterAll;
+        let mut history = self.history.restart();
         let mut pipeline = self.pipeline(piece)?;
         if self.request.has("print-ir-after-all") {
             pipeline.observe(&mut print_after_all);
@@ -165,7 +166,9 @@ impl Session<'_> {
         self.timings.extend(outcome.timings().map(|(name, time)| (name.to_owned(), time)));
         self.status = outcome.exit_code.map_or(self.status, |code| code as u8);
         if self.request.has("statistics") {
-            outcome.statistics().for_each(|(step, what, count)| say(&format!("{count:>10}  --{step}: {what}\n")));
+            for (step, what, count) in outcome.statistics() {
+                say(&format!("{count:>10}  --{step}: {what}\n"));
+            }
         }
         let Outcome { result, mut reported, broken_passes, .. } = outcome;
         let ir = result.map_err(|faults| reported.extend(faults)).ok();
@@ -188,7 +191,8 @@ impl Session<'_> {
                 true => progress::hide(),
                 false => progress::set(|| format!("-o {}", path.display())),
             }
-            let (options, start) = (self.request.settings.print.clone().with_verified(true), Instant::now());
+            let options = self.request.settings.print.clone().with_verified(true);
+            let start = Instant::now();
             write_output(path, |out| {
                 results.iter().enumerate().try_for_each(|(position, ir)| {
                     if position > 0 {
@@ -205,7 +209,9 @@ impl Session<'_> {
 
 /// Each piece with the number of lines before it.
 fn pieces(text: &str, splits: bool) -> Vec<(u32, &str)> {
-    let (mut pieces, mut start, mut offset) = (Vec::new(), (0, 0), 0);
+    let mut pieces = Vec::new();
+    let mut start = (0, 0);
+    let mut offset = 0;
     for (number, line) in (1..).zip(text.split_inclusive('\n')) {
         offset += line.len();
         if splits && line.trim() == SPLIT_MARKER {

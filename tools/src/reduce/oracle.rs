@@ -45,7 +45,9 @@ impl Oracle {
         let folder = prepare().map_err(|fault| format!("cannot make a folder for candidates: {}", reason(&fault)))?;
         // Some programs go by the extension.
         let name = Path::new("candidate").with_extension(request.input.extension().unwrap_or("ir".as_ref()));
-        let (test, timeout, candidate) = (request.test.clone(), request.timeout, folder.path().join(name));
+        let test = request.test.clone();
+        let timeout = request.timeout;
+        let candidate = folder.path().join(name);
         Ok(Oracle { test, folder, candidate, timeout, refused: Default::default(), runs: 0 })
     }
 
@@ -70,7 +72,8 @@ impl Oracle {
             Some(status) => child::fate(status),
             None => "ran out of time".to_owned(),
         };
-        let (mut printed, length) = (Vec::new(), log.stream_position().unwrap_or(0));
+        let mut printed = Vec::new();
+        let length = log.stream_position().unwrap_or(0);
         let _ = log.seek(SeekFrom::Start(length.saturating_sub(QUOTED))).and_then(|_| log.read_to_end(&mut printed));
         let fault = Diagnostic::from(format!("the test must exit with 0 on the input, but it {fate}"));
         Err(match String::from_utf8_lossy(&printed).trim() {
@@ -86,7 +89,8 @@ impl Oracle {
         }
         fs::write(&self.candidate, text)
             .map_err(|fault| format!("cannot write `{}`: {}", self.candidate.display(), reason(&fault)))?;
-        let (start, sink) = (Instant::now(), || log.map_or(Ok(Stdio::null()), |log| log.try_clone().map(Stdio::from)));
+        let start = Instant::now();
+        let sink = || log.map_or(Ok(Stdio::null()), |log| log.try_clone().map(Stdio::from));
         let run = || -> io::Result<_> {
             let mut child = self.command().stdin(Stdio::null()).stdout(sink()?).stderr(sink()?).spawn()?;
             let status = child::wait(&mut child, self.timeout.unwrap_or(Duration::MAX))?;
@@ -107,7 +111,8 @@ impl Oracle {
     fn command(&self) -> Command {
         use std::os::unix::process::CommandExt;
 
-        let (mut command, as_file) = (Command::new("sh"), Path::new(".").join(&self.test));
+        let mut command = Command::new("sh");
+        let as_file = Path::new(".").join(&self.test);
         if as_file.is_file() {
             command.args(["-c", "\"$0\" \"$1\""]).arg(as_file);
         } else {
@@ -124,7 +129,8 @@ impl Oracle {
     fn command(&self) -> Command {
         use std::os::windows::process::CommandExt;
 
-        let (mut command, path) = (Command::new("cmd"), self.candidate.display().to_string());
+        let mut command = Command::new("cmd");
+        let path = self.candidate.display().to_string();
         let line = match self.test.contains("$1") {
             true => self.test.replace("$1", &path),
             false => format!("{} \"{path}\"", self.test),

@@ -16,7 +16,8 @@ pub(super) struct Preamble {
 
 impl Preamble {
     pub(super) fn new(context: &Context, text: SourceText, options: &ParseOptions) -> Preamble {
-        let (outline, mut uses) = (Outline::new(context, text, options), HashMap::<usize, Vec<usize>>::new());
+        let outline = Outline::new(context, text, options);
+        let mut uses = HashMap::<usize, Vec<usize>>::new();
         for (index, lexeme) in outline.lexemes.iter().enumerate() {
             if let Some(definition) = lexeme.definition.filter(|&definition| definition != index) {
                 uses.entry(definition).or_default().push(index);
@@ -43,7 +44,8 @@ impl Preamble {
     /// The text without these of the removable entries. An alias that is used is written out there.
     pub(super) fn without(&self, targets: Range<usize>) -> String {
         let Outline { text, lexemes, entries, .. } = &self.outline;
-        let (targets, mut changes) = (&self.removable[targets], Vec::new());
+        let targets = &self.removable[targets];
+        let mut changes = Vec::new();
         for &(index, only_use) in targets {
             let range = self.outline.range_of(&entries[index]);
             if let Some(only_use) = only_use.map(|only_use| &lexemes[only_use]) {
@@ -57,7 +59,8 @@ impl Preamble {
             changes.push((range, ""));
         }
         changes.sort_by_key(|(range, _)| range.start);
-        let (mut edited, mut done) = (String::new(), 0);
+        let mut edited = String::new();
+        let mut done = 0;
         for (range, new) in changes {
             edited.extend([&text[done..range.start], new]);
             done = range.end;

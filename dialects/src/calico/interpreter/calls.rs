@@ -18,7 +18,8 @@ const VALUE_COST: u64 = 4;
 impl Machine<'_> {
     /// Runs a function to its end.
     pub(super) fn invoke(&mut self, function: Func, arguments: Vec<Datum>) -> Run<Option<Datum>> {
-        let (ir, outer_floor) = (self.ir, std::mem::replace(&mut self.floor, self.frames.len()));
+        let ir = self.ir;
+        let outer_floor = std::mem::replace(&mut self.floor, self.frames.len());
         let arguments: Vec<_> =
             arguments.into_iter().map(|datum| Argument { datum, ty: Type::I64, passing: None }).collect();
         let result = self.enter(function, &arguments, None).and_then(|mut op| {
@@ -116,7 +117,8 @@ impl Machine<'_> {
         for (index, (argument, parameter)) in arguments.iter().zip(entry.arguments(ir)).enumerate() {
             self.values[first_value + index] = match argument.copied(ir) {
                 Some((size, align)) => {
-                    let (bytes, copy) = (self.argument_bytes(argument)?, self.allocate_slot(size, align)?);
+                    let bytes = self.argument_bytes(argument)?;
+                    let copy = self.allocate_slot(size, align)?;
                     self.memory.unchecked(copy, size).copy_from_slice(&bytes);
                     Datum::word(copy)
                 }
@@ -195,7 +197,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn call(&mut self, call: Call) -> Run<Op> {
-        let (ir, passing, target) = (self.ir, call.passing.get(self.ir), self.get(call.callee.get(self.ir))?.as_u64());
+        let ir = self.ir;
+        let passing = call.passing.get(self.ir);
+        let target = self.get(call.callee.get(self.ir))?.as_u64();
         let argument = |(index, item): (usize, Item)| {
             Ok(Argument {
                 datum: self.get(item)?,
@@ -221,13 +225,16 @@ impl Machine<'_> {
     #[inline]
     pub(super) fn jump(&mut self, branch: Op, target: Block) -> Run<Op> {
         let (ir, from) = (self.ir, branch.block(self.ir));
-        let (mut taken, mut last) = (SmallVec::<[(usize, Datum); 8]>::new(), None);
+        let mut taken = SmallVec::<[(usize, Datum); 8]>::new();
+        let mut last = None;
         for phi in target.phis(ir) {
             let (item, _) = phi.incoming(ir).find(|&(_, block)| Some(block) == from).ok_or("a phi lacks this edge")?;
             taken.push((self.place(phi.result(ir, 0)), self.get(item)?));
             last = Some(phi);
         }
-        taken.into_iter().for_each(|(place, datum)| self.values[place] = datum);
+        for (place, datum) in taken {
+            self.values[place] = datum;
+        }
         Ok(last.map_or(target.first_op(ir), |phi| phi.next(ir)).ok_or("this block has no terminator")?)
     }
 }

@@ -24,7 +24,7 @@ struct Stack([u8; STACK_WORDS * 8]);
 /// Comes back in the first two registers of the classes of `A` and `B`.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub(super) struct Pair<A, B>(A, B);
+struct Pair<A, B>(A, B);
 
 type Foreign<R> =
     unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, Stack, ...) -> R;
@@ -50,9 +50,13 @@ unsafe fn call<R>(address: u64, i: [u64; 6], f: [f64; 8], stack: Stack) -> R {
     }
 }
 
+pub(super) fn dispatcher() -> usize {
+    dispatch as *const () as usize
+}
+
 /// What every entry point calls.
 #[allow(clippy::too_many_arguments, reason = "one for each argument register")]
-pub(super) extern "C" fn dispatch(
+extern "C" fn dispatch(
     rdi: u64,
     rsi: u64,
     rdx: u64,
@@ -122,7 +126,9 @@ impl Machine<'_> {
             "the interpreter cannot let the C library call `@{}`, which takes or gives more than numbers and pointers",
             name.text(ir)
         );
-        let (mut words, mut vectors, mut arguments) = (words.into_iter(), vectors.into_iter(), Vec::new());
+        let mut words = words.into_iter();
+        let mut vectors = vectors.into_iter();
+        let mut arguments = Vec::new();
         for ty in &signature.parameters {
             let in_register = if ty.is_float() { vectors.next() } else { words.next() };
             arguments.push(in_register.map(Datum::word).unwrap_or_else(|| {
@@ -154,7 +160,10 @@ impl Machine<'_> {
             cfg!(all(target_arch = "x86_64", target_os = "linux")),
             "the interpreter can call the C library only on x86-64 Linux"
         );
-        let (ir, mut words, mut vectors, mut spilled) = (self.ir, Vec::new(), Vec::new(), Vec::new());
+        let ir = self.ir;
+        let mut words = Vec::new();
+        let mut vectors = Vec::new();
+        let mut spilled = Vec::new();
         for argument in arguments {
             let mut bytes = self.argument_bytes(argument)?;
             bytes.resize(bytes.len().next_multiple_of(8), 0);
@@ -173,16 +182,15 @@ impl Machine<'_> {
                 _ => spilled.push(argument.clone()),
             }
         }
-        let (image, mut stack) = (self.stack_image(&spilled)?, Stack([0; STACK_WORDS * 8]));
+        let image = self.stack_image(&spilled)?;
+        let mut stack = Stack([0; STACK_WORDS * 8]);
         stack
             .0
             .get_mut(..image.len())
             .ok_or("the interpreter cannot pass this many arguments to the C library")?
             .copy_from_slice(&image);
-        let (words, vectors) = (
-            std::array::from_fn(|index| words.get(index).copied().unwrap_or(0)),
-            std::array::from_fn(|index| vectors.get(index).copied().unwrap_or(0.0)),
-        );
+        let words = std::array::from_fn(|index| words.get(index).copied().unwrap_or(0));
+        let vectors = std::array::from_fn(|index| vectors.get(index).copied().unwrap_or(0.0));
         let parts = result.map_or(Ok(Vec::new()), |ty| result_parts(ir, ty))?;
 
         self.has_called_out = true;

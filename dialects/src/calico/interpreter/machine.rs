@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use irloom::prelude::*;
 
 use super::memory::{Kind, Memory};
-use super::{entry_points, foreign, report};
+use super::{entry_points, report};
 use crate::calico::host::{self, Pages};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits};
@@ -84,7 +84,8 @@ impl Datum {
 
 #[inline]
 fn bits_from(bytes: &[u8]) -> Bits {
-    let (mut padded, length) = ([0; 32], bytes.len().min(32));
+    let mut padded = [0; 32];
+    let length = bytes.len().min(32);
     padded[..length].copy_from_slice(&bytes[..length]);
     Bits::from_le_bytes(padded)
 }
@@ -206,9 +207,10 @@ impl<'i> Machine<'i> {
         Ok(self.ir.root().cast(self.ir).ok_or("only a `calico.module` can be interpreted")?)
     }
 
-    /// Gives each symbol an address, and each global its first value.
-    pub(super) fn load_module(&mut self) -> Run {
-        let (ir, module) = (self.ir, self.module()?);
+    /// Gives each symbol an address, and each global its first value. Entry points lead to `dispatcher`.
+    pub(super) fn load_module(&mut self, dispatcher: usize) -> Run {
+        let ir = self.ir;
+        let module = self.module()?;
         for (op, name) in module.body.ops(ir).filter_map(|op| Some((op, op.symbol_name(ir)?))) {
             let function = op.cast::<Func>(ir);
             if let Some(global) = op.cast::<Global>(ir) {
@@ -230,7 +232,7 @@ impl<'i> Machine<'i> {
         }
         let alignment = |function: &Func| function.align.get(ir).unwrap_or(0).max(16) as usize;
         let alignments: Vec<usize> = self.entry_points.iter().map(alignment).collect();
-        let (code, addresses) = entry_points::build(&alignments, foreign::dispatch as *const () as usize)?;
+        let (code, addresses) = entry_points::build(&alignments, dispatcher)?;
         for (&function, address) in self.entry_points.iter().zip(addresses) {
             self.addresses.insert(function.name.get(ir), address);
             self.functions.insert(address, function);
@@ -261,7 +263,8 @@ impl<'i> Machine<'i> {
     }
 
     fn write_constant(&mut self, constant: Attribute, address: u64) -> Run {
-        let (ir, mut relocations) = (self.ir, Vec::new());
+        let ir = self.ir;
+        let mut relocations = Vec::new();
         Constant::encode(
             ir,
             constant,
@@ -348,7 +351,8 @@ impl<'i> Machine<'i> {
     }
 
     pub(super) fn run_function(&mut self, name: &str, arguments: &[Attribute]) -> Run<Option<Attribute>> {
-        let (ir, (function, signature)) = (self.ir, self.defined_function(name)?);
+        let ir = self.ir;
+        let (function, signature) = self.defined_function(name)?;
         ensure!(
             arguments.iter().map(|argument| argument.ty(ir)).eq(signature.parameters.iter().copied()),
             "the arguments do not suit `@{name}`"
@@ -370,7 +374,8 @@ impl<'i> Machine<'i> {
 
     /// Runs a function that takes nothing, or `argc` and `argv`, and then ends the process as `exit` does.
     pub(super) fn run_main(&mut self, name: &str, arguments: &[OsString]) -> Run<i32> {
-        let (pointer, (function, signature)) = (Ptr.intern(self.ir), self.defined_function(name)?);
+        let pointer = Ptr.intern(self.ir);
+        let (function, signature) = self.defined_function(name)?;
         ensure!(
             [Type::I32, pointer, pointer].starts_with(&signature.parameters),
             "`@{name}` must take nothing, or `argc` and `argv`"

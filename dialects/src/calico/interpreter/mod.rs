@@ -53,7 +53,7 @@ pub(super) fn step() -> Step {
 pub unsafe fn interpret(ir: &Ir, function: &str, arguments: &[Attribute]) -> Result<Option<Attribute>, Diagnostic> {
     let mut machine = Machine::new(ir, u64::MAX);
     let was_interpreting = foreign::IS_INTERPRETING.replace(true);
-    let result = machine.load_module().and_then(|()| machine.run_function(function, arguments));
+    let result = machine.load_module(foreign::dispatcher()).and_then(|()| machine.run_function(function, arguments));
     foreign::IS_INTERPRETING.set(was_interpreting);
     result.map_err(|stop| match stop {
         Stop::Exit(status) => format!("the program exited with status {status}").into(),

@@ -4,7 +4,7 @@ use std::io;
 
 use irloom::prelude::*;
 
-use super::foreign::IS_INTERPRETING;
+use super::foreign::{IS_INTERPRETING, dispatcher};
 use super::machine::{Machine, Stop};
 use super::report::{self, Outcome};
 
@@ -15,7 +15,10 @@ pub(super) fn run(ir: &Ir, step: &StepContext<'_>, fuel: u64, prepare: impl FnOn
         prepare();
         IS_INTERPRETING.set(true);
         let mut machine = Machine::new(ir, fuel);
-        match machine.load_module().and_then(|()| machine.run_main(&entry, &step.settings().program_arguments)) {
+        match machine
+            .load_module(dispatcher())
+            .and_then(|()| machine.run_main(&entry, &step.settings().program_arguments))
+        {
             Ok(status) | Err(Stop::Exit(status)) => status,
             Err(Stop::Fault(fault)) => report::end_with_fault(ir, &fault),
         }

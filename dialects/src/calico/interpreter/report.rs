@@ -35,7 +35,8 @@ pub(super) struct Outcome {
 
 /// Runs `program` in a process of its own.
 pub(super) fn run_apart(ir: &Ir, program: impl FnOnce() -> i32) -> io::Result<Outcome> {
-    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let kind = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
     // SAFETY: an anonymous mapping at an address of the kernel's choice touches nothing that exists.
     let memory = unsafe { libc::mmap(std::ptr::null_mut(), size_of::<Report>(), access, kind, -1, 0) };
     if memory == libc::MAP_FAILED {

@@ -84,11 +84,13 @@ impl Machine<'_> {
                 let size = if op.is::<VaCopy>(ir) { VA_LIST } else { self.bits(op, 2)?.as_u64() };
                 self.memory_at(op, 1, size, false)?;
                 self.memory_at(op, 0, size, true)?;
-                let (to, from) = (self.operand(op, 0)?.as_u64(), self.operand(op, 1)?.as_u64());
+                let to = self.operand(op, 0)?.as_u64();
+                let from = self.operand(op, 1)?.as_u64();
                 self.memory.copy_unchecked(to, from, size);
             }
             Inst::MemSet(_) => {
-                let (byte, size) = (self.bits(op, 1)?.as_u8(), self.bits(op, 2)?.as_u64());
+                let byte = self.bits(op, 1)?.as_u8();
+                let size = self.bits(op, 2)?.as_u64();
                 self.memory_at(op, 0, size, true)?.fill(byte);
             }
             Inst::VaStart(_) => {
@@ -97,8 +99,8 @@ impl Machine<'_> {
                     .write(self.memory_at(op, 0, VA_LIST, true)?);
             }
             Inst::StackRestore(_) => {
-                let (saved, own) =
-                    (self.bits(op, 0)?.as_usize(), self.frames.last().map_or(0, |frame| frame.first_slot));
+                let saved = self.bits(op, 0)?.as_usize();
+                let own = self.frames.last().map_or(0, |frame| frame.first_slot);
                 self.free_slots_from(saved.max(own));
             }
             Inst::Trap(_) => return Err("the program trapped".into()),
@@ -194,7 +196,9 @@ impl Machine<'_> {
     }
 
     fn math(&mut self, math: Math, ty: Type) -> Run<Datum> {
-        let (ir, function, input) = (self.ir, math.function.get(self.ir), math.operand(self.ir, 0).ty(self.ir));
+        let ir = self.ir;
+        let function = math.function.get(self.ir);
+        let input = math.operand(self.ir, 0).ty(self.ir);
         let arguments = math
             .inputs
             .iter(ir)
@@ -209,7 +213,8 @@ impl Machine<'_> {
         if !function.reports_overflow() {
             return Ok(Datum::Scalar(eval::truncate(bits, width_of(ty))));
         }
-        let (mut pair, first) = (vec![0; Layout::of(ir, ty).stored as usize], Layout::of(ir, input));
+        let mut pair = vec![0; Layout::of(ir, ty).stored as usize];
+        let first = Layout::of(ir, input);
         Datum::Scalar(eval::truncate(bits, width_of(input))).write(&mut pair[..first.stored as usize]);
         pair[first.size as usize] = overflows.into();
         Ok(Datum::Aggregate(pair.into()))

@@ -74,10 +74,12 @@ fn absorb(ir: &mut Ir, winner: Op, loser: Op) {
 ///
 /// Each module that is joined may bring the same local name, so trying them in turn would be quadratic.
 fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
-    let (mut taken, mut free) = (0_u64, 1_u64);
+    let mut taken = 0_u64;
+    let mut free = 1_u64;
     while is_taken(free) {
         // A file may have taken just the powers of two.
-        (taken, free) = (free, if free < 1 << 32 { free * 2 } else { free + 1 });
+        taken = free;
+        free = if free < 1 << 32 { free * 2 } else { free + 1 };
     }
     while free - taken > 1 {
         let middle = taken.midpoint(free);
@@ -93,8 +95,10 @@ fn free_number(is_taken: impl Fn(u64) -> bool) -> u64 {
 impl Merge for Module {
     /// A definition takes the place of a declaration or a weak one, and a local symbol gives way by a new name.
     fn merge(&self, ir: &mut Ir, other: Op) -> Result<(), Diagnostics> {
-        let (theirs, mut faults) = (Module::from_op(other).body, Diagnostics::new());
-        let (mut renamings, mut contests) = (Vec::new(), Vec::new());
+        let theirs = Module::from_op(other).body;
+        let mut faults = Diagnostics::new();
+        let mut renamings = Vec::new();
+        let mut contests = Vec::new();
         let clash = |op: Op| Some((self.body.lookup(ir, op.symbol_name(ir)?)?, op));
         for (old, new) in theirs.ops(ir).filter_map(clash).collect::<Vec<_>>() {
             let name = old.symbol_name(ir).map(|name| name.text(ir).into_owned()).unwrap_or_default();

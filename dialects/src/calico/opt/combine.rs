@@ -35,7 +35,8 @@ patterns! {
 }
 
 fn swap_operands(op: Op, ir: &mut Ir) -> Option<()> {
-    let (lhs, rhs) = (op.operand(ir, 0).as_constant()?, op.operand(ir, 1).as_value()?);
+    let lhs = op.operand(ir, 0).as_constant()?;
+    let rhs = op.operand(ir, 1).as_value()?;
     op.set_operand(ir, 0, rhs);
     op.set_operand(ir, 1, lhs);
     Some(())
@@ -119,7 +120,8 @@ fn extension_of(ir: &Ir, item: Item) -> Option<(CastKind, Item)> {
 
 /// Compares before an extension instead of after it.
 fn compare_narrow(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
-    let ((kind, left), wide) = (extension_of(rw, lhs.get(rw))?, width_of(lhs.ty(rw)));
+    let (kind, left) = extension_of(rw, lhs.get(rw))?;
+    let wide = width_of(lhs.ty(rw));
     let (ty, narrow) = (left.ty(rw), width_of(left.ty(rw)));
     let right = match bits_of(rw, rhs.get(rw)) {
         Some(number) if eval::cast(kind, eval::truncate(number, narrow), narrow, wide) == number => {
@@ -153,8 +155,9 @@ fn compare_boolean(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>
 fn compare_choice(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
     let select = lhs.defined_by::<Select>(rw)?;
     let outcome = |side: Operand<FirstClass>| fold::compare(rw, predicate.get(rw), side.get(rw), rhs.get(rw));
-    let (condition, if_true, if_false) =
-        (select.condition.get(rw), outcome(select.if_true)?, outcome(select.if_false)?);
+    let condition = select.condition.get(rw);
+    let if_true = outcome(select.if_true)?;
+    let if_false = outcome(select.if_false)?;
     let choice = Select::build(rw, condition, if_true, if_false);
     rw.replace_root(choice.result);
     Some(())
@@ -177,9 +180,10 @@ fn select_bit(Select { condition, if_true, if_false, result }: Select, rw: &mut 
 /// Two integer casts in a row become one.
 fn merge_casts(op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
     use CastKind::*;
-    let (inner, ty) =
-        (op.operand(rw, 0).defined_by::<Inst>(rw).filter(|inner| **inner != op)?, op.result(rw, 0).ty(rw));
-    let (first, input) = (inner.cast_kind()?, inner.operand(rw, 0));
+    let inner = op.operand(rw, 0).defined_by::<Inst>(rw).filter(|inner| **inner != op)?;
+    let ty = op.result(rw, 0).ty(rw);
+    let first = inner.cast_kind()?;
+    let input = inner.operand(rw, 0);
     let kind = match (first, op.cast::<Inst>(rw)?.cast_kind()?, width_of(input.ty(rw)).cmp(&width_of(ty))) {
         (ZExt, ZExt | SExt, _) | (SExt, SExt, _) | (ZExt | SExt, Trunc, std::cmp::Ordering::Less) => first,
         (ZExt | SExt | Trunc, Trunc, std::cmp::Ordering::Greater) => Trunc,
@@ -209,10 +213,8 @@ fn flatten_address(gep: Gep, rw: &mut Rewriter<'_>) -> Option<()> {
     let scaled = constants.iter().map(|&(index, scale)| {
         eval::signed(bits_of(rw, index).unwrap_or_default(), width_of(index.ty(rw))).as_i64().wrapping_mul(scale)
     });
-    let (base, offset) = (
-        inner.unwrap_or(gep).base.get(rw),
-        scaled.chain(parts().map(|part| part.offset.get(rw))).fold(0, i64::wrapping_add),
-    );
+    let base = inner.unwrap_or(gep).base.get(rw);
+    let offset = scaled.chain(parts().map(|part| part.offset.get(rw))).fold(0, i64::wrapping_add);
     gep.base.set(rw, base);
     gep.indices.set(rw, terms.iter().map(|term| term.0));
     gep.scales.set(rw, terms.iter().map(|term| term.1).collect::<Vec<_>>());
@@ -234,11 +236,14 @@ fn copy_word(copy: MemCopy, rw: &mut Rewriter<'_>) -> Option<()> {
 /// Replaces a terminator by `build`'s, which leads to no new block, and mends the phis of those left behind.
 pub(super) fn replace_terminator(ir: &mut Ir, old: Op, build: impl FnOnce(&mut Builder<'_>) -> Op) {
     let new = build(&mut Builder::before(ir, old));
-    let (block, kept) = (old.block(ir), new.successors(ir).collect::<hashbrown::HashSet<_>>());
+    let block = old.block(ir);
+    let kept = new.successors(ir).collect::<hashbrown::HashSet<_>>();
     old.erase(ir);
     let pairs = block.into_iter().flat_map(|block| block.outgoing(ir));
     let stale: Vec<_> = pairs.filter(|pair| !pair.op.block(ir).is_some_and(|target| kept.contains(&target))).collect();
-    stale.into_iter().for_each(|pair| pair.op.remove_incoming(ir, pair.index));
+    for pair in stale {
+        pair.op.remove_incoming(ir, pair.index);
+    }
 }
 
 /// Makes a branch that can go only one way unconditional.
@@ -263,7 +268,9 @@ fn settle_branch(branch: Op, rw: &mut Rewriter<'_>) -> Option<()> {
 
 /// `if !c then a else b` → `if c then b else a`
 fn branch_on_negation(CondBranch { condition, if_true, if_false }: CondBranch, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (plain, first, second) = (negation_of(rw, condition.get(rw))?, if_true.get(rw), if_false.get(rw));
+    let plain = negation_of(rw, condition.get(rw))?;
+    let first = if_true.get(rw);
+    let second = if_false.get(rw);
     condition.set(rw, plain);
     if_true.set(rw, second);
     if_false.set(rw, first);

@@ -32,7 +32,8 @@ impl Memory {
         let place = |address, ty| Place::new(ir, address, Layout::of(ir, ty).stored);
         match op.cast::<Inst>(ir) {
             Some(Inst::Load(load)) if load.is_plain(ir) => {
-                let (ty, wanted) = (load.result.ty(ir), place(load.address.get(ir), load.result.ty(ir)));
+                let ty = load.result.ty(ir);
+                let wanted = place(load.address.get(ir), load.result.ty(ir));
                 match self.0.iter().find(|(place, item)| *place == wanted && item.ty(ir) == ty) {
                     Some(&(_, item)) => op.replace(ir, &[item]),
                     None => self.learn(wanted, load.result.value(ir).into()),
@@ -56,7 +57,9 @@ impl Memory {
 }
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
-    let (tree, mut table, mut removed) = (ir.analysis::<DominatorTree>(body), ValueTable::new(), 0);
+    let tree = ir.analysis::<DominatorTree>(body);
+    let mut table = ValueTable::new();
+    let mut removed = 0;
     // Each block's memory at its end, and how many edges have still to read it.
     let mut at_end = SideTable::<Block, (Memory, usize)>::new();
     for &block in tree.preorder() {
@@ -74,7 +77,8 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
                 *known = Memory::default();
             }
         }
-        let (mut memory, mut cursor) = (memory.unwrap_or_default(), block.cursor(ir));
+        let mut memory = memory.unwrap_or_default();
+        let mut cursor = block.cursor(ir);
         while let Some(op) = cursor.next(ir) {
             removed += usize::from(table.merge(ir, &tree, op) || memory.step(ir, op));
         }

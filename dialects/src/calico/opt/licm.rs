@@ -10,7 +10,8 @@ use crate::calico::ir::{Inst, Load};
 const MAX_LOOP_BLOCKS: usize = 48;
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
-    let (tree, loops) = (ir.analysis::<DominatorTree>(body), ir.analysis::<Loops>(body));
+    let tree = ir.analysis::<DominatorTree>(body);
+    let loops = ir.analysis::<Loops>(body);
     let mut writes = SideTable::<Block, bool>::new();
     for (block, header) in body.blocks(ir).filter_map(|block| Some((block, loops.innermost(block)?))) {
         writes[header] |= block

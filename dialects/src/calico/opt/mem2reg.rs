@@ -7,7 +7,8 @@ use super::phis::remove_trivial_phis;
 use crate::calico::ir::{Alloca, Layout, Load, Phi, Store, Undef};
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
-    let (mut candidates, mut promoted) = (body.ops(ir).filter_map(|op| op.cast(ir)).collect::<Vec<Alloca>>(), 0);
+    let mut candidates = body.ops(ir).filter_map(|op| op.cast(ir)).collect::<Vec<Alloca>>();
+    let mut promoted = 0;
     // Promoting a slot that held another's address may free that one.
     loop {
         let mut slots = Vec::new();
@@ -153,7 +154,8 @@ fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
     let tree = ir.analysis::<DominatorTree>(body);
     let mut placer = Placer { tree: &tree, frontiers: None, accesses: SideTable::new(), touched: Vec::new() };
     // The slot of each promoted address, and of each new phi.
-    let (mut slot_of, mut phis) = (SideTable::<Value, Option<u32>>::new(), SideTable::<Block, Vec<(Op, usize)>>::new());
+    let mut slot_of = SideTable::<Value, Option<u32>>::new();
+    let mut phis = SideTable::<Block, Vec<(Op, usize)>>::new();
     let mut all_phis = Vec::new();
     for (slot, &Slot { alloca, ty, has_idle_users, is_set_after_entry }) in slots.iter().enumerate() {
         let address = alloca.address.value(ir);
@@ -170,10 +172,9 @@ fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
             continue;
         }
         for block in placer.phi_blocks(ir, alloca, slot + 1) {
-            let (point, location) = (
-                phis[block].last().map_or_else(|| block.after_phis(ir), |&(last, _)| InsertPoint::after(ir, last)),
-                alloca.location(ir),
-            );
+            let point =
+                phis[block].last().map_or_else(|| block.after_phis(ir), |&(last, _)| InsertPoint::after(ir, last));
+            let location = alloca.location(ir);
             let phi = Phi::build(Builder::new(ir, point).set_location(location), ty);
             phi.result.value(ir).inherit_name(ir, address);
             phis[block].push((*phi, slot));
@@ -182,8 +183,9 @@ fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
     }
 
     let mut current: Vec<Item> = slots.iter().map(|slot| Undef.intern(ir, slot.ty).into()).collect();
-    let (mut undo, mut marks, mut fed_from) =
-        (Vec::<(usize, Item)>::new(), Vec::new(), SideTable::<Block, Option<Block>>::new());
+    let mut undo = Vec::<(usize, Item)>::new();
+    let mut marks = Vec::new();
+    let mut fed_from = SideTable::<Block, Option<Block>>::new();
     let slot_at = |item: Item| slot_of[item.as_value()?].map(|slot| slot as usize);
     for &block in tree.preorder() {
         let depth = tree.depth(block).unwrap_or(0);

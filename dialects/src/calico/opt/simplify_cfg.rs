@@ -63,7 +63,9 @@ fn has_one_branch(ir: &Ir, block: Block) -> bool {
 fn absorb_successor(ir: &mut Ir, block: Block) -> Option<()> {
     let next = jump_target(ir, block)
         .filter(|&next| has_one_branch(ir, next) && !next.ops(ir).any(|op| op.is::<Label>(ir)))?;
-    pairs_into(ir, block, next).into_iter().for_each(|(phi, _)| phi.replace(ir, &[phi.operand(ir, 0)]));
+    for (phi, _) in pairs_into(ir, block, next) {
+        phi.replace(ir, &[phi.operand(ir, 0)]);
+    }
     block.terminator(ir)?.erase(ir);
     next.move_ops_to(ir, InsertPoint::End(block));
     next.redirect_outgoing(ir, block);
@@ -83,7 +85,8 @@ fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
         return None;
     }
     let through = pairs_into(ir, block, target);
-    let (mut additions, mut seen) = (Vec::new(), hashbrown::HashSet::new());
+    let mut additions = Vec::new();
+    let mut seen = hashbrown::HashSet::new();
     for branch in block.branches(ir) {
         let predecessor = branch
             .op
@@ -93,7 +96,8 @@ fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
             if seen.len() * through.len() > MAX_WORK || predecessor.outgoing(ir).nth(MAX_WORK).is_some() {
                 return None;
             }
-            let (before, direct) = (pairs_into(ir, predecessor, block), pairs_into(ir, predecessor, target));
+            let before = pairs_into(ir, predecessor, block);
+            let direct = pairs_into(ir, predecessor, target);
             for &(phi, item) in &through {
                 let item = item.defined_by::<Phi>(ir).and_then(|own| item_for(&before, *own)).unwrap_or(item);
                 match item_for(&direct, phi) {
@@ -104,7 +108,9 @@ fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
             }
         }
     }
-    additions.into_iter().for_each(|(phi, item, predecessor)| phi.add_incoming(ir, item, predecessor));
+    for (phi, item, predecessor) in additions {
+        phi.add_incoming(ir, item, predecessor);
+    }
     block.redirect_branches(ir, target);
     block.erase(ir);
     Some(())
@@ -131,7 +137,8 @@ fn make_selects(ir: &mut Ir, block: Block) -> Option<()> {
         jump_target(ir, side).filter(|_| is_arm(side)).map_or((block, side), |join| (side, join))
     });
     let join = Some(left_join).filter(|&join| join == right_join && join != block && left != right)?;
-    let (from_left, from_right) = (pairs_into(ir, left, join), pairs_into(ir, right, join));
+    let from_left = pairs_into(ir, left, join);
+    let from_right = pairs_into(ir, right, join);
     let choices: Vec<_> =
         from_left.iter().map(|&(phi, item)| Some((phi, item, item_for(&from_right, phi)?))).collect::<Option<_>>()?;
     let differing = || choices.iter().filter(|(_, if_true, if_false)| if_true != if_false);
@@ -164,6 +171,8 @@ fn make_selects(ir: &mut Ir, block: Block) -> Option<()> {
     }
     replace_terminator(ir, *branch, |b| *Branch::build(b, join));
     ir.erase(&[], &arms);
-    chosen.into_iter().for_each(|(phi, item)| phi.add_incoming(ir, item, block));
+    for (phi, item) in chosen {
+        phi.add_incoming(ir, item, block);
+    }
     Some(())
 }

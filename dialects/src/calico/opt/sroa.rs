@@ -38,7 +38,9 @@ fn scalar_type(ir: &Ir, op: Inst) -> Option<Type> {
 
 /// Every access, and the `gep`s that lead to them. `None` if the address is used in any other way.
 fn accesses_of(ir: &Ir, alloca: Alloca) -> Option<(Vec<Access>, Vec<Op>)> {
-    let (size, mut accesses, mut geps) = (alloca.size(ir)?, Vec::new(), Vec::new());
+    let size = alloca.size(ir)?;
+    let mut accesses = Vec::new();
+    let mut geps = Vec::new();
     let mut pending: smallvec::SmallVec<[_; 4]> = smallvec::smallvec![(alloca.address.value(ir), 0i64)];
     while let Some((address, offset)) = pending.pop() {
         for found in address.uses(ir) {
@@ -76,7 +78,8 @@ fn is_word(ir: &Ir, ty: Type) -> bool {
 }
 
 fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
-    let (mut pieces, mut copies) = (Pieces::new(), hashbrown::HashSet::new());
+    let mut pieces = Pieces::new();
+    let mut copies = hashbrown::HashSet::new();
     for (Access { bytes, .. }, ty) in accesses.iter().filter_map(|access| Some((access, scalar_type(ir, access.op)?))) {
         let &mut (end, known) = pieces.entry(bytes.start).or_insert((bytes.end, ty));
         if end != bytes.end || !is_word(ir, ty) || !is_word(ir, known) {
@@ -147,7 +150,8 @@ fn rewrite(b: &mut Builder<'_>, access: &Access, offset: i64, slot: Value, ty: T
             Load::builder(b, other, ty).align(1).build().result.value(b).into()
         }
         load => {
-            let (piece, result) = (Load::build(b, slot, ty).result.value(b), load.result(b, 0));
+            let piece = Load::build(b, slot, ty).result.value(b);
+            let result = load.result(b, 0);
             let loaded = convert(b, piece.into(), result.ty(b));
             return result.replace_all_uses(b, loaded);
         }

@@ -52,7 +52,8 @@ fn thread(ir: &mut Ir, from: Block, block: Block, target: Block) -> Option<()> {
     let jump = from
         .terminator(ir)
         .filter(|jump| (jump.is::<Branch>(ir) || jump.is::<CondBranch>(ir)) && from != block && target != block)?;
-    let (before, direct) = (pairs_into(ir, from, block), pairs_into(ir, from, target));
+    let before = pairs_into(ir, from, block);
+    let direct = pairs_into(ir, from, target);
     let translate = |(phi, item): (Op, Item)| {
         (phi, item.defined_by::<Phi>(ir).and_then(|own| item_for(&before, *own)).unwrap_or(item))
     };
@@ -69,6 +70,8 @@ fn thread(ir: &mut Ir, from: Block, block: Block, target: Block) -> Option<()> {
         pair.op.remove_incoming(ir, pair.index);
     }
     let edges: Vec<_> = jump.successors(ir).enumerate().filter(|&(_, successor)| successor == block).collect();
-    edges.into_iter().for_each(|(index, _)| jump.set_successor(ir, index, target));
+    for (index, _) in edges {
+        jump.set_successor(ir, index, target);
+    }
     Some(())
 }

@@ -143,7 +143,8 @@ pub(crate) fn cast(kind: CastKind, bits: Bits, from: u32, to: u32) -> Bits {
 
 fn float_to_int(whole: f64, is_signed: bool, width: u32) -> Bits {
     let value_bits = width - u32::from(is_signed);
-    let (end, greatest) = (2f64.powi(value_bits as i32), !(Bits::MAX << (value_bits % 256)));
+    let end = 2f64.powi(value_bits as i32);
+    let greatest = !(Bits::MAX << (value_bits % 256));
     if whole.is_nan() || whole < 0.0 && !is_signed {
         Bits::ZERO
     } else if whole >= end {
@@ -170,12 +171,15 @@ fn int_to_float(magnitude: Bits, is_negative: bool, width: u32) -> Bits {
 pub(crate) fn math(function: MathFunction, inputs: &[Bits], width: u32) -> Option<(Bits, bool)> {
     use MathFunction::*;
     let [a, b, c] = [0, 1, 2].map(|index| inputs.get(index).copied().unwrap_or_default());
-    let (sign, x, y) = (Bits::ONE << (width - 1), signed(a, width), signed(b, width));
+    let sign = Bits::ONE << (width - 1);
+    let x = signed(a, width);
+    let y = signed(b, width);
     let signed_result =
         |(value, wrapped): (I256, bool)| (value.as_u256(), wrapped || signed(value.as_u256(), width) != value);
     let unsigned_result = |(value, wrapped): (Bits, bool)| (value, wrapped || truncate(value, width) != value);
     let saturate = |(value, overflowed): (Bits, bool), limit: Bits| if overflowed { limit } else { value };
-    let (signed_limit, funnel) = (if x < 0 { sign } else { sign - 1 }, (c % Bits::from(width)).as_u32());
+    let signed_limit = if x < 0 { sign } else { sign - 1 };
+    let funnel = (c % Bits::from(width)).as_u32();
     let shift = |kind, bits, amount| binary(kind, bits, amount, width).unwrap_or_default();
     let float = |operation: fn(f64) -> f64| from_float(operation(to_float(a, width)), width);
     let value = match function {

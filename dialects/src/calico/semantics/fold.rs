@@ -22,13 +22,16 @@ fn binary(kind: BinaryKind, known: &Known<'_>) -> Option<Item> {
     if lhs != rhs && lhs.as_value().is_some() && rhs.as_value().is_some() {
         return None;
     }
-    let (ty, left, right) = (lhs.ty(known), bits_of(known, lhs), bits_of(known, rhs));
+    let ty = lhs.ty(known);
+    let left = bits_of(known, lhs);
+    let right = bits_of(known, rhs);
     let width = width_of(ty);
 
     if let Some((left, right)) = left.zip(right) {
         return unless_nan(known, eval::binary(kind, left, right, width).ok()?, ty);
     }
-    let (zero, ones) = (Some(Bits::ZERO), Some(eval::truncate(Bits::MAX, width)));
+    let zero = Some(Bits::ZERO);
+    let ones = Some(eval::truncate(Bits::MAX, width));
     let commutes = matches!(kind, Add | Mul | And | Or | Xor) && left.is_some();
     let (lhs, rhs, right) = if commutes { (rhs, lhs, left) } else { (lhs, rhs, right) };
     // An `i1` that is 1 is also -1, and the least `i1` divided by it traps.
@@ -110,7 +113,8 @@ folders! {
     };
     ICmp: |ICmp { predicate, lhs, rhs, .. }, known| compare(known, predicate.get(known), known.get(lhs), known.get(rhs)).map(|holds| Attribute::bool(holds).into());
     FCmp: |FCmp { predicate, lhs, rhs, .. }, known| {
-        let (left, right) = (bits_of(known, known.get(lhs))?, bits_of(known, known.get(rhs))?);
+    let left = bits_of(known, known.get(lhs))?;
+    let right = bits_of(known, known.get(rhs))?;
         Some(Attribute::bool(eval::compare_floats(predicate.get(known), left, right, width_of(lhs.ty(known)))).into())
     };
     Select: |Select { condition, if_true, if_false, .. }, known| match (known.constant::<bool>(condition), known.get(if_true), known.get(if_false)) {
@@ -132,7 +136,9 @@ folders! {
     };
     Math: |math, known| {
         let inputs = math.inputs.indices(known).map(|index| bits_of(known, known.at(index))).collect::<Option<SmallVec<[_; 3]>>>()?;
-        let (function, input, ty) = (math.function.get(known), known.at(0).ty(known), math.result.ty(known));
+    let function = math.function.get(known);
+    let input = known.at(0).ty(known);
+    let ty = math.result.ty(known);
         let (bits, overflows) = eval::math(function, &inputs, width_of(input))?;
         if !function.reports_overflow() {
             return unless_nan(known, bits, ty);

@@ -29,7 +29,8 @@ pub(super) struct Plugin {
 
 impl Plugin {
     fn start(&self, arguments: &[OsString], streams: fn() -> (Stdio, Stdio)) -> Result<Child, String> {
-        let (mut command, (stdin, stderr)) = (Command::new(&self.path), streams());
+        let mut command = Command::new(&self.path);
+        let (stdin, stderr) = streams();
         // Otherwise a plugin that runs `ir-opt` would have itself loaded, without end.
         command.args(arguments).env_remove(VARIABLE).env("IRLOOM_PLUGIN_PROTOCOL", PROTOCOL.to_string());
         let started = command.stdin(stdin).stdout(Stdio::piped()).stderr(stderr).spawn();
@@ -42,7 +43,8 @@ impl Plugin {
     /// What it prints for `describe`.
     pub(super) fn describe(&self) -> Result<Vec<u8>, String> {
         let mut child = self.start(&["describe".into()], || (Stdio::null(), Stdio::inherit()))?;
-        let (stdout, (sender, receiver)) = (child.stdout.take().expect("it is piped"), mpsc::channel());
+        let stdout = child.stdout.take().expect("it is piped");
+        let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || sender.send(read_up_to(stdout, DESCRIPTION_SIZE, "1 MiB")));
         let late = || format!("did not describe itself within {} seconds", DESCRIPTION_TIME.as_secs());
         let reply = receiver.recv_timeout(DESCRIPTION_TIME).unwrap_or_else(|_| Err(late())).and_then(|reply| {
@@ -98,7 +100,8 @@ fn read_up_to(pipe: impl Read, limit: u64, limit_text: &str) -> Result<Vec<u8>, 
 
 /// Copies to standard error a line at a time, which keeps clear of the progress line.
 fn pass_on(pipe: impl Read) {
-    let (mut pipe, mut line) = (BufReader::new(pipe), Vec::new());
+    let mut pipe = BufReader::new(pipe);
+    let mut line = Vec::new();
     while pipe.by_ref().take(LINE_SIZE).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         if line.last() != Some(&b'\n') {
             line.push(b'\n');

@@ -30,7 +30,8 @@ pub(super) fn new(registry: &Registry, plugin: Plugin, description: StepDescript
     let options: Vec<StepOption> = options.collect();
     // A root that this program does not know is checked when the step runs.
     let [takes, gives] = [&description.takes, &description.gives].map(|name| registry.op(name.as_ref()?));
-    let (name, help) = (description.name.clone(), one_line(&description.help));
+    let name = description.name.clone();
+    let help = one_line(&description.help);
     let argument = description.argument.as_deref().map(one_line);
     let own = PluginStep { plugin, description, replies: AtomicUsize::new(0) };
     let step = match own.description.kind {

@@ -1,16 +1,8 @@
 //! What a pass changed, line by line. A line is not changed by the mere renumbering of its values and blocks.
 
 use imara_diff::{Algorithm, Diff, InternedInput};
-use serde::Serialize;
 
-use super::stage::{Lines, Stage};
-
-#[derive(Default, Serialize)]
-pub(super) struct Changes {
-    added: Vec<usize>,
-    /// The line before which one went, and its index into [`Lines`].
-    removed: Vec<[usize; 2]>,
-}
+use super::stage::{Changes, Lines, Stage};
 
 /// A stage's lines, as they are compared.
 struct Side<'s> {
@@ -52,7 +44,9 @@ impl<'s> Side<'s> {
 }
 
 pub(super) fn between(before: &Stage, after: &Stage, lines: &Lines) -> Changes {
-    let (old, new, mut input) = (Side::new(before, lines), Side::new(after, lines), InternedInput::default());
+    let old = Side::new(before, lines);
+    let new = Side::new(after, lines);
+    let mut input = InternedInput::default();
     input.update_before(old.without_numbers(lines));
     input.update_after(new.without_numbers(lines));
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
@@ -67,7 +61,8 @@ pub(super) fn between(before: &Stage, after: &Stage, lines: &Lines) -> Changes {
         };
         before.lines[from] == after.lines[to] || old.definitions(from).zip(new.definitions(to)).all(corresponds)
     };
-    let (mut changes, mut next) = (Changes::default(), (0, 0));
+    let mut changes = Changes::default();
+    let mut next = (0, 0);
     for (from, to) in pairs.iter().copied().filter(is_same).chain([(before.lines.len(), after.lines.len())]) {
         changes.removed.extend(before.lines[next.0..from].iter().map(|&line| [next.1, line as usize]));
         changes.added.extend(next.1..to);

@@ -31,7 +31,8 @@ impl History {
         let history = self.clone();
         let help = "Write an HTML page to explore the IR in; with --print-ir-after-all, what each pass changed too";
         let step = Step::backend(STEP, help, move |ir, step| {
-            let (observed, mut alone) = (history.page(), Page::default());
+            let observed = history.page();
+            let mut alone = Page::default();
             if observed.is_empty() {
                 alone.add("input", ir, step)?;
             }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use irloom::syntax::outline::{LexemeKind, Outline};
 use serde::Serialize;
 
-use super::changes::Changes;
 use super::graphs::{self, Graph};
 use super::media::Media;
 
@@ -112,8 +111,8 @@ impl LineBuilder<'_> {
 }
 
 fn split_lines(outline: &Outline, lines: &mut Lines) -> Vec<u32> {
-    let (mut builder, mut done) =
-        (LineBuilder { lines, finished: Vec::new(), current: String::new(), is_in_plain: false }, 0);
+    let mut builder = LineBuilder { lines, finished: Vec::new(), current: String::new(), is_in_plain: false };
+    let mut done = 0;
     for (index, lexeme) in outline.lexemes.iter().enumerate() {
         let class = match lexeme.kind {
             LexemeKind::Value => 'v',
@@ -136,4 +135,12 @@ fn split_lines(outline: &Outline, lines: &mut Lines) -> Vec<u32> {
     }
     builder.push(PLAIN, &outline.text[done..]);
     builder.finished
+}
+
+/// How a stage differs from the one before.
+#[derive(Default, Serialize)]
+pub(super) struct Changes {
+    pub(super) added: Vec<usize>,
+    /// The line before which one went, and its index into [`Lines`].
+    pub(super) removed: Vec<[usize; 2]>,
 }

@@ -74,7 +74,9 @@ fn from_dialect(ir: &mut Ir, old: Op, operands: &[Item], successors: &[Block]) -
     kinds.sort_by_key(|kind| (kind.has(Trait::Return), kind.all_fields().count()));
     kinds.into_iter().find_map(|kind| {
         let mut parts = OpParts::new(ir.name(kind.name()));
-        (parts.operands, parts.blocks, parts.location) = (operands.to_vec(), successors.to_vec(), old.location(ir));
+        parts.operands = operands.to_vec();
+        parts.blocks = successors.to_vec();
+        parts.location = old.location(ir);
         let op = ir.create_from_parts(&parts);
         op.definition(ir).map(|_| op).or_else(|| {
             op.erase(ir);
@@ -87,7 +89,9 @@ fn replace_terminator(editor: &mut Editor<'_>, old: Op, new: Op) {
     new.move_to(&mut editor.ir, InsertPoint::Before(old));
     // Stand-ins for its results must come before the new one.
     let place = Place::before(&editor.ir, new);
-    old.results(&editor.ir).for_each(|result| editor.release(result, place));
+    for result in old.results(&editor.ir) {
+        editor.release(result, place);
+    }
     editor.erase(old);
 }
 
@@ -146,19 +150,24 @@ pub(super) fn settle(editor: &mut Editor<'_>, (old, index): (Op, usize)) {
     if old.is_erased(&editor.ir) {
         return;
     }
-    let (block, target) = (Place::before(&editor.ir, old).0, old.successor(&editor.ir, index));
-    let (model, arguments) = (notes(editor, block).models[1].clone(), arguments_passed(editor, old, index));
+    let block = Place::before(&editor.ir, old).0;
+    let target = old.successor(&editor.ir, index);
+    let model = notes(editor, block).models[1].clone();
+    let arguments = arguments_passed(editor, old, index);
     let ir = &mut editor.ir;
     let new = from_dialect(ir, old, &arguments, &[target]).or_else(|| {
         let mut parts = model?.parts;
-        (parts.operands, parts.blocks) = (arguments, vec![target]);
+        parts.operands = arguments;
+        parts.blocks = vec![target];
         Some(ir.create_from_parts(&parts))
     });
     match new {
         Some(new) => replace_terminator(editor, old, new),
         None => {
             let count = old.successors(ir).len();
-            (0..count).for_each(|index| old.set_successor(ir, index, target));
+            for index in 0..count {
+                old.set_successor(ir, index, target);
+            }
         }
     }
 }
@@ -192,8 +201,12 @@ pub(super) fn merge(editor: &mut Editor<'_>, block: Block) {
     }
     // In an unreachable cycle the block's values can come back to it.
     let place = Place::before(ir, branch);
-    Vec::from_iter(block.arguments(ir)).into_iter().for_each(|argument| editor.release(argument, place));
-    Vec::from_iter(block.phis(&editor.ir)).into_iter().for_each(|phi| editor.erase(phi));
+    for argument in Vec::from_iter(block.arguments(ir)) {
+        editor.release(argument, place);
+    }
+    for phi in Vec::from_iter(block.phis(&editor.ir)) {
+        editor.erase(phi);
+    }
     editor.erase(branch);
     let ir = &mut editor.ir;
     while let Some(pair) = { before.outgoing(ir).next() } {
@@ -239,7 +252,9 @@ pub(super) fn mend(editor: &mut Editor<'_>) {
             editor.release(value, Place(entry, entry.first_op(&editor.ir)));
         }
         editor.erase_blocks(&lost);
-        kept.into_iter().for_each(|block| drop_stale_items(&mut editor.ir, block));
+        for block in kept {
+            drop_stale_items(&mut editor.ir, block);
+        }
     }
 }
 

@@ -20,7 +20,8 @@ pub(in crate::reduce) struct Constants {
 
 impl Constants {
     pub(in crate::reduce) fn of(ir: &Ir) -> Constants {
-        let (mut by_type, mut seen) = (HashMap::new(), HashSet::new());
+        let mut by_type = HashMap::new();
+        let mut seen = HashSet::new();
         let operands = ir.root().walk(ir).flat_map(|op| op.operands(ir)).filter_map(Item::as_constant);
         for constant in operands.filter(|&constant| seen.insert(constant) && !mentions_symbol(ir, constant)) {
             let known: &mut Attribute = by_type.entry(constant.ty(ir)).or_insert(constant);
@@ -126,7 +127,9 @@ impl<'c> Editor<'c> {
 
     pub(super) fn erase(&mut self, op: Op) {
         let place = Place::before(&self.ir, op);
-        op.results(&self.ir).for_each(|result| self.release(result, place));
+        for result in op.results(&self.ir) {
+            self.release(result, place);
+        }
         self.note_symbols(op);
         op.erase(&mut self.ir);
     }
@@ -134,7 +137,9 @@ impl<'c> Editor<'c> {
     /// Erases blocks that nothing else branches to, and whose values nothing else uses.
     pub(super) fn erase_blocks(&mut self, blocks: &[Block]) {
         let ops: Vec<Op> = blocks.iter().flat_map(|block| block.ops(&self.ir)).collect();
-        ops.into_iter().for_each(|op| self.note_symbols(op));
+        for op in ops {
+            self.note_symbols(op);
+        }
         self.ir.erase(&[], blocks);
     }
 

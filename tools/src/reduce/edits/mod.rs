@@ -40,7 +40,8 @@ impl<T, F: Fn(&Ir) -> Vec<T>> Edit for Targeted<T, F> {
     }
 
     fn make(&self, ir: Ir, constants: &Constants, targets: Range<usize>) -> Option<Ir> {
-        let (mut found, revision) = ((self.find)(&ir), ir.revision());
+        let mut found = (self.find)(&ir);
+        let revision = ir.revision();
         let mut editor = Editor::new(ir, constants, self.stand_in);
         // Backwards, so that users go before what they use, and indices stay right.
         found.drain(targets).rev().for_each(|target| (self.edit)(&mut editor, target));

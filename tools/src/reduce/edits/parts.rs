@@ -29,7 +29,9 @@ fn remake(ir: &mut Ir, old: Op, change: impl FnOnce(&Ir, &mut OpParts)) {
     change(ir, &mut parts);
     for region in &mut parts.regions {
         let new = ir.detached_region();
-        Vec::from_iter(region.blocks(ir)).into_iter().for_each(|block| block.move_to_end(ir, new));
+        for block in Vec::from_iter(region.blocks(ir)) {
+            block.move_to_end(ir, new);
+        }
         *region = new;
     }
     let new = ir.create_from_parts(&parts);

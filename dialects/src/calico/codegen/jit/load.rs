@@ -17,7 +17,8 @@ pub(super) fn load(
     program: &Program,
     host: &HashMap<Vec<u8>, usize>,
 ) -> Result<(Pages, Vec<usize>), Diagnostics> {
-    let (mut addresses, mut missing) = (vec![0; program.definitions.len()], Diagnostics::new());
+    let mut addresses = vec![0; program.definitions.len()];
+    let mut missing = Diagnostics::new();
     let mut stand_ins = Vec::new();
     for (number, (symbol, is_referenced)) in program.symbols.list.iter().zip(program.referenced()).enumerate() {
         if !is_referenced || program.definitions[number].is_some() {
@@ -43,7 +44,10 @@ pub(super) fn load(
     missing.into_result()?;
 
     // Code and the stand-ins; constants and the table of addresses; variables. Each group starts a page.
-    let (mut starts, mut end, mut stub, mut table) = ([0; 5], 0u64, 0, 0);
+    let mut starts = [0; 5];
+    let mut end = 0u64;
+    let mut stub = 0;
+    let mut table = 0;
     for kind in SectionKind::ALL {
         let section = &program.sections[kind as usize];
         let boundary = if matches!(kind, SectionKind::Constants | SectionKind::Data) { PAGE } else { 1 };
@@ -76,7 +80,8 @@ pub(super) fn load(
         for (section, start) in program.sections.iter().zip(starts) {
             write(start, &section.bytes);
             for fixup in &section.fixups {
-                let (place, target) = (start + fixup.offset as usize, addresses[fixup.symbol as usize]);
+                let place = start + fixup.offset as usize;
+                let target = addresses[fixup.symbol as usize];
                 let (target, origin, size) = match fixup.kind {
                     FixupKind::Code(RelocationKind::TableEntry) => {
                         (base + table + 8 * fixup.symbol as usize, base + place, 4)

@@ -180,7 +180,8 @@ impl Jit {
 /// Runs `entry` as a C program's `main`, and gives its exit status.
 pub(super) fn run(ir: &Ir, tier: Tier, entry: &str, arguments: &[OsString]) -> Result<i32, Diagnostics> {
     let jit = Jit::builder().tier(tier).compile_verified(ir)?;
-    let (export, pointer) = (jit.export(entry)?, Ptr.intern(ir));
+    let export = jit.export(entry)?;
+    let pointer = Ptr.intern(ir);
     let suits = |own: &&FunctionType| {
         [Type::I32, pointer, pointer].starts_with(&own.parameters)
             && !export.copies_arguments

@@ -90,7 +90,8 @@ fn add_symbols(object: &mut Object<'_>, program: &Program, sections: &[SectionId
             Some(Visibility::Protected) => elf::STV_PROTECTED,
             None => elf::STV_DEFAULT,
         };
-        let (flags, weak) = (SymbolFlags::Elf { st_info: binding << 4 | elf_kind, st_other }, binding == elf::STB_WEAK);
+        let flags = SymbolFlags::Elf { st_info: binding << 4 | elf_kind, st_other };
+        let weak = binding == elf::STB_WEAK;
         Some((
             object.add_symbol(Symbol { name: symbol.name.clone(), value, size, kind, scope, weak, section, flags }),
             0,
@@ -155,14 +156,17 @@ fn add_unwind_tables(object: &mut Object<'_>, program: &Program, code: SectionId
     for (function, rules) in &program.unwind {
         let start = Address::Symbol { symbol: 0, addend: function.offset as i64 };
         let mut entry = FrameDescriptionEntry::new(start, function.size as u32);
-        rules.iter().for_each(|(offset, rule)| entry.add_instruction(*offset, rule.clone()));
+        for (offset, rule) in rules.iter() {
+            entry.add_instruction(*offset, rule.clone());
+        }
         table.add_fde(common, entry);
     }
     let mut frames = EhFrame(UnwindWriter { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
     table.write_eh_frame(&mut frames).map_err(unwritable)?;
     let section = object.add_section(Vec::new(), b".eh_frame".to_vec(), object::SectionKind::ReadOnlyData);
     object.set_section_data(section, frames.0.bytes.into_vec(), 8);
-    let (symbol, flags) = (object.section_symbol(code), RelocationFlags::Elf { r_type: elf::R_X86_64_PC32 });
+    let symbol = object.section_symbol(code);
+    let flags = RelocationFlags::Elf { r_type: elf::R_X86_64_PC32 };
     for gimli::write::Relocation { offset, addend, .. } in frames.0.relocations {
         object
             .add_relocation(section, Relocation { offset: offset as u64, symbol, addend, flags })

@@ -168,7 +168,9 @@ impl Program {
     }
 
     fn add_global(&mut self, ir: &Ir, symbol: u32, global: Global, destination: Destination) -> Result<(), String> {
-        let (value, align, is_constant) = (global.value.get(ir), global.alignment(ir), global.constant.get(ir));
+        let value = global.value.get(ir);
+        let align = global.alignment(ir);
+        let is_constant = global.constant.get(ir);
         let size = Layout::of(ir, value.ty(ir)).size;
         let is_zero =
             matches!(Constant::of(ir, value), Some(Constant::Zero | Constant::Undef | Constant::Int([0, 0, 0, 0])));
@@ -202,7 +204,8 @@ impl Program {
                 Constant::BlockAddress(block) => (self.symbols.label(block.function.name(), block.label)?, 0, None),
                 _ => return Err("it holds an address without a symbol".into()),
             };
-            let (offset, kind) = (start + relocation.offset as u64, FixupKind::Data { size: relocation.size, origin });
+            let offset = start + relocation.offset as u64;
+            let kind = FixupKind::Data { size: relocation.size, origin };
             section.fixups.push(Fixup { offset, kind, symbol, addend, location: global.location(ir) });
         }
         Ok(())

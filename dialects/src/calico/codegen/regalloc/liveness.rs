@@ -80,8 +80,10 @@ impl Liveness {
     }
 
     fn extend_backwards(&mut self, function: &impl Allocatable, bounds: &[(u32, u32)], exposed: &[(u32, BlockId)]) {
-        let (predecessors, mut live_out) = (function.block_predecessors(), vec![u32::MAX; bounds.len()]);
-        let (mut budget, mut pending) = (BUDGET * self.length as usize / 2, Vec::new());
+        let predecessors = function.block_predecessors();
+        let mut live_out = vec![u32::MAX; bounds.len()];
+        let mut budget = BUDGET * self.length as usize / 2;
+        let mut pending = Vec::new();
         for reads in exposed.chunk_by(|first, second| first.0 == second.0) {
             let register = reads[0].0;
             let segments = &mut self.segments[register as usize];

@@ -24,7 +24,8 @@ struct Occupancy(Vec<u64>);
 impl Occupancy {
     fn words(&(start, end): &(u32, u32)) -> impl Iterator<Item = (usize, u64)> + use<> {
         (start / 64..end.div_ceil(64)).map(move |word| {
-            let (low, high) = (start.saturating_sub(64 * word), (end - 64 * word).min(64));
+            let low = start.saturating_sub(64 * word);
+            let high = (end - 64 * word).min(64);
             (word as usize, u64::MAX << low & u64::MAX >> (64 - high))
         })
     }
@@ -34,7 +35,9 @@ impl Occupancy {
     }
 
     fn take(&mut self, segments: &[(u32, u32)]) {
-        segments.iter().flat_map(Self::words).for_each(|(word, mask)| self.0[word] |= mask);
+        for (word, mask) in segments.iter().flat_map(Self::words) {
+            self.0[word] |= mask;
+        }
     }
 }
 
@@ -56,7 +59,8 @@ fn leader(leaders: &mut [Reg], mut register: Reg) -> usize {
 /// Segments that only touch stay apart, so that a call's argument and result never seem to cross it.
 fn joined(first: &Segments, second: &Segments) -> Option<Segments> {
     let (long, short) = if first.len() >= second.len() { (first, second) } else { (second, first) };
-    let (mut all, mut rest) = (Segments::with_capacity(long.len() + short.len()), &long[..]);
+    let mut all = Segments::with_capacity(long.len() + short.len());
+    let mut rest = &long[..];
     for &segment in short {
         let before;
         (before, rest) = rest.split_at(rest.partition_point(|other| other.1 <= segment.0));
@@ -75,7 +79,8 @@ type Wishes<Home> = Vec<(Reg, Wish<Home>, f32)>;
 
 /// The copies between registers, and what sharing a home would save.
 fn survey<F: Allocatable>(function: &F, frequencies: &[f32]) -> (Copies, Wishes<F::Home>) {
-    let (mut copies, mut wishes) = (Vec::new(), Vec::new());
+    let mut copies = Vec::new();
+    let mut wishes = Vec::new();
     for &block in function.layout() {
         let frequency = frequencies[block as usize];
         let pair = |dst, src, share: f32| {
@@ -100,7 +105,8 @@ fn coalesce(liveness: &mut Liveness, mut copies: Copies) -> Vec<Reg> {
     let mut budget = JOIN_BUDGET * liveness.length as usize / 2;
     copies.sort_by(|first, second| second.2.total_cmp(&first.2));
     for (dst, src, frequency) in copies {
-        let (dst, src) = (leader(&mut leaders, dst), leader(&mut leaders, src));
+        let dst = leader(&mut leaders, dst);
+        let src = leader(&mut leaders, src);
         let (first, second) = (&liveness.segments[dst], &liveness.segments[src]);
         if dst != src {
             if first.is_empty() || second.is_empty() || budget == 0 {
@@ -122,7 +128,9 @@ fn candidates<F: Allocatable>(function: &F, liveness: &Liveness) -> [Vec<Candida
     let candidate = |MachineRegister { home, is_preserved, is_clobbered }| {
         let mut occupancy = Occupancy(vec![0; liveness.length.div_ceil(64) as usize]);
         if is_clobbered {
-            liveness.clobbers.iter().for_each(|&position| occupancy.take(&[(position, position + 1)]));
+            for &position in liveness.clobbers.iter() {
+                occupancy.take(&[(position, position + 1)]);
+            }
         }
         Candidate { home, is_preserved, is_used: false, occupancy }
     };
@@ -136,16 +144,21 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
     let mut liveness = Liveness::of(function, frequencies);
     let (copies, mut wishes) = survey(function, frequencies);
     let mut leaders = coalesce(&mut liveness, copies);
-    wishes.iter_mut().for_each(|wish| wish.0 = leader(&mut leaders, wish.0) as Reg);
+    for wish in wishes.iter_mut() {
+        wish.0 = leader(&mut leaders, wish.0) as Reg;
+    }
     wishes.sort_by_key(|wish| wish.0);
 
     let mut queue: Vec<usize> = (0..leaders.len()).filter(|&register| liveness.weights[register] > 0.0).collect();
     queue.sort_by(|&first, &second| liveness.weights[second].total_cmp(&liveness.weights[first]));
-    let (mut allocation, mut classes) = (Allocation::new(), candidates(function, &liveness));
+    let mut allocation = Allocation::new();
+    let mut classes = candidates(function, &liveness);
     let mut homes: Vec<Option<F::Home>> = vec![None; leaders.len()];
     for register in queue {
-        let (segments, class) = (&liveness.segments[register], &mut classes[usize::from(function.classes()[register])]);
-        let (weight, saving) = (liveness.weights[register], 2.0 * liveness.call_frequency(segments));
+        let segments = &liveness.segments[register];
+        let class = &mut classes[usize::from(function.classes()[register])];
+        let weight = liveness.weights[register];
+        let saving = 2.0 * liveness.call_frequency(segments);
         let price = |candidate: &Candidate<F::Home>| match candidate {
             Candidate { is_preserved: false, .. } => saving,
             Candidate { is_used: false, .. } => 1.0,

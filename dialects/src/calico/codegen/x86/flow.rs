@@ -14,7 +14,8 @@ const MIN_FREQUENCY: f32 = 1e-6;
 /// For each block, the header of its innermost loop, and how many loops hold it.
 fn loops(function: &Function, position: &[usize]) -> (Vec<Option<BlockId>>, Vec<u32>) {
     let (count, predecessors) = (function.blocks.len(), function.predecessors());
-    let (mut headers, mut parents) = (vec![None; count], vec![None; count]);
+    let mut headers = vec![None; count];
+    let mut parents = vec![None; count];
     let mut outermost: Vec<BlockId> = (0..count as BlockId).collect();
     for &header in function.order.iter().rev() {
         let is_later = |block: &BlockId| position[*block as usize] >= position[header as usize];
@@ -28,7 +29,8 @@ fn loops(function: &Function, position: &[usize]) -> (Vec<Option<BlockId>>, Vec<
                 block = outermost[block as usize];
             }
             if block != header {
-                (outermost[block as usize], parents[block as usize]) = (header, Some(header));
+                outermost[block as usize] = header;
+                parents[block as usize] = Some(header);
                 headers[block as usize].get_or_insert(header);
                 pending.extend(predecessors[block as usize].iter().copied().filter(is_later));
             }
@@ -46,11 +48,14 @@ fn loops(function: &Function, position: &[usize]) -> (Vec<Option<BlockId>>, Vec<
 pub(super) fn arrange(function: &mut Function) -> Vec<f32> {
     let count = function.blocks.len();
     let mut position = vec![0; count];
-    function.order.iter().enumerate().for_each(|(index, &block)| position[block as usize] = index);
+    for (index, &block) in function.order.iter().enumerate() {
+        position[block as usize] = index;
+    }
     let is_forward = |from: BlockId, to: BlockId| position[to as usize] > position[from as usize];
     let (headers, depths) = loops(function, &position);
 
-    let (mut is_cold, mut calls) = (vec![false; count], vec![false; count]);
+    let mut is_cold = vec![false; count];
+    let mut calls = vec![false; count];
     for &block in function.order.iter().rev() {
         let insts = function.insts_of(block);
         is_cold[block as usize] = !matches!(insts.last(), Some(Inst::Return(_)))
@@ -58,7 +63,8 @@ pub(super) fn arrange(function: &mut Function) -> Vec<f32> {
         calls[block as usize] = insts.iter().any(|inst| matches!(inst, Inst::Call { .. }));
     }
 
-    let (mut frequencies, mut waiting) = (vec![0.0f32; count], vec![0u32; count]);
+    let mut frequencies = vec![0.0f32; count];
+    let mut waiting = vec![0u32; count];
     frequencies[function.order[0] as usize] = 1.0;
     for &block in &function.order {
         let (own, successors) = (block as usize, function.successors(block));
@@ -93,11 +99,14 @@ pub(super) fn arrange(function: &mut Function) -> Vec<f32> {
 
     // A block is placed once all its forward predecessors are, the likeliest first. A call on a side path
     // that rejoins at once is moved out of line.
-    let (mut order, mut ready, mut deferred) = (Vec::with_capacity(count), vec![function.order[0]], VecDeque::new());
+    let mut order = Vec::with_capacity(count);
+    let mut ready = vec![function.order[0]];
+    let mut deferred = VecDeque::new();
     let mut is_aside = vec![false; count];
     while let Some(block) = ready.pop().or_else(|| deferred.pop_front()) {
         order.push(block);
-        let (start, mut sources) = (ready.len(), SmallVec::<[BlockId; 4]>::new());
+        let start = ready.len();
+        let mut sources = SmallVec::<[BlockId; 4]>::new();
         if !is_aside[block as usize] {
             sources.push(block);
         }

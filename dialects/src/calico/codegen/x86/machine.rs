@@ -382,7 +382,9 @@ impl Function {
     pub(super) fn predecessors(&self) -> Vec<SmallVec<[BlockId; 4]>> {
         let mut predecessors = vec![SmallVec::new(); self.blocks.len()];
         for &block in &self.order {
-            self.successors(block).iter().for_each(|&next| predecessors[next as usize].push(block));
+            for &next in self.successors(block).iter() {
+                predecessors[next as usize].push(block);
+            }
         }
         predecessors
     }

@@ -16,14 +16,18 @@ pub(super) fn refine(function: &mut Function) {
     for block in &function.blocks {
         let mut folder = Folder { insts: &mut function.insts, definitions: &definitions, uses: &uses, since: 0 };
         folder.since = block.insts.start as usize;
-        block.insts.range().for_each(|index| folder.fold(index));
+        for index in block.insts.range() {
+            folder.fold(index);
+        }
     }
 }
 
 /// Gives the number of uses of each register.
 fn remove_unused(function: &mut Function) -> Vec<u32> {
     let mut uses = vec![0u32; function.is_float.len()];
-    function.insts.iter().for_each(|inst| function.uses(inst, |register| uses[register as usize] += 1));
+    for inst in function.insts.iter() {
+        function.uses(inst, |register| uses[register as usize] += 1);
+    }
     for index in (0..function.insts.len()).rev() {
         let inst = &function.insts[index];
         if inst.is_pure() && inst.result().is_some_and(|result| uses[result as usize] == 0) {
@@ -99,7 +103,8 @@ impl Folder<'_> {
             && let Inst::Load { size, address, is_volatile: false, .. } = self.insts[at]
             && size >= needed
         {
-            (*operand, self.insts[at]) = (Val::Mem(address), Inst::Nop);
+            *operand = Val::Mem(address);
+            self.insts[at] = Inst::Nop;
             return true;
         }
         false

@@ -36,7 +36,9 @@ pub struct InsertValue {
 
 impl InsertValue {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        let (whole, index, member) = (self.aggregate.ty(ir), self.index.get(ir), self.member.ty(ir));
+        let whole = self.aggregate.ty(ir);
+        let index = self.index.get(ir);
+        let member = self.member.ty(ir);
         ensure!(
             member_type(ir, whole, index) == Some(member),
             "`{}` has no member {index} of type `{}`",

@@ -3,7 +3,7 @@
 use irloom::interfaces::Effects;
 use irloom::prelude::*;
 
-use super::{Combine, Inst};
+use super::patterns::Combine;
 use crate::calico::ir::types::Int;
 
 macro_rules! binary_ops {
@@ -58,16 +58,7 @@ macro_rules! binary_ops {
             }
         }
 
-        impl Inst {
-            /// Its kind, if it is a binary op.
-            #[inline]
-            pub fn binary_kind(self) -> Option<BinaryKind> {
-                match self {
-                    $(Self::$op(_) => Some(BinaryKind::$op),)*
-                    _ => None,
-                }
-            }
-        }
+
     };
 }
 

@@ -2,7 +2,7 @@
 
 use irloom::prelude::*;
 
-use super::{Combine, Inst};
+use super::patterns::Combine;
 use crate::calico::ir::types::{FirstClass, Float2, Int, Ptr};
 
 macro_rules! cast_ops {
@@ -55,16 +55,7 @@ macro_rules! cast_ops {
             }
         }
 
-        impl Inst {
-            /// Its kind, if it is a conversion.
-            #[inline]
-            pub fn cast_kind(self) -> Option<CastKind> {
-                match self {
-                    $(Self::$op(_) => Some(CastKind::$op),)*
-                    _ => None,
-                }
-            }
-        }
+
     };
 }
 

@@ -2,7 +2,7 @@
 
 use irloom::prelude::*;
 
-use super::Combine;
+use super::patterns::Combine;
 use crate::calico::ir::types::{FirstClass, IntOrPtr};
 
 /// How [`ICmp`] compares: `U` unsigned, `S` signed.

@@ -4,8 +4,8 @@ use irloom::interfaces::{CallSite, ConditionalBranch};
 use irloom::prelude::*;
 use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 
-use super::Combine;
 use super::function::Func;
+use super::patterns::Combine;
 use crate::calico::ir::passing::{Extension, Passing, check_passing};
 use crate::calico::ir::types::{FirstClass, Int, Ptr};
 
@@ -124,7 +124,8 @@ impl CustomSyntax for Switch {
         p.expect(":")?;
         let ty = p.ty()?;
         p.expect(",")?;
-        let (value, default) = (p.resolve(value, ty)?, p.block()?);
+        let value = p.resolve(value, ty)?;
+        let default = p.block()?;
         let arms = p.list("[", "]", |p| {
             let case = p.item()?;
             p.expect(":")?;
@@ -172,9 +173,8 @@ impl Return {
         let Some(function) = self.parent(ir).and_then(|parent| parent.cast::<Func>(ir)?.function_type(ir)) else {
             return Ok(());
         };
-        let (given, text) = (self.value.get(ir).map(|value| value.ty(ir)), |ty: Option<Type>| {
-            ty.map_or("nothing".into(), |ty| format!("`{}`", ty.display(ir)))
-        });
+        let given = self.value.get(ir).map(|value| value.ty(ir));
+        let text = |ty: Option<Type>| ty.map_or("nothing".into(), |ty| format!("`{}`", ty.display(ir)));
         ensure!(
             given == function.result,
             "it returns {}, but its function returns {}",

@@ -146,7 +146,8 @@ impl CustomSyntax for Func {
         let linkage = p.optional_constant::<Linkage>()?;
         let visibility = p.optional_constant::<Visibility>()?;
         let name = p.symbol()?;
-        let (mut arguments, mut variadic) = (Arguments::default(), false);
+        let mut arguments = Arguments::default();
+        let mut variadic = false;
         let parameters = p.list("(", ")", |p| {
             ensure!(!variadic, "nothing can follow `...`");
             variadic = p.eat("...");

@@ -132,7 +132,9 @@ pub struct Math {
 
 impl Math {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        let (function, ty, result) = (self.function.get(ir), self.operand(ir, 0).ty(ir), self.result.ty(ir));
+        let function = self.function.get(ir);
+        let ty = self.operand(ir, 0).ty(ir);
+        let result = self.result.ty(ir);
         let name = function.name();
         ensure!(self.inputs.count(ir) == function.arity(), "`{name}` takes {} operands", function.arity());
         let is_suitable = match ty.int_width() {

@@ -4,8 +4,8 @@ use irloom::interfaces::Effects;
 use irloom::prelude::*;
 use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 
-use super::Combine;
 use super::function::Func;
+use super::patterns::Combine;
 use crate::calico::ir::types::{FirstClass, Int, Layout, Ptr, check_align, is_first_class};
 
 /// What an atomic access promises to other threads.
@@ -157,8 +157,10 @@ impl Gep {
 impl CustomSyntax for Gep {
     fn parse(p: &mut OpParser<'_, '_>) -> Result<Self, Diagnostic> {
         let base = p.item()?;
-        let (base, mut indices, mut scales, mut offset) =
-            (p.resolve(base, Ptr.intern(p))?, Vec::new(), Vec::new(), None);
+        let base = p.resolve(base, Ptr.intern(p))?;
+        let mut indices = Vec::new();
+        let mut scales = Vec::new();
+        let mut offset = None;
         while offset.is_none() && p.eat("+") {
             let is_constant = p.eat("(");
             offset = if is_constant { None } else { p.optional_constant::<i64>()? };

@@ -22,9 +22,11 @@ impl Module {
     pub fn replace_root(ir: &mut Ir) -> Self {
         let (old, location) = (ir.root(), ir.root().location(ir));
         let new = Self::build(Builder::detached(ir).set_location(location));
-        let (blocks, end) =
-            (old.regions(ir).flat_map(|region| region.blocks(ir)), InsertPoint::End(new.body.block(ir)));
-        Vec::from_iter(blocks).into_iter().for_each(|block| block.move_ops_to(ir, end));
+        let blocks = old.regions(ir).flat_map(|region| region.blocks(ir));
+        let end = InsertPoint::End(new.body.block(ir));
+        for block in Vec::from_iter(blocks) {
+            block.move_ops_to(ir, end);
+        }
         ir.set_root(*new);
         new
     }

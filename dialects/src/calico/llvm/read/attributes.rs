@@ -146,7 +146,8 @@ impl Importer<'_> {
         if matches!(self.at.peek(), b'%' | b'@' | b'0'..=b'9') {
             return Ok(None);
         }
-        let (mut special, mut align) = (None, None);
+        let mut special = None;
+        let mut align = None;
         loop {
             let start = self.at;
             match self.at.word() {

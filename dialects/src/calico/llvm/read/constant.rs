@@ -132,7 +132,8 @@ impl Importer<'_> {
             "getelementptr" => {
                 let pointee = self.ty()?;
                 self.at.expect(b',')?;
-                let (base, mut is_numeric) = (self.typed_constant()?, true);
+                let base = self.typed_constant()?;
+                let mut is_numeric = true;
                 let index = |this: &mut Self| this.typed_constant().map(|index| (index.into(), index.ty(context)));
                 let offset = self.gep_offset(pointee, index, |_, _| is_numeric = false)?;
                 self.address_of(base)
@@ -150,7 +151,8 @@ impl Importer<'_> {
             _ => {
                 let input = self.typed_constant()?;
                 self.at.expect_word("to")?;
-                let (from, to) = (input.ty(context), self.ty()?);
+                let from = input.ty(context);
+                let to = self.ty()?;
                 // An address that was cut to 32 bits cannot be widened again.
                 let is_faithful = |address: &Address| {
                     address.base.is_none() || from.int_width().unwrap_or(64) >= to.int_width().unwrap_or(64)
@@ -169,11 +171,9 @@ fn sum(left: Address, right: Address, subtracts: bool) -> Option<Address> {
         right
     };
     let either = |a: Option<SymbolRef>, b: Option<SymbolRef>| (a.is_none() || b.is_none()).then(|| a.or(b));
-    let (base, relative_to, offset) = (
-        either(left.base, right.base)?,
-        either(left.relative_to, right.relative_to)?,
-        left.offset.wrapping_add(right.offset),
-    );
+    let base = either(left.base, right.base)?;
+    let relative_to = either(left.relative_to, right.relative_to)?;
+    let offset = left.offset.wrapping_add(right.offset);
     if base == relative_to {
         Some(Address { base: None, offset, relative_to: None })
     } else {

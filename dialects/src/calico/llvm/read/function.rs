@@ -116,7 +116,10 @@ impl<'t> Importer<'t> {
         let extension = self.result_attributes()?;
         let result = self.result_type()?;
         let name = self.global_name()?;
-        let (mut parameters, mut passing, mut variadic, mut line) = (Vec::new(), Vec::new(), false, self.at.line);
+        let mut parameters = Vec::new();
+        let mut passing = Vec::new();
+        let mut variadic = false;
+        let mut line = self.at.line;
         self.at.expect(b'(')?;
         while self.at.peek() != b')' && !variadic {
             if !parameters.is_empty() {
@@ -209,7 +212,8 @@ impl<'t> Importer<'t> {
     /// An instruction, with the name of its value. A terminator clears `is_open`.
     #[inline]
     fn statement(&mut self, is_open: &mut bool) -> Read<()> {
-        let (start, mut name) = (self.at, None);
+        let start = self.at;
+        let mut name = None;
         if start.peek() == b'%' {
             name = Some(self.at.local_name()?);
             self.at.expect(b'=')?;

@@ -259,7 +259,8 @@ impl Importer<'_> {
     fn gep(&mut self) -> Read<Item> {
         let pointee = self.ty()?;
         let (base, _) = self.after_comma(Self::typed_item)?;
-        let (mut indices, mut scales) = (SmallVec::<[Item; 2]>::new(), Vec::new());
+        let mut indices = SmallVec::<[Item; 2]>::new();
+        let mut scales = Vec::new();
         let offset = self.gep_offset(pointee, Self::typed_item, |index, scale| {
             indices.push(index);
             scales.push(scale);
@@ -271,7 +272,9 @@ impl Importer<'_> {
     }
 
     fn phi(&mut self) -> Read<Item> {
-        let (ty, mut pairs, mut seen) = (self.ty()?, SmallVec::<[(Item, Block); 4]>::new(), hashbrown::HashMap::new());
+        let ty = self.ty()?;
+        let mut pairs = SmallVec::<[(Item, Block); 4]>::new();
+        let mut seen = hashbrown::HashMap::new();
         while self.at.peek() == b'[' {
             let start = self.at;
             self.at.expect(b'[')?;
@@ -376,7 +379,8 @@ impl Importer<'_> {
                 self.list(b')', |this| if this.at.eat_word("...") { Ok(None) } else { this.ty().map(Some) })?;
             fixed = parameters.iter().position(Option::is_none).map(|count| count as u32);
         }
-        let (start, mut ahead) = (self.at, self.at);
+        let start = self.at;
+        let mut ahead = self.at;
         if self.at.eat_word("asm") {
             return Err(start.refuse_as("inline assembly"));
         }
@@ -385,7 +389,9 @@ impl Importer<'_> {
             self.at.skip_line();
             return Ok(None);
         }
-        let (callee, mut arguments, mut passing) = (self.item(self.pointer)?, SmallVec::<[Item; 8]>::new(), Vec::new());
+        let callee = self.item(self.pointer)?;
+        let mut arguments = SmallVec::<[Item; 8]>::new();
+        let mut passing = Vec::new();
         self.at.expect(b'(')?;
         while self.at.peek() != b')' {
             if !arguments.is_empty() {

@@ -99,8 +99,8 @@ impl Importer<'_> {
                 let entry = Gep::builder(b, table).indices([offset]).scales(vec![1]).build();
                 let distance = Load::build(b, entry.result, Type::I32);
                 // As integers, because the result lies outside the table.
-                let (start, distance) =
-                    (PtrToInt::build(b, table, Type::I64), SExt::build(b, distance.result, Type::I64));
+                let start = PtrToInt::build(b, table, Type::I64);
+                let distance = SExt::build(b, distance.result, Type::I64);
                 let target = Add::build(b, start.result, distance.result);
                 CastKind::IntToPtr.build(b, target.result.value(b).into(), ty)
             }
@@ -110,8 +110,8 @@ impl Importer<'_> {
                 let function: MathFunction =
                     Attribute::untyped(b, AttributeKind::Case(MathFunction::definition(), index)).get(b)?;
                 // What follows only says for which inputs the result may be poison.
-                let (inputs, scalar) =
-                    (arguments.get(..function.arity())?, if ty.is::<Float2>(b) { Type::F32 } else { ty });
+                let inputs = arguments.get(..function.arity())?;
+                let scalar = if ty.is::<Float2>(b) { Type::F32 } else { ty };
                 return Some(self.by_lanes(ty, inputs, |b, inputs| {
                     Math::build(b, function, inputs.iter().copied(), scalar).result.value(b)
                 }));
@@ -164,7 +164,8 @@ fn is_float_class(b: &mut Builder<'_>, input: Item, classes: u32) -> Option<Item
     Some(ranges.filter(|(class, _)| classes >> class & 1 == 1).fold(
         Attribute::FALSE.into(),
         |found: Item, (_, range)| {
-            let (start, length) = (Attribute::int(b, range.start, ty), Attribute::int(b, range.end - range.start, ty));
+            let start = Attribute::int(b, range.start, ty);
+            let length = Attribute::int(b, range.end - range.start, ty);
             let distance = Sub::build(b, bits, start);
             let is_inside = ICmp::build(b, IntPredicate::Ult, distance.result, length);
             Or::build(b, is_inside.result, found).result.value(b).into()

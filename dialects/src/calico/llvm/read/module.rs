@@ -88,7 +88,8 @@ impl Importer<'_> {
     /// Gives the structs that the ops mention their names. Most occur only in `getelementptr`, and are gone.
     fn name_types(&mut self) {
         let mut pending = std::mem::take(&mut self.slot_types);
-        let (ir, mut seen) = (&*self.b, hashbrown::HashSet::new());
+        let ir = &*self.b;
+        let mut seen = hashbrown::HashSet::new();
         pending.extend(
             self.module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)).map(|global| global.value.get(ir).ty(ir)),
         );
@@ -234,7 +235,9 @@ fn definition_after<'t>(at: &mut Scanner<'t>, sigil: u8) -> Option<&'t str> {
 /// Whether a part of a `target datalayout` says what the System V ABI for x86-64 does.
 fn agrees_with_layout(part: &str) -> bool {
     let mut fields = part.split(':');
-    let (kind, first, second) = (fields.next().unwrap_or_default(), fields.next(), fields.next());
+    let kind = fields.next().unwrap_or_default();
+    let first = fields.next();
+    let second = fields.next();
     match kind {
         "" | "e" | "S128" | "S0" => true,
         "m" => first == Some("e"),

@@ -41,7 +41,8 @@ pub(super) enum CommonType {
 #[inline]
 fn is_name_byte(byte: u8) -> bool {
     const TABLE: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
+        let mut table = [false; 256];
+        let mut byte = 0u8;
         while byte < 128 {
             table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$' | b'-');
             byte += 1;
@@ -60,7 +61,10 @@ impl<'t> Scanner<'t> {
 
     /// The first token of each line that holds `word`.
     pub(super) fn lines_with(self, word: &'static str) -> impl Iterator<Item = Self> {
-        let (text, mut line, mut line_start, mut line_end) = (self.text.as_bytes(), 1, 0, 0);
+        let text = self.text.as_bytes();
+        let mut line = 1;
+        let mut line_start = 0;
+        let mut line_end = 0;
         memchr::memmem::find_iter(text, word).filter_map(move |found| {
             if found < line_end {
                 return None;
@@ -322,7 +326,8 @@ impl<'t> Scanner<'t> {
 
     /// Passes over `(...)`, if that comes next.
     pub(super) fn skip_parentheses(&mut self) -> Read<()> {
-        let (start, mut depth) = (*self, usize::from(self.eat(b'(')));
+        let start = *self;
+        let mut depth = usize::from(self.eat(b'('));
         while depth > 0 {
             match self.text[self.position..].chars().next() {
                 None => return Err(start.error("this `(` is never closed")),
@@ -384,7 +389,8 @@ pub(super) fn unescape(raw: &str) -> Cow<'_, [u8]> {
     if !raw.contains('\\') {
         return raw.as_bytes().into();
     }
-    let (mut bytes, mut rest) = (Vec::with_capacity(raw.len()), raw.as_bytes());
+    let mut bytes = Vec::with_capacity(raw.len());
+    let mut rest = raw.as_bytes();
     let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
     while let [first, ..] = *rest {
         let (byte, length) = match *rest {

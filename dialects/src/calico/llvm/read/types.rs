@@ -158,7 +158,8 @@ impl<'t> Importer<'t> {
         mut index: impl FnMut(&mut Self) -> Read<(Item, Type)>,
         mut each: impl FnMut(Item, i64),
     ) -> Read<i64> {
-        let (mut offset, mut is_first) = (0i64, true);
+        let mut offset = 0i64;
+        let mut is_first = true;
         while self.at.eat_list_comma() {
             let start = self.at;
             let (item, index_type) = index(self)?;
@@ -176,7 +177,8 @@ impl<'t> Importer<'t> {
                     .field_offsets
                     .entry(ty)
                     .or_insert_with(|| field_layouts(self.context, record).map(|(offset, _)| offset).collect());
-                (offset, ty) = (offset.wrapping_add(offsets[field] as i64), record.fields[field]);
+                offset = offset.wrapping_add(offsets[field] as i64);
+                ty = record.fields[field];
                 continue;
             }
             if !std::mem::take(&mut is_first) {

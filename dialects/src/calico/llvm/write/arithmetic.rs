@@ -67,7 +67,9 @@ impl Writer<'_> {
 
     fn check_division(&mut self, op: Op, is_signed: bool) {
         let (ir, shared) = (self.ir, self.shared);
-        let (dividend, divisor, ty) = (op.operand(ir, 0), op.operand(ir, 1), op.result(ir, 0).ty(ir));
+        let dividend = op.operand(ir, 0);
+        let divisor = op.operand(ir, 1);
+        let ty = op.result(ir, 0).ty(ir);
         let mut test = |role: &str, item: Item, bits: Bits| {
             let name = self.helper(op, role);
             self.define(&name).put("icmp eq ").typed(item).put(", ").constant(constant_of(ir, bits, ty)).next_line();
@@ -77,7 +79,8 @@ impl Writer<'_> {
         if is_signed {
             let is_least = test("least", dividend, Bits::ONE << (width_of(ty) - 1));
             let is_minus_one = test("by_minus_one", divisor, Bits::MAX);
-            let (overflows, either) = (self.helper(op, "overflows"), self.helper(op, "faulty"));
+            let overflows = self.helper(op, "overflows");
+            let either = self.helper(op, "faulty");
             self.define(&overflows).put("and i1 ").put(&is_least).put(", ").put(&is_minus_one).next_line();
             self.define(&either).put("or i1 ").put(&is_faulty).put(", ").put(&overflows).next_line();
             is_faulty = either;
@@ -100,7 +103,8 @@ impl Writer<'_> {
         let mut partial = self.helper(op, "plain");
         self.define(&partial).put(kind.name()).put(" ").typed(input).put(" to ").ty(ty).next_line();
         for (predicate, bound, extreme) in [("ole", start, f64::MIN), ("oge", end, f64::MAX), ("uno", 0.0, f64::NAN)] {
-            let (test, next) = (self.helper(op, predicate), self.helper(op, format_args!("after_{predicate}")));
+            let test = self.helper(op, predicate);
+            let next = self.helper(op, format_args!("after_{predicate}"));
             let limit = constant_of(ir, eval::cast(kind, extreme.to_bits().into(), 64, width), ty);
             self.define(&test).put("fcmp ").put(predicate).put(" ").typed(input).put(", ");
             self.constant(Attribute::float(ir, bound, float)).next_line();

@@ -231,8 +231,8 @@ impl Writer<'_> {
             // No type has a negative size, so such a scale is multiplied in.
             let product = (!(0..1 << 47).contains(&scale)).then(|| self.helper(op, format_args!("m{step}")));
             if let Some(product) = &product {
-                let (widened, number) =
-                    (self.helper(op, format_args!("w{step}")), self.helper(op, format_args!("i{step}")));
+                let widened = self.helper(op, format_args!("w{step}"));
+                let number = self.helper(op, format_args!("i{step}"));
                 self.define(&widened).put("getelementptr i8, ptr null, ").typed(index).next_line();
                 self.define(&number).put("ptrtoint ptr ").put(&widened).put(" to i64").next_line();
                 self.define(product).put("mul i64 ").put(&number).put(", ").number(scale).next_line();
@@ -295,7 +295,8 @@ impl Writer<'_> {
 
     /// Declares `llvm.NAME` for those arguments, and writes its call up to the first.
     pub(super) fn begin_intrinsic(&mut self, op: Op, name: &str, last: Option<Item>) -> &mut Self {
-        let (ir, mut declaration) = (self.ir, Writer::new(self.ir, self.shared));
+        let ir = self.ir;
+        let mut declaration = Writer::new(self.ir, self.shared);
         let result = op.results(ir).next().map(|result| result.ty(ir));
         declaration.put("declare ").result_type(None, result).put(" @llvm.").put(name).put("(");
         declaration.list(op.operands(ir).chain(last).map(|argument| argument.ty(ir)), Writer::ty).put(")\n");
@@ -307,6 +308,8 @@ impl Writer<'_> {
 /// How many edges lead from each predecessor. LLVM's phis list it that often.
 fn edge_counts(ir: &Ir, block: Block) -> hashbrown::HashMap<Block, usize> {
     let mut counts = hashbrown::HashMap::new();
-    block.predecessors(ir).for_each(|predecessor| *counts.entry(predecessor).or_default() += 1);
+    for predecessor in block.predecessors(ir) {
+        *counts.entry(predecessor).or_default() += 1;
+    }
     counts
 }

@@ -73,8 +73,9 @@ impl Writer<'_> {
     }
 
     fn function(&mut self, function: Func, signature: &FunctionType) -> Result<(), Diagnostic> {
-        let (ir, is_defined, passing) =
-            (self.ir, function.body.entry(self.ir).is_some(), function.passing.get(self.ir));
+        let ir = self.ir;
+        let is_defined = function.body.entry(self.ir).is_some();
+        let passing = function.passing.get(self.ir);
         self.put(if is_defined { "\ndefine " } else { "declare " }).prefix(
             function.linkage.get(ir),
             function.visibility.get(ir),

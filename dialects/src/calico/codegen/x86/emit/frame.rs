@@ -7,24 +7,11 @@ use gimli::{Register, X86_64};
 use super::super::encoder::{Alu, Condition, Gpr, Mem, Plain, Size};
 use super::super::machine::{Function, Home};
 use super::super::registers::Allocation;
-use super::Emitter;
+use super::emitter::{Emitter, Frame};
 
 const Q: Size = Size::Qword;
 pub(super) const PAGE: i32 = 4096;
 const MAX_FRAME: u64 = 1 << 30;
-
-/// Offsets are from `base`.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
-    pub(super) base: Gpr,
-    pub(super) spills: i32,
-    pub(super) locals: i32,
-    pub(super) incoming: i32,
-    pub(super) outgoing_size: i32,
-    canary: i32,
-    /// What the prologue subtracts from `rsp` after its pushes.
-    reserved: i32,
-}
 
 impl Frame {
     pub(super) fn new(function: &Function, allocation: &Allocation, has_pointer: bool) -> Result<Self, String> {
@@ -142,7 +129,8 @@ impl Emitter<'_> {
             self.asm.alu(Alu::Sub, Q, Gpr::R11, Mem::at(self.frame.base, self.frame.canary));
             self.asm.jump_if(Condition::NotEqual, smashed);
         }
-        let (preserved, has_pointer) = (&self.allocation.preserved, self.frame.base == Gpr::Rbp);
+        let preserved = &self.allocation.preserved;
+        let has_pointer = self.frame.base == Gpr::Rbp;
         let mut depth = 8 + 8 * preserved.len() as i32;
         if !has_pointer && preserved.is_empty() && self.frame.reserved == 0 {
             return self.asm.ret();

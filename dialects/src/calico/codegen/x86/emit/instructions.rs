@@ -4,7 +4,7 @@ use super::super::encoder::{
     Alu, Binary, Condition, Gpr, Mem, Plain, Rm, Scale, Shift, Size, Sse, SseStore, Unary, XmmRm,
 };
 use super::super::machine::{Addr, Base, BitOp, Comparison, Home, Inst, IntOp, Reg, Span, Test, Val};
-use super::Emitter;
+use super::emitter::Emitter;
 use super::operands::{FLOAT_SPARE, FLOAT_WORK, SPARE, WORK};
 
 const Q: Size = Size::Qword;
@@ -264,14 +264,17 @@ impl Emitter<'_> {
     }
 
     fn receive(&mut self, outputs: Span) {
-        let (outputs, homes) = (&self.function.outputs[outputs.range()], &self.allocation.homes);
+        let outputs = &self.function.outputs[outputs.range()];
+        let homes = &self.allocation.homes;
         self.transfer_all(outputs.iter().map(|&(register, from)| (homes[register as usize], from)));
     }
 
     fn call(&mut self, index: u32, callee: Val, inputs: Span, outputs: Span, vector_count: Option<u8>) {
         let saves = &self.allocation.saves[self.allocation.saves.partition_point(|save| save.0 < index)..];
         let saves = saves.iter().take_while(|save| save.0 == index);
-        saves.clone().for_each(|&(_, register, slot)| self.transfer(Home::Spill(slot), register));
+        for &(_, register, slot) in saves.clone() {
+            self.transfer(Home::Spill(slot), register);
+        }
         let is_named = matches!(
             callee,
             Val::Addr(Addr { base: Base::Symbol(_), offset: 0, .. }) | Val::Mem(Addr { base: Base::TableEntry(_), .. })
@@ -287,6 +290,8 @@ impl Emitter<'_> {
             _ => self.asm.call_indirect(Gpr::R11),
         }
         self.receive(outputs);
-        saves.for_each(|&(_, register, slot)| self.transfer(register, Home::Spill(slot)));
+        for &(_, register, slot) in saves {
+            self.transfer(register, Home::Spill(slot));
+        }
     }
 }

@@ -1,40 +1,22 @@
 //! Turns machine instructions and their registers' homes into bytes. Both tiers use it.
 
+mod emitter;
 mod frame;
 mod instructions;
 mod operands;
 
-use gimli::write::CallFrameInstruction;
 use hashbrown::HashMap;
 
 use super::encoder::{Alu, Assembler, Condition, Gpr, Label, Mem, Plain, Scale, Size};
 use super::machine::{BlockId, Comparison, Function, Home, Inst, Test, Val};
 use super::registers::Allocation;
 use crate::calico::codegen::program::CompiledFunction;
-use frame::Frame;
+use emitter::{Emitter, Frame};
 use operands::{SPARE, WORK};
 
 /// A block of at most this many instructions may be repeated in place of a jump to it.
 const MAX_REPEATED: usize = 8;
 const MAX_REPEAT_DEPTH: u32 = 3;
-
-struct Emitter<'a> {
-    function: &'a Function,
-    allocation: &'a Allocation,
-    optimizes: bool,
-    frame: Frame,
-    asm: Assembler,
-    labels: Vec<Label>,
-    /// Present if the frame has a canary.
-    smashed_stack: Option<Label>,
-    is_placed: Vec<bool>,
-    /// For a block that only jumps, where to; otherwise itself.
-    forwards: Vec<BlockId>,
-    constants: Vec<(Label, i64)>,
-    constant_indices: HashMap<i64, usize>,
-    tables: Vec<(Label, BlockId)>,
-    unwind: Vec<(Label, CallFrameInstruction)>,
-}
 
 pub(super) fn emit(
     function: &Function,
@@ -127,9 +109,12 @@ impl Emitter<'_> {
 
     fn block(&mut self, block: BlockId, next: Option<BlockId>, depth: u32) {
         let function = self.function;
-        let (insts, successors) = (function.blocks[block as usize].insts.range(), function.successors(block));
+        let insts = function.blocks[block as usize].insts.range();
+        let successors = function.successors(block);
         let terminator = function.insts[insts.end - 1];
-        (insts.start..insts.end - 1).for_each(|index| self.instruction(index));
+        for index in insts.start..insts.end - 1 {
+            self.instruction(index);
+        }
         match terminator {
             Inst::Jump => self.go_to(successors[0], next, depth),
             Inst::Branch(test) => self.branch(test, [successors[0], successors[1]], next, depth),

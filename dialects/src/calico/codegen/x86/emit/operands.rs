@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Gpr, Mem, Rm, Size, Sse, SseStore, Xmm, XmmRm};
 use super::super::machine::{Addr, Base, Home, Reg, Val};
-use super::Emitter;
+use super::emitter::Emitter;
 
 const Q: Size = Size::Qword;
 /// Holds a left operand or a result.
@@ -193,7 +193,9 @@ impl Emitter<'_> {
         let writers: SmallVec<[Option<usize>; 8]> =
             moves.iter().map(|&(_, from)| moves.binary_search_by_key(&from, |other| other.0).ok()).collect();
         let mut readers: SmallVec<[u32; 8]> = smallvec::smallvec![0; moves.len()];
-        writers.iter().flatten().for_each(|&writer| readers[writer] += 1);
+        for &writer in writers.iter().flatten() {
+            readers[writer] += 1;
+        }
         const DONE: u32 = u32::MAX;
         for start in 0..moves.len() {
             let mut next = Some(start);

@@ -1,12 +1,9 @@
 //! The forms of the instructions, and the prefixes, ModRM and SIB bytes that they share.
 
-use super::labels::Target;
-use super::operands::Base;
-use super::tables::Opcode;
-use super::{
-    Alu, Assembler, Binary, Condition, Gpr, Label, Mem, Plain, Precision, RelocationKind, Rm, Shift, Size, Sse, SseImm,
-    SseShift, SseStore, Unary, Xmm, XmmRm,
-};
+use super::labels::{Assembler, Label, Target};
+use super::operands::{Base, Gpr, Mem, Rm, Size, Xmm, XmmRm};
+use super::tables::{Alu, Binary, Condition, Opcode, Plain, Precision, Shift, Sse, SseImm, SseShift, SseStore, Unary};
+use crate::calico::codegen::program::RelocationKind;
 
 const REX: u8 = 0x40;
 const REX_W: u8 = 0x48;
@@ -226,7 +223,8 @@ impl Assembler {
     #[track_caller]
     pub fn sign_extend(&mut self, from: Size, to: Size, target: Gpr, source: impl Into<Rm>) {
         assert!(to > from, "an extension must widen");
-        let (source, (prefix, rex)) = (source.into(), size_prefixes(to));
+        let source = source.into();
+        let (prefix, rex) = size_prefixes(to);
         let opcode = if from == Size::Dword { 0x63 } else { sized(0x0fbe, from) };
         self.encode((prefix, opcode), rex | byte_rex(from, source), target as u8, source, NO_IMMEDIATE);
     }

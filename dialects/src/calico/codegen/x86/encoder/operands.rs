@@ -1,6 +1,6 @@
 //! Registers, sizes and addresses.
 
-use super::Label;
+use super::labels::Label;
 
 macro_rules! registers {
     ($(#[$doc:meta])* $name:ident: $($register:ident)*) => {

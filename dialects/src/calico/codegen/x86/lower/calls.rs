@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Gpr, Size, Xmm};
 use super::super::machine::{Addr, Base, Home, Inst, Reg, Span, Val};
-use super::{Lowered, Lowering, Parts};
+use super::lowering::{Arguments, Lowered, Lowering, Parts};
 use crate::calico::ir::{Call, Extension, Func, Layout, Passing, PassingMode};
 
 const Q: Size = Size::Qword;
@@ -21,14 +21,6 @@ const SAVED_FLOATS: usize = 8 * INT_ARGUMENTS.len();
 enum Place {
     Register(Home),
     Stack(i64),
-}
-
-/// What the arguments so far have used up.
-#[derive(Clone, Copy, Default)]
-struct Arguments {
-    ints: usize,
-    floats: usize,
-    stack: u64,
 }
 
 impl Arguments {
@@ -53,16 +45,6 @@ impl Arguments {
     }
 }
 
-/// What returns and `va_start` need to know of the function being lowered.
-#[derive(Default)]
-pub(super) struct OwnSignature {
-    fixed: Arguments,
-    saved_registers: Option<Val>,
-    /// An `sret` parameter, or the hidden one for a result that does not fit the registers.
-    result_address: Option<Val>,
-    extension: Option<Extension>,
-}
-
 fn area(base: Base) -> Val {
     Val::Addr(Addr::new(base, 0))
 }
@@ -70,7 +52,8 @@ fn area(base: Base) -> Val {
 impl Lowering<'_> {
     /// `None` if the result comes back through memory.
     fn result_homes(&self, ty: Option<Type>) -> Lowered<Option<SmallVec<[Home; 4]>>> {
-        let (mut ints, mut floats) = (INT_RESULTS.into_iter().map(Home::Gpr), FLOAT_RESULTS.into_iter().map(Home::Xmm));
+        let mut ints = INT_RESULTS.into_iter().map(Home::Gpr);
+        let mut floats = FLOAT_RESULTS.into_iter().map(Home::Xmm);
         let classes = ty.map(|ty| self.classes(ty)).transpose()?.unwrap_or_default();
         Ok(classes.into_iter().map(|is_float| if is_float { floats.next() } else { ints.next() }).collect())
     }
@@ -90,7 +73,9 @@ impl Lowering<'_> {
     pub(super) fn enter(&mut self, function: Func, entry: Block) -> Lowered {
         let ir = self.ir;
         let signature = function.function_type(ir).ok_or("its signature must be a `!calico.fn`")?;
-        let (passing, mut used, position) = (function.passing.get(ir), Arguments::default(), self.out.insts.len());
+        let passing = function.passing.get(ir);
+        let mut used = Arguments::default();
+        let position = self.out.insts.len();
         self.push(Inst::Nop);
         self.signature.extension = function.extension.get(ir);
         if self.result_homes(signature.result)?.is_none() {
@@ -98,7 +83,8 @@ impl Lowering<'_> {
             self.signature.result_address = Some(Val::Reg(self.receive(Home::Gpr(INT_ARGUMENTS[0]))));
         }
         for (index, parameter) in (0..).zip(entry.arguments(ir)) {
-            let (own, mut parts) = (passing.iter().find(|passing| passing.index == index), Parts::new());
+            let own = passing.iter().find(|passing| passing.index == index);
+            let mut parts = Parts::new();
             if let Some((size, align)) = self.copied_layout(own) {
                 let address = self.offset_by(area(Base::Incoming), used.on_stack(size, align));
                 self.define(parameter, &[address]);
@@ -134,7 +120,8 @@ impl Lowering<'_> {
 
     pub(super) fn start_variadic(&mut self, list: Item) -> Lowered {
         let saved = self.signature.saved_registers.ok_or("its function must be variadic")?;
-        let (list, fixed) = (self.scalar(list)?, self.signature.fixed);
+        let list = self.scalar(list)?;
+        let fixed = self.signature.fixed;
         let overflow = self.offset_by(area(Base::Incoming), fixed.stack as i64);
         self.store(Size::Dword, list, 0, Val::Imm(8 * fixed.ints as i64));
         self.store(Size::Dword, list, 4, Val::Imm((SAVED_FLOATS + 16 * fixed.floats) as i64));
@@ -145,7 +132,8 @@ impl Lowering<'_> {
 
     /// C also expects a `bool` to be 0 or 1, whatever the attributes say.
     fn widened(&mut self, item: Item, extension: Option<Extension>) -> Lowered<Parts> {
-        let (mut parts, bits) = (self.item(item)?, self.width(item));
+        let mut parts = self.item(item)?;
+        let bits = self.width(item);
         if bits < 64 && (extension.is_some() || bits == 1) {
             let size = super::integers::working_size(bits);
             parts[0] = self.extend(extension == Some(Extension::Signext), bits, size, parts[0]);
@@ -156,7 +144,8 @@ impl Lowering<'_> {
     pub(super) fn leave(&mut self, value: Option<Item>) -> Lowered {
         let mut results = SmallVec::<[(Home, Val); 2]>::new();
         if let Some(value) = value {
-            let (ty, parts) = (value.ty(self.ir), self.widened(value, self.signature.extension)?);
+            let ty = value.ty(self.ir);
+            let parts = self.widened(value, self.signature.extension)?;
             match self.signature.result_address {
                 Some(address) => self.store_value(ty, address, &parts)?,
                 None => results.extend(self.result_homes(Some(ty))?.into_iter().flatten().zip(parts)),
@@ -169,7 +158,8 @@ impl Lowering<'_> {
     }
 
     fn call(&mut self, callee: Val, inputs: &[(Home, Val)], results: &[Home], vector_count: Option<u8>) -> Parts {
-        let (inputs, start) = (Span::append(&mut self.out.inputs, inputs.iter().copied()), self.out.outputs.len());
+        let inputs = Span::append(&mut self.out.inputs, inputs.iter().copied());
+        let start = self.out.outputs.len();
         let parts = results.iter().map(|&home| Val::Reg(self.receive(home))).collect();
         let outputs = Span { start: start as u32, end: self.out.outputs.len() as u32 };
         self.out.has_calls = true;
@@ -186,9 +176,12 @@ impl Lowering<'_> {
 
     /// Calls a function of a few scalars, each marked if it is a float.
     pub(super) fn call_library(&mut self, symbol: u32, arguments: &[(bool, Val)], gives_float: bool) -> Val {
-        let (mut used, mut inputs) = (Arguments::default(), SmallVec::new());
+        let mut used = Arguments::default();
+        let mut inputs = SmallVec::new();
         for &(is_float, argument) in arguments {
-            used.place(is_float, 1).into_iter().for_each(|place| self.pass(place, argument, &mut inputs));
+            for place in used.place(is_float, 1) {
+                self.pass(place, argument, &mut inputs);
+            }
         }
         let result = if gives_float { Home::Xmm(Xmm::Xmm0) } else { Home::Gpr(Gpr::Rax) };
         self.call(self.symbol_address(symbol), &inputs, &[result], None)[0]
@@ -206,7 +199,8 @@ impl Lowering<'_> {
     pub(super) fn call_op(&mut self, call: Call) -> Lowered {
         let ir = self.ir;
         let (passing, result) = (call.passing.get(ir), call.result.value(ir));
-        let (mut used, mut inputs) = (Arguments::default(), SmallVec::new());
+        let mut used = Arguments::default();
+        let mut inputs = SmallVec::new();
         let homes = self.result_homes(result.map(|result| result.ty(ir)))?;
         let strictest = passing.iter().filter_map(|own| self.copied_layout(Some(own))).map(|(_, align)| align).max();
         let old_top = strictest.filter(|&align| align > STACK_ALIGN).map(|align| self.align_stack(align));
@@ -214,7 +208,8 @@ impl Lowering<'_> {
         if let (None, Some(result)) = (&homes, result) {
             let address = self.local(Layout::of(ir, result.ty(ir)).size, 16);
             inputs.push((Home::Gpr(INT_ARGUMENTS[0]), address));
-            (used.ints, buffer) = (1, Some(address));
+            used.ints = 1;
+            buffer = Some(address);
         }
         for (index, argument) in (0..).zip(call.arguments.iter(ir)) {
             let own = passing.iter().find(|passing| passing.index == index);

@@ -1,27 +1,17 @@
 //! Branches, switches and phis.
 
 use hashbrown::HashMap;
-use irloom::{Block, Item, Op, Value};
+use irloom::{Block, Op, Value};
 use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Size};
 use super::super::machine::{BlockId, Inst, Reg, Val};
-use super::{Lowered, Lowering, Parts};
+use super::lowering::{Lowered, Lowering, Parts};
 use crate::calico::ir::{self as calico, IndirectBranch, IntPredicate, Switch};
 
 /// A jump table needs this many cases, and at most `MAX_TABLE_SPARSENESS` entries for each.
 const MIN_TABLE_CASES: usize = 4;
 const MAX_TABLE_SPARSENESS: u64 = 8;
-
-#[derive(Clone, Default)]
-pub(super) struct BlockState {
-    pub(super) id: BlockId,
-    /// An indirect branch leads here. Its edge cannot be split, so every predecessor writes a second set of
-    /// registers, which harms no other path, and the block copies those to its phis.
-    is_indirect_target: bool,
-    /// What this block gives to its successors' phis, grouped by successor: the first register and the item.
-    gifts: Vec<(BlockId, Reg, Item)>,
-}
 
 /// The blocks that split the edges of one terminator, by their targets.
 #[derive(Default)]
@@ -36,19 +26,25 @@ impl Lowering<'_> {
         for &block in order {
             self.blocks[block].id = self.new_block();
             if let Some(branch) = block.last_op(ir).and_then(|last| last.cast::<IndirectBranch>(ir)) {
-                branch.targets.iter(ir).for_each(|target| self.blocks[target].is_indirect_target = true);
+                for target in branch.targets.iter(ir) {
+                    self.blocks[target].is_indirect_target = true;
+                }
             }
         }
         for &block in order {
-            let (id, is_indirect_target) = (self.blocks[block].id, self.blocks[block].is_indirect_target);
+            let id = self.blocks[block].id;
+            let is_indirect_target = self.blocks[block].is_indirect_target;
             for phi in block.phis(ir) {
-                let (result, mut first) = (phi.result(ir, 0), self.origins.len() as Reg);
+                let result = phi.result(ir, 0);
+                let mut first = self.origins.len() as Reg;
                 let parts = self.fresh_parts(result)?;
                 self.define(result, &parts);
                 if is_indirect_target {
                     first += self.fresh_parts(result)?.len() as Reg;
                 }
-                phi.incoming(ir).for_each(|(item, source)| self.blocks[source].gifts.push((id, first, item)));
+                for (item, source) in phi.incoming(ir) {
+                    self.blocks[source].gifts.push((id, first, item));
+                }
             }
         }
         Ok(())
@@ -102,7 +98,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn terminator(&mut self, block: Block, op: Op, inst: calico::Inst) -> Lowered {
-        let (ir, mut edges) = (self.ir, Edges::default());
+        let ir = self.ir;
+        let mut edges = Edges::default();
         match inst {
             calico::Inst::CondBranch(branch) => {
                 let condition = self.scalar(branch.condition.get(ir))?;
@@ -132,15 +129,18 @@ impl Lowering<'_> {
 
     fn switch(&mut self, block: Block, switch: Switch, edges: &mut Edges) -> Lowered {
         let ir = self.ir;
-        let (value, bits) = (self.item(switch.value.get(ir))?, self.width(switch.value.get(ir)));
+        let value = self.item(switch.value.get(ir))?;
+        let bits = self.width(switch.value.get(ir));
         let default = self.edge(block, switch.default.get(ir), edges);
         let mut cases = Vec::new();
         for (case, target) in switch.cases.iter(ir).zip(switch.targets.iter(ir)) {
-            let (case, target) = (self.item(case)?, self.edge(block, target, edges));
+            let case = self.item(case)?;
+            let target = self.edge(block, target, edges);
             match self.zero_extend(bits.min(64), case[0]) {
                 Val::Imm(number) if bits <= 64 => cases.push((number as u64, target)),
                 _ => {
-                    let (is_equal, next) = (self.compare(IntPredicate::Eq, bits, &value, &case), self.new_block());
+                    let is_equal = self.compare(IntPredicate::Eq, bits, &value, &case);
+                    let next = self.new_block();
                     self.end(Inst::Branch(self.truth(is_equal)), &[target, next]);
                     self.begin(next);
                 }
@@ -176,10 +176,13 @@ impl Lowering<'_> {
             branch(self, IntPredicate::Ule, index, high - low, [next, default]);
             self.begin(next);
             let mut table = vec![default; (high - low) as usize + 1];
-            cases.iter().for_each(|&(case, target)| table[(case - low) as usize] = target);
+            for &(case, target) in cases.iter() {
+                table[(case - low) as usize] = target;
+            }
             self.end(Inst::Table { index }, &table);
         } else {
-            let ((below, above), other) = (cases.split_at(cases.len() / 2), self.new_block());
+            let (below, above) = cases.split_at(cases.len() / 2);
+            let other = self.new_block();
             branch(self, IntPredicate::Ult, value, above[0].0, [next, other]);
             for (block, cases) in [(next, below), (other, above)] {
                 self.begin(block);

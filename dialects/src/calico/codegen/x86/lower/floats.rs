@@ -6,8 +6,8 @@ use smallvec::smallvec;
 use super::super::encoder::{Alu, Condition, Precision, Shift, Size, Sse};
 use super::super::machine::{Comparison, Inst, Test, Val};
 use super::integers::low_mask;
+use super::lowering::{Lowered, Lowering, Parts};
 use super::wide::{least, number};
-use super::{Lowered, Lowering, Parts};
 use crate::calico::ir::{BinaryKind, FloatPredicate, IntPredicate, MathFunction};
 
 const Q: Size = Size::Qword;
@@ -153,7 +153,8 @@ impl Lowering<'_> {
         if bits == 64 {
             // From 2^63 on, the first conversion gives only the top bit.
             let reduced = self.float(Sse::Subsd, Q, double, Val::Imm(((1u64 << 63) as f64).to_bits() as i64));
-            let (large, is_large) = (self.truncate_float(Q, reduced), self.shift(Shift::Sar, Q, small, Val::Imm(63)));
+            let large = self.truncate_float(Q, reduced);
+            let is_large = self.shift(Shift::Sar, Q, small, Val::Imm(63));
             let rest = self.alu(Alu::And, Q, large, is_large);
             return smallvec![self.alu(Alu::Or, Q, small, rest)];
         }
@@ -161,11 +162,13 @@ impl Lowering<'_> {
         let exponent = self.shift(Shift::Shr, Q, pattern, Val::Imm(52));
         let exponent = self.zero_extend(11, exponent);
         let count = self.alu(Alu::Sub, Q, exponent, Val::Imm(1023 + 52));
-        let (fraction, mut mantissa) = (self.zero_extend(52, pattern), number(bits, 0));
+        let fraction = self.zero_extend(52, pattern);
+        let mut mantissa = number(bits, 0);
         mantissa[0] = self.alu(Alu::Or, Q, fraction, Val::Imm(1 << 52));
-        let (magnitude, is_negative) =
-            (self.shift_words(Shift::Shl, &mantissa, count), self.is_negative(64, &[pattern]));
-        let (large, small) = (self.negate_if(is_negative, bits, &magnitude), self.resize(true, 64, bits, &[small]));
+        let magnitude = self.shift_words(Shift::Shl, &mantissa, count);
+        let is_negative = self.is_negative(64, &[pattern]);
+        let large = self.negate_if(is_negative, bits, &magnitude);
+        let small = self.resize(true, 64, bits, &[small]);
         let is_small = self.is_negative(64, &[count]);
         self.choose_words(is_small, &small, &large)
     }
@@ -182,16 +185,19 @@ impl Lowering<'_> {
         }
         if bits == 64 {
             // Halves it, keeping the lowest bit so that it rounds the same way.
-            let (half, odd) = (self.shift(Shift::Shr, Q, input[0], Val::Imm(1)), self.zero_extend(1, input[0]));
+            let half = self.shift(Shift::Shr, Q, input[0], Val::Imm(1));
+            let odd = self.zero_extend(1, input[0]);
             let half = self.alu(Alu::Or, Q, half, odd);
-            let (small, half) = (self.signed_to_float(Q, to, input[0]), self.signed_to_float(Q, to, half));
-            let (large, is_large) =
-                (self.float(by_size(to, Sse::Addss, Sse::Addsd), to, half, half), self.is_negative(64, input));
+            let small = self.signed_to_float(Q, to, input[0]);
+            let half = self.signed_to_float(Q, to, half);
+            let large = self.float(by_size(to, Sse::Addss, Sse::Addsd), to, half, half);
+            let is_large = self.is_negative(64, input);
             let chosen = self.choose(is_large, large, small);
             return self.in_class(true, chosen);
         }
         let is_negative = if is_signed { self.is_negative(bits, input) } else { Val::Imm(0) };
-        let (magnitude, whole) = (self.negate_if(is_negative, bits, input), bits.next_multiple_of(64));
+        let magnitude = self.negate_if(is_negative, bits, input);
+        let whole = bits.next_multiple_of(64);
         let magnitude = self.fill_words(false, bits, &magnitude);
         let zeros = self.count_zeros(true, whole, &magnitude);
         let mut raised = self.shift_words(Shift::Shl, &magnitude, zeros);
@@ -203,8 +209,8 @@ impl Lowering<'_> {
         let rounded = self.int_to_float(false, 64, to, &[top]);
         let rounded = if to == Q { rounded } else { self.convert_float(Q, rounded) };
         let exponent = self.alu(Alu::Sub, Q, Val::Imm(1023 + i64::from(whole) - 64), zeros);
-        let (scale, sign) =
-            (self.shift(Shift::Shl, Q, exponent, Val::Imm(52)), self.shift(Shift::Shl, Q, is_negative, Val::Imm(63)));
+        let scale = self.shift(Shift::Shl, Q, exponent, Val::Imm(52));
+        let sign = self.shift(Shift::Shl, Q, is_negative, Val::Imm(63));
         let scale = self.alu(Alu::Or, Q, scale, sign);
         let scale = self.in_class(true, scale);
         let scaled = self.float(Sse::Mulsd, Q, rounded, scale);

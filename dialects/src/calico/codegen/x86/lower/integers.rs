@@ -2,7 +2,7 @@
 
 use super::super::encoder::{Alu, Condition, Scale, Shift, Size};
 use super::super::machine::{Addr, Base, Comparison, Inst, IntOp, Test, Val};
-use super::Lowering;
+use super::lowering::Lowering;
 use crate::calico::ir::{BinaryKind, IntPredicate};
 
 /// The size in which integers of this width are computed.
@@ -30,7 +30,8 @@ impl Lowering<'_> {
     pub(super) fn int(&mut self, op: IntOp, size: Size, lhs: Val, rhs: Val) -> Val {
         let (lhs, rhs) = if op.is_commutative() && matches!(lhs, Val::Imm(_)) { (rhs, lhs) } else { (lhs, rhs) };
         let (lhs, rhs) = (fit(size, lhs), fit(size, rhs));
-        let (left_bits, right_bits) = (self.set_bits(lhs).min(size.bits()), self.set_bits(rhs));
+        let left_bits = self.set_bits(lhs).min(size.bits());
+        let right_bits = self.set_bits(rhs);
         let set_bits = match (op, rhs) {
             (IntOp::Alu(Alu::Add | Alu::Sub | Alu::Or | Alu::Xor) | IntOp::Shift(_), Val::Imm(0)) => return lhs,
             (IntOp::Alu(Alu::And) | IntOp::Mul, Val::Imm(0)) => return rhs,
@@ -141,14 +142,16 @@ impl Lowering<'_> {
             let product = self.multiply(size, quotient, Val::Imm(divisor));
             return self.alu(Alu::Sub, size, dividend, product);
         }
-        let (lhs, rhs) = (self.extend(is_signed, bits, size, lhs), self.extend(is_signed, bits, size, rhs));
+        let lhs = self.extend(is_signed, bits, size, lhs);
+        let rhs = self.extend(is_signed, bits, size, rhs);
         self.int_result(size.bits(), |dst| Inst::Divide { size, is_remainder, dst, high: None, is_signed, lhs, rhs })
     }
 
     /// Granlund and Montgomery, "Division by invariant integers using multiplication", in 64 bits.
     fn divide_by_constant(&mut self, is_signed: bool, bits: u32, dividend: Val, divisor: u64) -> Val {
         const Q: Size = Size::Qword;
-        let (log, wide_divisor) = (i64::from((divisor - 1).ilog2() + 1), u128::from(divisor));
+        let log = i64::from((divisor - 1).ilog2() + 1);
+        let wide_divisor = u128::from(divisor);
         let reciprocal = |numerator: u128| Val::Imm((numerator / wide_divisor + 1) as i64);
         if !is_signed {
             if divisor.is_power_of_two() {
@@ -240,7 +243,8 @@ impl Lowering<'_> {
         let test = Some(self.truth(condition)).filter(|test| test.comparison != Comparison::FloatEquality);
         let test = test.unwrap_or(lowest_bit(condition));
         let set_bits = self.set_bits(if_true).max(self.set_bits(if_false));
-        let (if_true, if_false) = (self.in_register(false, if_true), self.in_register(false, if_false));
+        let if_true = self.in_register(false, if_true);
+        let if_false = self.in_register(false, if_false);
         self.int_result(set_bits, |dst| Inst::Select { dst, test, if_true, if_false })
     }
 }

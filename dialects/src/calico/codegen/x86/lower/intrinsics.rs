@@ -5,8 +5,8 @@ use smallvec::smallvec;
 use super::super::encoder::{Alu, Shift, Size};
 use super::super::machine::{BitOp, Inst, Val};
 use super::integers::{exact_size, working_size};
+use super::lowering::{Lowered, Lowering, Parts};
 use super::wide::number;
-use super::{Lowered, Lowering, Parts};
 use crate::calico::ir::{BinaryKind, IntPredicate, Math, MathFunction};
 
 const Q: Size = Size::Qword;
@@ -18,13 +18,15 @@ impl Lowering<'_> {
     pub(super) fn math(&mut self, math: Math) -> Lowered<Parts> {
         use {BinaryKind as B, IntPredicate::*, MathFunction::*};
         let ir = self.ir;
-        let (function, ty) = (math.function.get(ir), math.operand(ir, 0).ty(ir));
+        let function = math.function.get(ir);
+        let ty = math.operand(ir, 0).ty(ir);
         let inputs = math.inputs.iter(ir).map(|input| self.item(input)).collect::<Lowered<Vec<_>>>()?;
         let Some(bits) = ty.int_width() else {
             let inputs: Parts = inputs.iter().map(|input| input[0]).collect();
             return Ok(smallvec![self.float_math(function, ty, &inputs)?]);
         };
-        let (lhs, rhs) = (&inputs[0][..], &inputs[inputs.len().min(2) - 1][..]);
+        let lhs = &inputs[0][..];
+        let rhs = &inputs[inputs.len().min(2) - 1][..];
         let (is_signed, kind) = match function {
             SaddSat | SaddWithOverflow => (true, B::Add),
             UaddSat | UaddWithOverflow => (false, B::Add),
@@ -54,7 +56,8 @@ impl Lowering<'_> {
             Fshl | Fshr => self.funnel(function == Fshl, bits, lhs, rhs, &inputs[2]),
             Scmp | Ucmp => {
                 let greater = if function == Scmp { Sgt } else { Ugt };
-                let (above, below) = (self.compare(greater, bits, lhs, rhs), self.compare(greater, bits, rhs, lhs));
+                let above = self.compare(greater, bits, lhs, rhs);
+                let below = self.compare(greater, bits, rhs, lhs);
                 let order = self.alu(Alu::Sub, Q, above, below);
                 self.resize(true, 64, math.result.ty(ir).int_width().unwrap_or(64), &[order])
             }
@@ -83,7 +86,8 @@ impl Lowering<'_> {
         use {BinaryKind as B, IntPredicate::*};
         if kind == B::Mul {
             let double = 2 * bits;
-            let (lhs, rhs) = (self.resize(is_signed, bits, double, lhs), self.resize(is_signed, bits, double, rhs));
+            let lhs = self.resize(is_signed, bits, double, lhs);
+            let rhs = self.resize(is_signed, bits, double, rhs);
             let exact = self.arithmetic(kind, double, &lhs, &rhs);
             let result = self.resize(false, double, bits, &exact);
             let restored = self.resize(is_signed, bits, double, &result);
@@ -159,7 +163,8 @@ impl Lowering<'_> {
             let op = if is_left { Shift::Rol } else { Shift::Ror };
             return smallvec![self.shift(op, working_size(bits), high[0], count[0])];
         }
-        let (one, last) = (number(bits, 1), number(bits, i64::from(bits) - 1));
+        let one = number(bits, 1);
+        let last = number(bits, i64::from(bits) - 1);
         let count = match bits.is_power_of_two() {
             true => self.arithmetic(B::And, bits, count, &last),
             false => self.arithmetic(B::URem, bits, count, &number(bits, bits.into())),
@@ -168,7 +173,8 @@ impl Lowering<'_> {
         let ((kept, towards), (other, away)) =
             if is_left { ((high, B::Shl), (low, B::LShr)) } else { ((low, B::LShr), (high, B::Shl)) };
         // Two steps, so that a count of zero never shifts by the whole width.
-        let (kept, carried) = (self.arithmetic(towards, bits, kept, &count), self.arithmetic(away, bits, other, &one));
+        let kept = self.arithmetic(towards, bits, kept, &count);
+        let carried = self.arithmetic(away, bits, other, &one);
         let carried = self.arithmetic(away, bits, &carried, &rest);
         self.arithmetic(B::Or, bits, &kept, &carried)
     }

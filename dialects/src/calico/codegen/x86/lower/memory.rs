@@ -5,7 +5,7 @@ use irloom::{Block, Op, Type};
 use super::super::encoder::{Alu, Scale, Shift, Size};
 use super::super::machine::{Addr, Base, Inst, Val};
 use super::integers::exact_size;
-use super::{Lowered, Lowering, Parts};
+use super::lowering::{Lowered, Lowering, Parts};
 use crate::calico::codegen::program::{BlockRoutine, STACK_CHECK_FAILURE};
 use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, Ordering, StackProtector, Store, member_count};
 
@@ -59,7 +59,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn element_address(&mut self, gep: Gep) -> Lowered<Val> {
-        let (mut pointer, mut offset) = (self.scalar(gep.base.get(self.ir))?, gep.offset.get(self.ir));
+        let mut pointer = self.scalar(gep.base.get(self.ir))?;
+        let mut offset = gep.offset.get(self.ir);
         let mut pending = None;
         for (item, factor) in gep.terms(self.ir) {
             let index = self.scalar(item)?;
@@ -147,7 +148,8 @@ impl Lowering<'_> {
 
     #[inline]
     pub(super) fn load(&mut self, is_float: bool, size: Size, pointer: Val, offset: i64, is_volatile: bool) -> Val {
-        let (address, set_bits) = (self.address(pointer, offset), if is_float { 64 } else { size.bits() });
+        let address = self.address(pointer, offset);
+        let set_bits = if is_float { 64 } else { size.bits() };
         Val::Reg(self.result(is_float, set_bits, |dst| Inst::Load { dst, size, address, is_volatile }))
     }
 
@@ -202,7 +204,8 @@ impl Lowering<'_> {
 
     pub(super) fn store_op(&mut self, store: Store) -> Lowered {
         let value = store.value.get(self.ir);
-        let (parts, pointer) = (self.item(value)?, self.scalar(store.address.get(self.ir))?);
+        let parts = self.item(value)?;
+        let pointer = self.scalar(store.address.get(self.ir))?;
         self.store_value(value.ty(self.ir), pointer, &parts)?;
         if store.atomic.get(self.ir) == Some(Ordering::SeqCst) {
             self.push(Inst::Fence);
@@ -231,11 +234,15 @@ impl Lowering<'_> {
 
     pub(super) fn block_op(&mut self, op: Op, inst: calico::Inst) -> Lowered {
         let [destination, source, length] = [0, 1, 2].map(|index| self.scalar(op.operand(self.ir, index)));
-        let (destination, source, length) = (destination?, source?, length?);
+        let destination = destination?;
+        let source = source?;
+        let length = length?;
         match (inst, source, length) {
             (calico::Inst::MemSet(_), Val::Imm(byte), Val::Imm(length @ 0..=MAX_INLINE_BYTES)) => {
                 let word = Val::Imm(i64::from_le_bytes([byte as u8; 8]));
-                pieces(length as u32).for_each(|(offset, size)| self.store(size, destination, offset.into(), word));
+                for (offset, size) in pieces(length as u32) {
+                    self.store(size, destination, offset.into(), word);
+                }
             }
             (calico::Inst::MemSet(_), ..) => self.call_block_routine(BlockRoutine::Set, [destination, source, length]),
             _ => self.copy_bytes(destination, source, length, matches!(inst, calico::Inst::MemMove(_))),

@@ -7,35 +7,19 @@ mod control;
 mod floats;
 mod integers;
 mod intrinsics;
+mod lowering;
 mod memory;
 mod values;
 mod wide;
 
 use irloom::analysis::reverse_post_order;
-use irloom::{Block, Diagnostic, Ir, Item, Op, SideTable, Trait, Value};
-use smallvec::{SmallVec, smallvec};
+use irloom::{Block, Diagnostic, Ir, Item, Op, SideTable, Trait};
+use smallvec::smallvec;
 
-use super::machine::{self, BlockId, Function, Inst, Reg, Span, Val};
+use self::lowering::{Lowered, Lowering, OwnSignature, Parts};
+use super::machine::{Function, Inst, Val};
 use crate::calico::codegen::program::Symbols;
 use crate::calico::ir::{self as calico, BinaryKind, Func};
-
-type Parts = SmallVec<[Val; 2]>;
-type Lowered<T = ()> = Result<T, String>;
-
-struct Lowering<'a> {
-    ir: &'a Ir,
-    symbols: &'a Symbols,
-    /// Whether to look at the instruction behind an operand, for a better one.
-    selects: bool,
-    out: Function,
-    current: BlockId,
-    values: SideTable<Value, Span>,
-    parts: Vec<Val>,
-    /// For each register, the only instruction that writes it, and how many of its low bits can be set.
-    origins: Vec<(Option<u32>, u8)>,
-    blocks: SideTable<Block, control::BlockState>,
-    signature: calls::OwnSignature,
-}
 
 pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -> Result<Function, Diagnostic> {
     let mut lowering = Lowering {
@@ -48,7 +32,7 @@ pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -
         parts: Vec::with_capacity(128),
         origins: Vec::with_capacity(128),
         blocks: SideTable::new(),
-        signature: calls::OwnSignature::default(),
+        signature: OwnSignature::default(),
     };
     lowering.out.insts.reserve(128);
     let order = reverse_post_order(ir, function.body.region(ir));
@@ -88,11 +72,13 @@ impl Lowering<'_> {
             I::Alloca(alloca) => smallvec![self.alloca(alloca, is_entry)?],
             I::Call(call) => return self.call_op(call),
             I::ICmp(compare) => {
-                let (lhs, rhs) = (self.item(op.operand(ir, 0))?, self.item(op.operand(ir, 1))?);
+                let lhs = self.item(op.operand(ir, 0))?;
+                let rhs = self.item(op.operand(ir, 1))?;
                 smallvec![self.compare(compare.predicate.get(ir), self.width(op.operand(ir, 0)), &lhs, &rhs)]
             }
             I::FCmp(compare) => {
-                let (lhs, rhs) = (self.scalar(compare.lhs.get(ir))?, self.scalar(compare.rhs.get(ir))?);
+                let lhs = self.scalar(compare.lhs.get(ir))?;
+                let rhs = self.scalar(compare.rhs.get(ir))?;
                 smallvec![self.compare_floats(compare.predicate.get(ir), floats::size_of(compare.lhs.ty(ir)), lhs, rhs)]
             }
             I::FNeg(negate) => {
@@ -117,7 +103,8 @@ impl Lowering<'_> {
             }
             I::VaStart(start) => return self.start_variadic(start.list.get(ir)),
             I::VaCopy(copy) => {
-                let (destination, source) = (self.scalar(copy.destination.get(ir))?, self.scalar(copy.source.get(ir))?);
+                let destination = self.scalar(copy.destination.get(ir))?;
+                let source = self.scalar(copy.source.get(ir))?;
                 self.copy_bytes(destination, source, Val::Imm(24), false);
                 return Ok(());
             }
@@ -147,7 +134,8 @@ impl Lowering<'_> {
 
     fn binary_op(&mut self, kind: BinaryKind, lhs: Item, rhs: Item) -> Lowered<Parts> {
         let ty = lhs.ty(self.ir);
-        let (lhs, rhs) = (self.item(lhs)?, self.item(rhs)?);
+        let lhs = self.item(lhs)?;
+        let rhs = self.item(rhs)?;
         Ok(match ty.int_width() {
             Some(bits) => {
                 let rhs = match kind {
@@ -159,97 +147,5 @@ impl Lowering<'_> {
             }
             None => smallvec![self.float_arithmetic(kind, ty, lhs[0], rhs[0])?],
         })
-    }
-
-    fn define(&mut self, value: Value, parts: &[Val]) {
-        self.values[value] = Span::append(&mut self.parts, parts.iter().copied());
-    }
-
-    fn register(&mut self, is_float: bool) -> Reg {
-        self.out.is_float.push(is_float);
-        self.origins.push((None, 64));
-        self.origins.len() as Reg - 1
-    }
-
-    #[inline]
-    fn push(&mut self, inst: Inst) {
-        self.out.insts.push(inst);
-    }
-
-    #[inline]
-    fn result(&mut self, is_float: bool, set_bits: u32, inst: impl FnOnce(Reg) -> Inst) -> Reg {
-        let dst = self.origins.len() as Reg;
-        self.out.is_float.push(is_float);
-        self.origins.push((Some(self.out.insts.len() as u32), set_bits as u8));
-        self.push(inst(dst));
-        dst
-    }
-
-    /// Adds an instruction whose result is zero above its `set_bits` lowest bits.
-    #[inline]
-    fn int_result(&mut self, set_bits: u32, inst: impl FnOnce(Reg) -> Inst) -> Val {
-        Val::Reg(self.result(false, set_bits, inst))
-    }
-
-    fn float_result(&mut self, inst: impl FnOnce(Reg) -> Inst) -> Val {
-        Val::Reg(self.result(true, 64, inst))
-    }
-
-    /// The same bits in a register of the given class.
-    fn in_register(&mut self, is_float: bool, src: Val) -> Reg {
-        match src {
-            Val::Reg(register) if self.out.is_float[register as usize] == is_float => register,
-            _ => self.result(is_float, self.set_bits(src), |dst| Inst::Move { dst, src }),
-        }
-    }
-
-    /// The same bits as an operand of the given class.
-    fn in_class(&mut self, is_float: bool, src: Val) -> Val {
-        match src {
-            Val::Imm(_) => src,
-            Val::Addr(_) if is_float => {
-                let number = Val::Reg(self.in_register(false, src));
-                Val::Reg(self.in_register(true, number))
-            }
-            _ => Val::Reg(self.in_register(is_float, src)),
-        }
-    }
-
-    fn origin(&self, value: Val) -> Option<Inst> {
-        let Val::Reg(register) = value else { return None };
-        self.origins[register as usize].0.filter(|_| self.selects).map(|index| self.out.insts[index as usize])
-    }
-
-    fn set_bits(&self, value: Val) -> u32 {
-        match value {
-            Val::Reg(register) => self.origins[register as usize].1.into(),
-            Val::Imm(number) => 64 - number.leading_zeros(),
-            _ => 64,
-        }
-    }
-
-    fn new_block(&mut self) -> BlockId {
-        self.out.blocks.push(machine::Block::default());
-        self.out.blocks.len() as BlockId - 1
-    }
-
-    fn begin(&mut self, block: BlockId) {
-        self.current = block;
-        self.out.order.push(block);
-        self.out.blocks[block as usize].insts.start = self.out.insts.len() as u32;
-    }
-
-    fn end(&mut self, terminator: Inst, successors: &[BlockId]) {
-        self.push(terminator);
-        let block = &mut self.out.blocks[self.current as usize];
-        block.insts.end = self.out.insts.len() as u32;
-        block.successors = SmallVec::from_slice(successors);
-    }
-
-    fn copy_all(&mut self, copies: impl IntoIterator<Item = (Reg, Val)>) {
-        let span = Span::append(&mut self.out.copies, copies);
-        if !span.range().is_empty() {
-            self.push(Inst::Copies(span));
-        }
     }
 }

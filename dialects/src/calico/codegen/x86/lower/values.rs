@@ -5,7 +5,8 @@ use smallvec::{SmallVec, smallvec};
 
 use super::super::encoder::{Alu, Shift, Size};
 use super::super::machine::{Addr, Base, Val};
-use super::{Lowered, Lowering, Parts, floats};
+use super::floats;
+use super::lowering::{Lowered, Lowering, Parts};
 use crate::calico::ir::{
     Address, CastKind, Constant, ExtractValue, Float2, InsertValue, Layout, Select, Struct, field_layouts,
     member_count, member_type,
@@ -153,7 +154,8 @@ impl Lowering<'_> {
     pub(super) fn select_op(&mut self, select: Select) -> Lowered<Parts> {
         let ir = self.ir;
         let condition = self.scalar(select.condition.get(ir))?;
-        let (if_true, if_false) = (self.item(select.if_true.get(ir))?, self.item(select.if_false.get(ir))?);
+        let if_true = self.item(select.if_true.get(ir))?;
+        let if_false = self.item(select.if_false.get(ir))?;
         let classes = self.classes(select.result.ty(ir))?;
         Ok((0..classes.len())
             .map(|index| {
@@ -165,7 +167,8 @@ impl Lowering<'_> {
 
     fn member_parts(&self, ty: Type, index: u64) -> Lowered<std::ops::Range<usize>> {
         let member = member_type(self.ir, ty, index).ok_or("there is no such member")?;
-        let (count, mut start) = (self.classes(member)?.len(), 0);
+        let count = self.classes(member)?.len();
+        let mut start = 0;
         match ty.get::<Struct>(self.ir) {
             Some(record) => {
                 for &field in &record.fields[..index as usize] {
@@ -178,7 +181,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn extract(&mut self, extract: ExtractValue) -> Lowered<Parts> {
-        let (ty, index) = (extract.aggregate.ty(self.ir), extract.index.get(self.ir));
+        let ty = extract.aggregate.ty(self.ir);
+        let index = extract.index.get(self.ir);
         let whole = self.item(extract.aggregate.get(self.ir))?;
         if !ty.is::<Float2>(self.ir) {
             return Ok(Parts::from_slice(&whole[self.member_parts(ty, index)?]));
@@ -189,13 +193,16 @@ impl Lowering<'_> {
     }
 
     pub(super) fn insert(&mut self, insert: InsertValue) -> Lowered<Parts> {
-        let (ty, index) = (insert.aggregate.ty(self.ir), insert.index.get(self.ir));
-        let (mut whole, member) = (self.item(insert.aggregate.get(self.ir))?, self.item(insert.member.get(self.ir))?);
+        let ty = insert.aggregate.ty(self.ir);
+        let index = insert.index.get(self.ir);
+        let mut whole = self.item(insert.aggregate.get(self.ir))?;
+        let member = self.item(insert.member.get(self.ir))?;
         if !ty.is::<Float2>(self.ir) {
             whole[self.member_parts(ty, index)?].copy_from_slice(&member);
             return Ok(whole);
         }
-        let (lanes, lane) = (self.in_class(false, whole[0]), self.in_class(false, member[0]));
+        let lanes = self.in_class(false, whole[0]);
+        let lane = self.in_class(false, member[0]);
         let lane = self.zero_extend(32, lane);
         let lane = self.shift(Shift::Shl, Size::Qword, lane, Val::Imm(32 * index as i64));
         let kept = self.alu(Alu::And, Size::Qword, lanes, Val::Imm(!(0xffff_ffff << (32 * index))));
@@ -205,7 +212,9 @@ impl Lowering<'_> {
 
     pub(super) fn cast(&mut self, kind: CastKind, input: Item, to: Type) -> Lowered<Parts> {
         let from = input.ty(self.ir);
-        let (parts, before, after) = (self.item(input)?, self.width(input), to.int_width().unwrap_or(64));
+        let parts = self.item(input)?;
+        let before = self.width(input);
+        let after = to.int_width().unwrap_or(64);
         Ok(match kind {
             CastKind::Trunc | CastKind::ZExt | CastKind::PtrToInt | CastKind::IntToPtr => {
                 self.resize(false, before, after, &parts)

@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::super::encoder::{Alu, Shift, Size};
 use super::super::machine::{Inst, Reg, Val};
 use super::integers::{low_mask, working_size};
-use super::{Lowering, Parts};
+use super::lowering::{Lowering, Parts};
 use crate::calico::ir::{BinaryKind, IntPredicate};
 
 const Q: Size = Size::Qword;
@@ -29,7 +29,8 @@ impl Lowering<'_> {
         if to <= from {
             return Parts::from_slice(&value[..count]);
         }
-        let (mut words, last) = (Parts::from_slice(value), value.len() - 1);
+        let mut words = Parts::from_slice(value);
+        let last = value.len() - 1;
         words[last] = self.extend(is_signed, from - 64 * last as u32, working_size(to), value[last]);
         if count > words.len() {
             let fill = if is_signed { self.shift(Shift::Sar, Q, words[last], Val::Imm(63)) } else { Val::Imm(0) };
@@ -97,8 +98,10 @@ impl Lowering<'_> {
                 if kind == BinaryKind::UDiv { quotient } else { remainder }
             }
             _ => {
-                let (left_sign, right_sign) = (self.is_negative(bits, lhs), self.is_negative(bits, rhs));
-                let (lhs, rhs) = (self.negate_if(left_sign, bits, lhs), self.negate_if(right_sign, bits, rhs));
+                let left_sign = self.is_negative(bits, lhs);
+                let right_sign = self.is_negative(bits, rhs);
+                let lhs = self.negate_if(left_sign, bits, lhs);
+                let rhs = self.negate_if(right_sign, bits, rhs);
                 let (quotient, remainder) = self.divide_words(bits, &lhs, &rhs);
                 if kind == BinaryKind::SRem {
                     return self.negate_if(left_sign, bits, &remainder);
@@ -121,7 +124,8 @@ impl Lowering<'_> {
 
     fn carry_chain(&mut self, op: Alu, lhs: &[Val], rhs: &[Val]) -> Parts {
         let wrapped = if op == Alu::Add { IntPredicate::Ult } else { IntPredicate::Ugt };
-        let (mut words, mut carry) = (Parts::new(), Val::Imm(0));
+        let mut words = Parts::new();
+        let mut carry = Val::Imm(0);
         for (&left, &right) in lhs.iter().zip(rhs) {
             let partial = self.alu(op, Q, left, right);
             let word = self.alu(op, Q, partial, carry);
@@ -152,7 +156,8 @@ impl Lowering<'_> {
 
     /// A variable count moves whole words by selects, and then the bits within them.
     pub(super) fn shift_words(&mut self, op: Shift, value: &[Val], count: Val) -> Parts {
-        let (mut words, length) = (Parts::from_slice(value), value.len());
+        let mut words = Parts::from_slice(value);
+        let length = value.len();
         let fill = if op == Shift::Sar { self.shift(op, Q, value[length - 1], Val::Imm(63)) } else { Val::Imm(0) };
         let (towards, away) = if op == Shift::Shl { (Shift::Shl, Shift::Shr) } else { (Shift::Shr, Shift::Shl) };
         // From here on, bits move towards index 0.
@@ -205,14 +210,16 @@ impl Lowering<'_> {
         (1..=top).fold(low, |lower, index| {
             let (predicate, bits) = if index == top { (predicate, top_bits) } else { (unsigned, 64) };
             let (left, right) = (&lhs[index..=index], &rhs[index..=index]);
-            let (own, is_tied) = (self.compare(predicate, bits, left, right), self.compare(Eq, bits, left, right));
+            let own = self.compare(predicate, bits, left, right);
+            let is_tied = self.compare(Eq, bits, left, right);
             self.choose(is_tied, lower, own)
         })
     }
 
     /// Unsigned. A divisor of one word, zero included, uses the hardware; any other takes a bit at a time.
     fn divide_words(&mut self, bits: u32, lhs: &[Val], rhs: &[Val]) -> (Parts, Parts) {
-        let (lhs, rhs) = (self.fill_words(false, bits, lhs), self.fill_words(false, bits, rhs));
+        let lhs = self.fill_words(false, bits, lhs);
+        let rhs = self.fill_words(false, bits, rhs);
         let (length, whole) = (lhs.len(), bits.next_multiple_of(64));
         let [short, long, step, again, done] = [(); 5].map(|()| self.new_block());
         // The quotient takes the dividend's place in the low half, and the remainder grows in the high half.
@@ -223,14 +230,16 @@ impl Lowering<'_> {
         self.end(Inst::Branch(is_short), &[short, long]);
 
         self.begin(short);
-        let (mut results, mut high) = (number(2 * whole, 0), None);
+        let mut results = number(2 * whole, 0);
+        let mut high = None;
         for index in (0..length).rev() {
             let (lhs, rhs) = (lhs[index], rhs[0]);
             let divide =
                 |is_remainder| move |dst| Inst::Divide { size: Q, is_remainder, dst, high, is_signed: false, lhs, rhs };
             results[index] = self.int_result(64, divide(false));
             let remainder = self.result(false, 64, divide(true));
-            (results[length], high) = (Val::Reg(remainder), Some(remainder));
+            results[length] = Val::Reg(remainder);
+            high = Some(remainder);
         }
         self.copy_all(state.iter().copied().zip(results));
         self.end(Inst::Jump, &[done]);
