@@ -51,6 +51,18 @@ impl CodeBlock {
         Some(self.info.split_once(",file=")?.1)
     }
 
+    /// For a block marked `from=PATH` or `from=PATH:ANCHOR`, the text that it must hold: that file, relative to the
+    /// page, or its lines between `ANCHOR: NAME` and `ANCHOR_END: NAME`.
+    pub fn original(&self, page: &Path) -> Option<String> {
+        let (_, target) = self.info.split_once(",from=")?;
+        let Some((path, anchor)) = target.split_once(':') else { return Some(read(&page.with_file_name(target))) };
+        let text = read(&page.with_file_name(path));
+        let (start, end) = (format!("ANCHOR: {anchor}\n"), format!("ANCHOR_END: {anchor}\n"));
+        assert!(text.contains(&start) && text.contains(&end), "{path} lacks the anchor `{anchor}`");
+        let lines = text.split_inclusive('\n').skip_while(|line| !line.ends_with(&start));
+        Some(lines.take_while(|line| !line.ends_with(&end)).filter(|line| !line.contains("ANCHOR")).collect())
+    }
+
     /// The files that it shows, relative to its page.
     pub fn includes(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let targets = self.text.lines().filter_map(|line| line.strip_prefix("{{#include ")?.strip_suffix("}}"));

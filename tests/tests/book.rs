@@ -54,7 +54,7 @@ fn code_is_included_from_files_that_are_tested_and_ir_is_valid() {
             let mut text = if block.includes().next().is_none() { block.text.clone() } else { String::new() };
             let language = block.info.split(',').next().unwrap();
             irloom::ensure!(
-                text.is_empty() || !["rust", "c", "python", ""].contains(&language),
+                text.is_empty() || block.original(page).is_some() || !["rust", "c", "python", ""].contains(&language),
                 "nothing tests this:\n{text}"
             );
             for (file, anchor) in block.includes() {
@@ -67,6 +67,23 @@ fn code_is_included_from_files_that_are_tested_and_ir_is_valid() {
             if language == "mlir" {
                 Ir::parse(&context, &text).map_err(|faults| faults.render(&context))?;
             }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_block_that_is_copied_from_a_file_is_current() {
+    check_all(&[pages(), vec![root().join("README.md")]].concat(), |page| {
+        for block in CodeBlock::all(page) {
+            let Some(original) = block.original(page).filter(|original| *original != block.text) else { continue };
+            let info = &block.info;
+            irloom::ensure!(
+                std::env::var_os("IRLOOM_UPDATE").is_some(),
+                "`{info}` is stale; IRLOOM_UPDATE=1 copies it again"
+            );
+            let fenced = |text: &str| format!("```{info}\n{text}```");
+            std::fs::write(page, read(page).replace(&fenced(&block.text), &fenced(&original))).unwrap();
         }
         Ok(())
     });

@@ -78,3 +78,16 @@ fn a_program_that_calls_exit_does_not_end_the_steps_after_it() {
         assert!(status == Some(7) && printed.contains("calico.func @main"), "{step}: {errors}");
     }
 }
+
+#[test]
+fn a_program_that_would_mix_two_allocators_is_refused() {
+    let program =
+        "declare ptr @strdup(ptr)\ndefine void @free(ptr %p) {\nret void\n}\ndefine void @main() {\nret void\n}";
+    for step in ["--jit", "--interpret"] {
+        let (status, _, errors) = crate::routes::opt(&format!("--from-llvm - {step}"), program);
+        assert!(
+            status == Some(1) && errors.contains("`strdup` cannot be made to use this `@free`"),
+            "{step}: {errors}"
+        );
+    }
+}

@@ -135,6 +135,7 @@ fn an_output_may_replace_only_an_input_of_its_own_format() {
     desk.sh("vn graph story.md -o story.md").fails(2, "is a script");
     desk.sh("vn build story.md -o story.md").fails(2, "is a script");
     assert!(desk.snapshot() == before);
+    desk.sh("ir-opt a.ir -o bare.ir && mv bare.ir a.ir").ok();
     desk.sh("ir-opt link.ir --mem2reg -o link.ir --json-export /dev/null --dot /dev/null").ok();
     desk.sh("ir-opt --json-import a.json --mem2reg --json-export a.json").ok();
     assert!(

@@ -20,6 +20,15 @@ fn each_has_a_version_examples_and_completions() {
 }
 
 #[test]
+fn a_file_is_not_rewritten_in_place_at_the_cost_of_its_comments() {
+    let desk = Desk::new();
+    let text = "comment \"http://kept\"\n// mine\n";
+    desk.write("a.ir", text).sh("ir-opt a.ir -o a.ir").fails(2, "`//` comments, the first on line 2");
+    assert_eq!(desk.read("a.ir"), text);
+    desk.sh("ir-opt a.ir -o b.ir && ir-opt b.ir -o b.ir").ok();
+}
+
+#[test]
 fn a_dialect_is_loaded_documented_and_written_out() {
     let desk = Desk::new();
     desk.sh("cp \"$BOOK/src/framework/samples/\"* .").ok();

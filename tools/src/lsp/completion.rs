@@ -1,8 +1,8 @@
 //! What may be typed next. The word being typed is seldom a lexeme yet, so its start is found in the text.
 
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Kind, CompletionItemTextEdit, Documentation, TextEdit};
-use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::definition::{FieldDef, ParamDef, ValueKind};
+use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Dialect, Registry};
 
 use super::document::Cursor;

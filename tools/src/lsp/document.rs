@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{Location, Position, TextEdit};
-use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::io::Input;
+use irloom::syntax::outline::{LexemeKind, Outline};
 use irloom::{Diagnostics, Registry};
 
 use super::text::{Encoding, Text, with_plain_line_ends};

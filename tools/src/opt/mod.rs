@@ -3,6 +3,7 @@
 mod command_line;
 mod expectations;
 mod file_tests;
+mod in_place;
 mod outputs;
 mod reproducer;
 mod session;

@@ -9,7 +9,7 @@ use irloom::{Context, Diagnostic, Diagnostics, Dialect, Ir, did_you_mean};
 
 use super::command_line::Request;
 use super::view::{self, History};
-use super::{expectations, outputs, reproducer};
+use super::{expectations, in_place, outputs, reproducer};
 use crate::common::reading::SPLIT_MARKER;
 use crate::common::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
 use crate::common::{interrupt, progress};
@@ -81,6 +81,7 @@ impl Session<'_> {
             say(&pipeline.to_string());
         }
         outputs::check(self.context.registry(), self.request)?;
+        in_place::check_comments(&self.context, self.request)?;
         self.requested_dialect()?;
         let inputs = pipeline.steps().filter(|step| step.kind() == StepKind::Frontend).count();
         irloom::ensure!(inputs == 1 || !self.request.has("split-input-file"), "--split-input-file takes one input");

@@ -14,28 +14,41 @@ pub(super) mod program;
 mod regalloc;
 pub(super) mod x86;
 
-use irloom::pipeline::{Step, StepContext, StepOption};
-use irloom::{Diagnostics, Ir};
+use irloom::prelude::*;
 
 use self::program::Tier;
 use crate::calico::ir::Module;
 
+#[derive(StepOptions)]
+struct TierOptions {
+    /// `fast` to compile, or `optimized` to run
+    #[option(value = "TIER", default = Tier::Optimized)]
+    codegen: Tier,
+}
+
+#[derive(StepOptions)]
+struct EntryOptions {
+    /// The function to run
+    #[option(value = "NAME", default = "main".to_owned())]
+    entry: String,
+}
+
 fn write_object(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let object = object::of_verified(ir, step.option("codegen").unwrap_or_default())?;
+    let TierOptions { codegen } = step.options();
+    let object = object::of_verified(ir, codegen)?;
     Ok(irloom::io::write_output(step.argument(), |sink| sink.write_all(&object))?)
 }
 
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let entry = step.option("entry").unwrap_or_else(|| "main".to_owned());
-    let tier = step.option("codegen").unwrap_or_default();
-    step.set_exit_code(jit::run(ir, tier, &entry, &step.settings().program_arguments)?);
+    let EntryOptions { entry } = step.options();
+    let TierOptions { codegen } = step.options();
+    step.set_exit_code(jit::run(ir, codegen, &entry, &step.settings().program_arguments)?);
     Ok(())
 }
 
 pub(super) fn steps() -> Vec<Step> {
-    let codegen = StepOption::value::<Tier>("codegen", "TIER", "`fast` to compile, or `optimized` to run [default]");
-    let entry = StepOption::value::<String>("entry", "NAME", "The function to run [default: main]");
     let object = Step::backend("emit-obj", "Write an x86-64 ELF object", write_object).with_argument("FILE");
-    let jit = Step::backend("jit", "Compile to memory and run, with the arguments after `--`", run).with_option(entry);
-    [object, jit].map(|step| step.takes::<Module>().with_option(codegen.clone())).into()
+    let jit = Step::backend("jit", "Compile to memory and run, with the arguments after `--`", run)
+        .with_options::<EntryOptions>();
+    [object, jit].map(|step| step.takes::<Module>().with_options::<TierOptions>()).into()
 }

@@ -5,6 +5,10 @@
 use std::ffi::{CString, c_void};
 use std::sync::LazyLock;
 
+use irloom::prelude::*;
+
+use crate::calico::ir::{Func, Module};
+
 /// The address of a function or variable of this process, the C library or its mathematics library.
 pub(crate) fn find_symbol(name: &[u8]) -> Option<usize> {
     // SAFETY: the name is a C string, and the system's own library is harmless to load. It stays loaded.
@@ -44,6 +48,38 @@ impl Registration {
         };
         Some(Self { target, handler_count, owner_position })
     }
+}
+
+/// The library's functions that hand out memory for the caller to free.
+const ALLOCATING: [&str; 14] = [
+    "__asprintf_chk",
+    "__getdelim",
+    "asprintf",
+    "get_current_dir_name",
+    "getcwd",
+    "getdelim",
+    "getline",
+    "open_memstream",
+    "realpath",
+    "scandir",
+    "strdup",
+    "strndup",
+    "vasprintf",
+    "wcsdup",
+];
+
+/// A linker makes the C library use a program's own `malloc` and `free`. This process's library keeps to its own, so
+/// a program that would mix the two is refused.
+pub(crate) fn check_allocator(ir: &Ir, module: Module) -> Result<(), Diagnostic> {
+    let function = |name: &str| module.body.lookup(ir, ir.name(name))?.cast::<Func>(ir);
+    let is_replacement = |own: &Func| own.body.entry(ir).is_some() && !own.linkage.get(ir).is_local();
+    let Some(own) = ["malloc", "free", "realloc"].into_iter().filter_map(function).find(is_replacement) else {
+        return Ok(());
+    };
+    let is_declared = |name: &&str| function(name).is_some_and(|declared| declared.body.entry(ir).is_none());
+    let Some(user) = ALLOCATING.into_iter().find(is_declared) else { return Ok(()) };
+    let fault = format!("the C library's `{user}` cannot be made to use this `@{}`", own.name.get(ir).text(ir));
+    Err(Diagnostic::error(own.location(ir), fault).with_help("write an object with --emit-obj, and link it"))
 }
 
 pub(crate) fn flush_streams() {

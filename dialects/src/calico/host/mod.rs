@@ -4,6 +4,6 @@ mod library;
 mod pages;
 mod process;
 
-pub(crate) use library::{Registration, environment, find_symbol, flush_streams, set_errno};
+pub(crate) use library::{Registration, check_allocator, environment, find_symbol, flush_streams, set_errno};
 pub(crate) use pages::Pages;
 pub(crate) use process::{Ending, run_apart};

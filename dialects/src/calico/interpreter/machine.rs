@@ -211,6 +211,7 @@ impl<'i> Machine<'i> {
     pub(super) fn load_module(&mut self, dispatcher: usize) -> Run {
         let ir = self.ir;
         let module = self.module()?;
+        host::check_allocator(ir, module)?;
         for (op, name) in module.body.ops(ir).filter_map(|op| Some((op, op.symbol_name(ir)?))) {
             let function = op.cast::<Func>(ir);
             if let Some(global) = op.cast::<Global>(ir) {

@@ -31,7 +31,7 @@ pub(super) fn step() -> Step {
         },
     )
     .takes::<Module>()
-    .with_option(StepOption::value::<String>("entry", "NAME", "The function to run [default: main]"))
+    .with_options::<program::EntryOptions>()
     .with_option(StepOption::observer(
         "check-each",
         "Interpret the program after each pass, and name the first that changes what it does",

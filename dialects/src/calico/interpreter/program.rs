@@ -8,9 +8,16 @@ use super::foreign::{IS_INTERPRETING, dispatcher};
 use super::machine::{Machine, Stop};
 use super::report::{self, Outcome};
 
+#[derive(StepOptions)]
+pub(super) struct EntryOptions {
+    /// The function to run
+    #[option(value = "NAME", default = "main".to_owned())]
+    entry: String,
+}
+
 /// Interprets the entry function for at most `fuel` ops, in a process of its own which `prepare` sets up.
 pub(super) fn run(ir: &Ir, step: &StepContext<'_>, fuel: u64, prepare: impl FnOnce()) -> io::Result<Outcome> {
-    let entry = step.option("entry").unwrap_or_else(|| "main".to_owned());
+    let EntryOptions { entry } = step.options();
     report::run_apart(ir, || {
         prepare();
         IS_INTERPRETING.set(true);

@@ -256,7 +256,7 @@ pub(super) fn settle(ir: &mut Ir, op: Op) -> Option<()> {
         first
     } else {
         op.operand(ir, 0).as_constant()?;
-        op.successor(ir, ir.interface::<dyn ConditionalBranch>(op)?.taken(&Known::actual(ir, op))?)
+        op.successor(ir, ir.ask::<dyn ConditionalBranch, _>(op, |branch| branch.taken(&Known::actual(ir, op)))??)
     };
     replace_terminator(ir, op, |b| *Branch::build(b, target));
     Some(())

@@ -56,6 +56,9 @@ impl JitBuilder {
 
     fn compile_verified(&self, ir: &Ir) -> Result<Jit, Diagnostics> {
         system::check_platform()?;
+        if let Some(module) = ir.root().cast(ir) {
+            system::check_allocator(ir, module)?;
+        }
         let program = x86::compile(ir, self.tier, Destination::Memory)?;
         let (pages, addresses) = load::load(ir, &program, &self.addresses)?;
         let mut exports = HashMap::new();

@@ -21,6 +21,10 @@ impl Pages {
     }
 }
 
+pub(super) fn check_allocator(_: &irloom::Ir, _: crate::calico::ir::Module) -> Result<(), irloom::Diagnostic> {
+    Ok(())
+}
+
 pub(super) fn find_symbol(_: &[u8]) -> Option<usize> {
     None
 }
