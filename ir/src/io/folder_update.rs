@@ -4,11 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::scratch::{Scratch, make_folders, remove_if_empty};
+use super::naming::reason;
+use super::scratch::{Scratch, lock, make_folders, remove_if_empty};
 
 /// Changes to the files of a folder, for a backend that writes several. All of them happen, or none.
 ///
 /// Nothing changes until [`FolderUpdate::commit`], so a full disk or an interrupt leaves the folder as it was.
+/// Updates of one folder take turns, also between processes: the next starts once this one is committed or dropped.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -25,6 +27,7 @@ pub struct FolderUpdate {
     root: PathBuf,
     scratch: Scratch,
     changes: Vec<Change>,
+    _turn: Option<File>,
 }
 
 #[derive(Debug)]
@@ -40,7 +43,8 @@ impl FolderUpdate {
     /// Starts on the folder `root`, which is made if it is missing.
     pub fn new(root: impl AsRef<Path>) -> io::Result<Self> {
         let root = Path::new(".").join(root);
-        Ok(Self { scratch: Scratch::new(&root, true)?, root, changes: Vec::new() })
+        let scratch = Scratch::new(&root, true)?;
+        Ok(Self { scratch, _turn: lock(&root), root, changes: Vec::new() })
     }
 
     /// Gives a file this content. The path is relative, and one with `..` is refused.
@@ -72,7 +76,7 @@ impl FolderUpdate {
                     self.changes[..position].iter().rev().for_each(Change::undo);
                     remove_if_empty(&made);
                     let path = change.target.strip_prefix(&self.root).unwrap_or(&change.target);
-                    return Err(io::Error::new(fault.kind(), format!("{}: {}", path.display(), super::reason(&fault))));
+                    return Err(io::Error::new(fault.kind(), format!("{}: {}", path.display(), reason(&fault))));
                 }
             }
             Ok(())

@@ -3,7 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{is_standard, reason};
+use encoding_rs::{Encoding, UTF_8};
+
+use super::naming::{is_standard, reason};
 use crate::core::{Context, Diagnostic, Location, Source, limits};
 
 /// The content of an input file, and where it came from.
@@ -30,10 +32,8 @@ impl Input {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: impl AsRef<Path>) -> Result<Input, Diagnostic> {
         let path = path.as_ref();
-        let (name, bytes) = match is_standard(path) {
-            true => ("<stdin>".to_owned(), limits::read_all(io::stdin().lock(), 0)),
-            false => (path.display().to_string(), limits::read_file(path)),
-        };
+        let name = if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() };
+        let bytes = if is_standard(path) { limits::read_all(io::stdin().lock(), 0) } else { limits::read_file(path) };
         let bytes = bytes.map_err(|error| format!("cannot read `{name}`: {}", reason(&error)))?;
         Ok(Input { name, path: Some(path.to_owned()).filter(|path| !is_standard(path)), bytes })
     }
@@ -69,7 +69,7 @@ impl Input {
         &self.bytes
     }
 
-    /// Decodes UTF-8 or UTF-16, and lets diagnostics quote the text.
+    /// Decodes UTF-8, or UTF-16 with a byte-order mark, and lets diagnostics quote the text.
     pub fn into_text(self, context: &Context) -> Result<SourceText, Diagnostic> {
         let source = context.source(&self.name);
         let folder = self.folder().map(Path::to_owned);
@@ -92,7 +92,7 @@ impl Input {
                 let location = Location::span(context, source, line as u32, column as u32, 1);
                 Err(Diagnostic::error(
                     location,
-                    "this is not UTF-8 or UTF-16 text; the file is binary, or in another encoding",
+                    "this is not UTF-8, nor UTF-16 with a byte-order mark; the file is binary, or in another encoding",
                 ))
             }
         }
@@ -101,24 +101,16 @@ impl Input {
 
 /// The text; or else what can be shown of it, and the offset of the first fault.
 fn decode(mut bytes: Vec<u8>) -> Result<String, (String, usize)> {
-    let unit: Option<fn([u8; 2]) -> u16> = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, 1..=0x7F, 0, ..] => Some(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, 0, 1..=0x7F, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    };
-    if let Some(unit) = unit {
-        let units = bytes.chunks(2).map(|pair| pair.try_into().map_or(0xD800, unit));
-        let mut text = String::new();
-        for decoded in char::decode_utf16(units) {
-            match decoded {
-                Ok(character) => text.push(character),
-                Err(_) => return Err((text.clone(), text.len())),
+    match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == UTF_8 => drop(bytes.drain(..mark)),
+        Some((encoding, _)) => {
+            let (text, is_malformed) = encoding.decode_with_bom_removal(&bytes);
+            if is_malformed {
+                return Err((text.to_string(), text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0)));
             }
+            bytes = text.into_owned().into_bytes();
         }
-        bytes = text.into_bytes();
-    }
-    if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(.."\u{feff}".len());
+        None => {}
     }
     if memchr::memchr(b'\r', &bytes).is_some() {
         let mut follows_return = false;
@@ -127,6 +119,10 @@ fn decode(mut bytes: Vec<u8>) -> Result<String, (String, usize)> {
             *byte = if follows_return { b'\n' } else { *byte };
             !is_second_half
         });
+    }
+    // No text starts so, but UTF-16 without its mark does.
+    if let [0, 1..=0xff, ..] | [1..=0xff, 0, ..] = bytes[..] {
+        return Err((String::from_utf8_lossy(&bytes).into_owned(), 0));
     }
     String::from_utf8(bytes)
         .map_err(|error| (String::from_utf8_lossy(error.as_bytes()).into_owned(), error.utf8_error().valid_up_to()))

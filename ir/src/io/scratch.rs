@@ -1,8 +1,12 @@
-//! The temporary folders in which outputs are prepared. They are listed, so that an interrupt can remove them.
+//! The temporary folders in which outputs are prepared. They are listed, so that an interrupt can remove them,
+//! and locked, so that a later run can tell those that a killed one left.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
+
+const PREFIX: &str = ".irloom-scratch-";
 
 /// Each scratch folder, with the folders that were made to hold it.
 type Listed = Vec<(PathBuf, Vec<PathBuf>)>;
@@ -15,26 +19,44 @@ fn listed() -> MutexGuard<'static, Listed> {
 
 /// A folder beside an output, and so on its file system, that is removed when this is dropped.
 #[derive(Debug)]
-pub(super) struct Scratch(PathBuf);
+pub(super) struct Scratch {
+    path: PathBuf,
+    _lock: Option<File>,
+}
 
 impl Scratch {
     /// `makes_parent` has `parent` made if it is missing, and removed again if it stays empty.
     pub(super) fn new(parent: &Path, makes_parent: bool) -> io::Result<Scratch> {
         let (mut listed, mut made) = (listed(), Vec::new());
         let parent_made = if makes_parent { make_folders(parent, &mut made) } else { Ok(()) };
-        // This builder's errors name the temporary path, which would only confuse.
-        let path = parent_made.and_then(|()| {
+        match parent_made.and_then(|()| Self::make_in(parent)) {
+            Ok((path, lock)) => {
+                listed.push((path.clone(), made));
+                Ok(Scratch { path, _lock: lock })
+            }
+            Err(fault) => {
+                remove_if_empty(&made);
+                Err(fault)
+            }
+        }
+    }
+
+    fn make_in(parent: &Path) -> io::Result<(PathBuf, Option<File>)> {
+        remove_abandoned(parent);
+        loop {
+            // This builder's own errors would name the temporary path, which would only confuse.
             let mut builder = tempfile::Builder::new();
-            let made = builder.prefix(".irloom-").disable_cleanup(true).make_in(parent, |path| fs::create_dir(path))?;
-            Ok(made.path().to_owned())
-        });
-        let path = path.inspect_err(|_| remove_if_empty(&made))?;
-        listed.push((path.clone(), made));
-        Ok(Scratch(path))
+            let made = builder.prefix(PREFIX).disable_cleanup(true).make_in(parent, |path| fs::create_dir(path))?;
+            let lock = lock(made.path());
+            // Before it was locked, another run may have taken it for abandoned.
+            if made.path().exists() {
+                return Ok((made.path().to_owned(), lock));
+            }
+        }
     }
 
     pub(super) fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Runs `work`, which moves the outputs into place. An interrupt waits for its end.
@@ -46,7 +68,25 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        listed().extract_if(.., |(path, _)| *path == self.0).for_each(|(path, made)| remove(&path, &made));
+        listed().extract_if(.., |(path, _)| *path == self.path).for_each(|(path, made)| remove(&path, &made));
+    }
+}
+
+/// Waits for the lock on a folder, and holds it until the file is closed. Some systems have no such locks.
+pub(super) fn lock(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|file| file.lock().is_ok())
+}
+
+/// Removes the scratch folders whose processes are gone.
+fn remove_abandoned(parent: &Path) {
+    for entry in parent.read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
+            && entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && let Ok(folder) = File::open(entry.path())
+            && folder.try_lock().is_ok()
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 

@@ -120,9 +120,11 @@ fn xml_that_expands() {
     );
     let rows =
         "<table><table-row number-rows-repeated=\"4000000000\"><table-cell><p>ha</p></table-cell></table-row></table>";
-    for body in [&cells, rows, "<p><s c=\"4000000000\"/></p>"] {
-        assert_refused(read("odf", odt("", body, &[]), &[]), "limit of 256 MiB");
+    for body in [&cells, rows, "<p><s c=\"4000000000\"/></p>", "<p><s c=\"2000000\"/></p>"] {
+        assert_refused(read("odf", odt("", body, &[]), &[]), "limit of 16 MiB");
     }
+    assert_refused(read("odf", odt("", &"<p/>".repeat(4_000_001), &[]), &[]), "limit of 4,000,000 XML elements");
+    assert_refused(read("docx", docx(&"<p/>".repeat(1_000_001), &[]), &[]), "limit of 1,000,000 paragraphs");
 }
 
 /// `.ir`, JSON and LLVM IR in which each definition holds the one before it twice.
@@ -189,11 +191,14 @@ fn one_paragraph_of_very_many_runs() {
         format!("<w:r><w:rPr><w:b/></w:rPr><w:t>{text}</w:t></w:r><w:r><w:t>{text}</w:t></w:r>").repeat(COUNT)
     };
     let document = docx(
-        &format!("<w:p><w:r><w:t>Ann: </w:t></w:r>{}</w:p><w:p>{}</w:p>", runs("\"a\""), runs("很长很长很长很长。")),
+        &format!("<w:p><w:r><w:t>Ann: </w:t></w:r>{}</w:p><w:p>{}</w:p>", runs("\"a,\""), runs("很长很长很长很长。")),
         &[],
     );
     let game = read("docx", document, &PASSES).ok().stdout;
-    assert_eq!((game.matches("bold \"a\"").count(), game.matches("很长。").count()), (COUNT, 2 * COUNT));
+    assert_eq!((game.matches("bold \"a,\"").count(), game.matches("很长。").count()), (COUNT, 2 * COUNT));
+    for piece in ["[a\"", "[# a] b ", "(a) ", "“a,” he said, ", "a: "] {
+        read("txt", format!("Ann: {}", piece.repeat(COUNT)), &PASSES).ok();
+    }
     read("txt", format!("[Label: {}]", "\"x\"'a".repeat(COUNT)), &["--cmdsyntax"]).ok();
 }
 
@@ -212,7 +217,7 @@ fn joining_modules_whose_local_names_all_clash() {
 
 #[test]
 fn many_faults_on_one_long_line_are_each_quoted_briefly() {
-    let script = format!("{}\n", "[没有这个命令] ".repeat(2000));
+    let script = format!("{}\n", "[切换场境：海] ".repeat(2000));
     let run = read("txt", script, &["--cmdsyntax", "--vnparse", "--strict"]);
     assert!(run.status == 1 && run.stderr.len() < 2000 * 1500, "status {}: {:.600}", run.status, run.stderr);
 

@@ -55,8 +55,6 @@ fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("tabs", text.replace("    ", "\t").into()),
         ("UTF-16 from Notepad", utf16(u16::to_le_bytes, &format!("\u{feff}{windows}"))),
         ("UTF-16BE", utf16(u16::to_be_bytes, &marked)),
-        ("UTF-16LE without a mark", utf16(u16::to_le_bytes, text)),
-        ("UTF-16BE without a mark", utf16(u16::to_be_bytes, text)),
     ]
 }
 
@@ -106,6 +104,19 @@ fn ir_in_another_encoding_is_refused_with_the_cause_and_the_place() {
 }
 
 #[test]
+fn utf16_without_its_mark_is_refused_with_the_cause() {
+    let desk = Desk::new();
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        desk.write("a", "comment \"a\"\n".encode_utf16().flat_map(unit).collect::<Vec<u8>>());
+        for arguments in [&["a"][..], &["--from-llvm", "a"], &["--txt", "a"], &["--md", "a"]] {
+            let run = desk.opt(arguments);
+            assert!(run.status == 1 && run.stderr.contains("byte-order mark"), "{}", run.stderr);
+        }
+    }
+    assert!(desk.opt(&["--txt", "a", "--encoding", "utf-16be"]).ok().stdout.contains("comment"));
+}
+
+#[test]
 fn a_space_from_a_web_page_is_named() {
     let run = Desk::new().write("a", "comment \"\u{3000}\"\ncomment\u{a0}\"pasted\"").opt(&["a"]);
     assert!(run.status == 1 && run.stderr.contains("a:2:1") && run.stderr.contains("U+00A0"), "{}", run.stderr);
@@ -125,8 +136,8 @@ fn scripts_in_east_asian_encodings() {
     for extension in ["txt", "md"] {
         for (encoding, script) in scripts {
             let (_, clean) = Desk::new().build(extension, script);
-            let (run, game) = Desk::new().build(extension, encoding.encode(&script.replace('\n', "\r\n")).0);
-            assert!(game == clean && !run.codes().contains(&"input-encoding-guess"), "{encoding:?}: {game}");
+            let (_, game) = Desk::new().build(extension, encoding.encode(&script.replace('\n', "\r\n")).0);
+            assert!(game == clean, "{encoding:?}: {game}");
         }
     }
 }

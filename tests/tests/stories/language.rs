@@ -1,6 +1,6 @@
 //! What scripts mean, from their text to their Ren'Py statements.
 
-use crate::support::{Desk, bmp, odt, statements};
+use crate::support::{Desk, bmp, odt, statements, tell};
 
 const CAST: &str = "[DeclCharacter: Ann]
 * Sprite:
@@ -34,7 +34,6 @@ fn the_minimal_document() {
     let wanted = "define yh = Character(\"语涵\")
 
 label minimal:
-    preppipe_error_sayer_zh_cn \"发言者“语涵”没有声明，已按默认设置创建 (vncodegen-sayer-implicit-decl)\"
     yh \"这是最小样例。\"
     # 这确实是最小样例
     return
@@ -54,8 +53,8 @@ fn say_forms() {
         ("“Ann”你好", r#"Ann "你好""#),
         (r#""again""#, r#"Ann "again""#),
         (r#"Ann: "Yes," she said, "go.""#, r#"Ann "Yes, go.""#),
-        ("Ann: (sighs)", r#""Ann: (sighs)""#),
-        (r#"Ann: "open"#, r#""Ann: \"open""#),
+        ("Ann: (sighs)", r#"Ann "(sighs)""#),
+        (r#"Ann: "open"#, r#"Ann "\"open""#),
         (r#""Hello," she said"#, r#""\"Hello,\" she said""#),
         ("“快跑”她喊道。", r#""“快跑”她喊道。""#),
         ("At 10:30 it rang.", r#""At 10:30 it rang.""#),
@@ -68,7 +67,7 @@ fn say_forms() {
 }
 
 #[test]
-fn modes_and_aliases_end_with_their_option() {
+fn a_mode_ends_with_its_option_but_an_alias_still_serves() {
     check(
         "[InterleaveSayer: Bob, Ann]\n\"1\"\nBob: 2\n\"3\"\n[Select: m]\n* o\n    * [LongSpeech: Bob][DeclAlias: Z, target=Ann]\n    * Ann: 4\n\n\"5\"\n[CharacterEnter: Z]",
         r#"Bob "1"
@@ -82,7 +81,7 @@ fn modes_and_aliases_end_with_their_option() {
         jump .m_exit
         label .m_exit:
         Bob "5"
-        ! vncodegen-character-notfound
+        show Ann coat calm at screen2d_abs(760, 216,400,864) with dissolve
         return"#,
     );
 }
@@ -204,11 +203,11 @@ fn a_function_inside_an_option_takes_the_rest_of_it() {
 fn each_mistake_is_reported_at_its_place_and_the_story_goes_on() {
     let cases = [
         ("[Selct]", "vnparser-unrecognized-command"),
-        ("[Function: two words]", "vnparser-cmd-match-error"),
+        ("[DeclCharacter: two, names]", "vnparser-cmd-match-error"),
         ("[Label]", "vnparser-cmd-match-error"),
         ("[Label: nam=x]", "vnparser-cmd-match-error"),
         ("[Label: (x]", "vnparser-cmd-match-error"),
-        ("[Label: x]\n* unwanted", "vnparser-cmd-match-error"),
+        ("[ASM: \"pass\", backend=webgal]", "renpy-other-backend"),
         ("[Select: x]", "vnparser-cmd-match-error"),
         ("[DeclVariable: x]", "vnparser-unsupported-command"),
         ("[DeclCharacter: Ann]", "vnparse-nameclash-characterdecl"),
@@ -224,7 +223,7 @@ fn each_mistake_is_reported_at_its_place_and_the_story_goes_on() {
         ("[ExitLoop]", "vncodegen-break-without-loop"),
         ("[HideImage: map]", "vncodegen-active-asset-not-found"),
         ("[SwitchScene: x][SwitchScene: x]", "vncodegen-scene-notfound"),
-        ("[LongSpeech: Zed][DefaultSayMode]", "vncodegen-character-nameresolution-failed"),
+        ("[LongSpeech: Anne][DefaultSayMode]", "vncodegen-sayer-misspelt"),
         ("[SwitchCharacterState: narrator(glad)]", "vncodegen-sayexpr-narrator-expression"),
     ];
     let script: String = cases
@@ -237,16 +236,16 @@ fn each_mistake_is_reported_at_its_place_and_the_story_goes_on() {
 
 #[test]
 fn text_that_cannot_be_played_is_quoted_in_its_report() {
-    let (run, output) = Desk::new()
-        .build("txt", "early words\n[Function: f]\n[Return][Return]\nlate words\n[Label: lost]\n[Function: f]");
+    let (run, output) =
+        Desk::new().build("txt", "[Function: f]\n[Return][Return]\nlate words\n[Label: lost]\n[Function: f]");
     let codes = [
-        "functionlocal-command-in-globalscope",
-        "unhandled-node-in-terminated-block",
-        "dangling-block",
-        "nameclash-function",
+        "vncodegen-unhandled-node-in-terminated-block",
+        "vncodegen-dangling-block",
+        "vncodegen-nameclash-function",
+        "vncheck-unreachable",
     ];
-    assert_eq!(run.codes(), codes.map(|code| format!("vncodegen-{code}")));
-    assert!(output.contains("left out: early words") && output.contains("left out: late words"), "{output}");
+    assert_eq!(run.codes(), codes);
+    assert!(output.contains("left out: late words"), "{output}");
     let (_, output) = Desk::new().build("md", "[Selct]\n* Tea\n    * Ann: hot");
     assert!(output.contains("left out: Tea / Ann: hot"), "{output}");
 }
@@ -272,8 +271,8 @@ fn awkward_names_get_identifiers_of_their_own() {
 fn tables_code_and_comments() {
     check(
         "[ExpandTable: DeclAlias]\n\n| | target |\n|---|---|\n| the boss | Ann |\n\nthe boss: hi\n# A title\n[Comment: it's \"so\": yes]\n\
-         [ASM: backend=RenPy]\n```\n  if x:\n   pass\n  pass\n```\n[ASM: \"other\", backend=webgal]",
-        "Ann \"hi\"\n# A title\n# it's \"so\": yes\nif x:\npass\npass\nreturn",
+         [ASM: backend=RenPy]\n```\n  if x:\n   pass\n  pass\n```",
+        "Ann \"hi\"\n# it's \"so\": yes\nif x:\npass\npass\nreturn",
     );
     let (_, output) = Desk::new().build("md", "hi\n[ASM: backend=renpy]\n```\n  if x:\n   pass\n  pass\n```");
     assert!(output.contains("\n    if x:\n        pass\n    pass\n"), "{output}");
@@ -282,7 +281,7 @@ fn tables_code_and_comments() {
 #[test]
 fn long_lines_are_cut_at_sentences_but_not_at_abbreviations_or_numbers() {
     let desk = Desk::new();
-    desk.write("s.txt", "Well, Mr. Smith paid 3.50 for it. Then (a. b. c.) he left! Fine.");
+    desk.write("s.txt", "Well, Mr. Smith paid 3.50 for it. Then (a. b. c.) he left! Fine.\n1984. On Feb. 3 the U.S. Navy sailed down Ocean Blvd. West.");
     desk.vn(&[
         "build",
         "s.txt",
@@ -295,7 +294,17 @@ fn long_lines_are_cut_at_sentences_but_not_at_abbreviations_or_numbers() {
     ])
     .ok();
     let wanted = [r#""Well, Mr. Smith paid 3.50 for it.""#, r#""Then (a. b. c.) he left!""#, r#""Fine.""#];
-    assert_eq!(statements(&desk.read("game/s.rpy"))[1..4], wanted);
+    let lines = statements(&desk.read("game/s.rpy"));
+    assert_eq!(lines[1..4], wanted);
+    assert_eq!(lines[4], r#""1984. On Feb. 3 the U.S. Navy sailed down Ocean Blvd. West.""#);
+}
+
+#[test]
+fn a_line_too_long_for_any_dialogue_box_is_cut_even_inside_quotes() {
+    let speech = format!("He read: “{}”", "It goes on and on. ".repeat(300));
+    let lines = tell("txt", &speech).lines;
+    assert!(lines.iter().all(|line| line.len() < 1100) && lines.len() > 5);
+    assert_eq!(lines.concat().matches("It goes on and on.").count(), 300);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use irloom_tests::programs::{check_all, files};
+
 use crate::support::{Desk, bmp, odt, repository, run, wav};
 
 fn shared(path: &str) -> PathBuf {
@@ -18,7 +20,7 @@ fn play(desk: &Desk, choices: &[&str]) -> String {
 /// A small screen keeps drawing without a graphics card quick.
 fn build(script: &Path, options: &[&str]) -> Desk {
     let desk = Desk::new();
-    desk.vn(&[&["build", script.to_str().unwrap(), "-o", "game", "--vn-resolution", "640x360"], options].concat()).ok();
+    desk.vn(&[&["build", script.to_str().unwrap(), "-o", "game", "--vn-resolution", "320x180"], options].concat()).ok();
     desk
 }
 
@@ -49,6 +51,45 @@ fn each_case_gives_its_transcript() {
     }
 }
 
+/// Whether a play shows what a `.wants` file asks for. The folder's README explains its lines.
+fn meets(wants: &str, transcript: &str) -> Result<(), String> {
+    let untagged: String = transcript
+        .split('<')
+        .enumerate()
+        .map(|(index, piece)| if index == 0 { piece } else { piece.split_once('>').map_or(piece, |(_, rest)| rest) })
+        .collect();
+    irloom::ensure!(!untagged.contains(" (vn") && !untagged.contains(" (input-"), "it shows a report:\n{transcript}");
+    let mut lines = untagged.lines();
+    for want in wants.lines() {
+        let is_met = match want.split_at_checked(2).unwrap_or_default() {
+            ("! ", text) => !untagged.contains(text),
+            ("? ", text) => lines.any(|line| line.starts_with("? ") && line.contains(text)),
+            ("> ", _) => lines.any(|line| line == want),
+            ("* ", _) => lines.any(|line| line.starts_with(want)),
+            _ => {
+                let (speaker, text) = want.split_once('\t').ok_or(format!("`{want}` is no want"))?;
+                lines.any(|line| line.split_once('\t').is_some_and(|(own, said)| own == speaker && said.contains(text)))
+            }
+        };
+        irloom::ensure!(is_met, "`{want}` is not met by\n{transcript}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs Ren'Py and the shared cases"]
+fn each_piece_of_ordinary_writing_plays_as_it_wants() {
+    check_all(&files(&shared("writing"), "wants"), |wants| {
+        let script = ["md", "txt", "docx", "odt"]
+            .map(|extension| wants.with_extension(extension))
+            .into_iter()
+            .find(|file| file.exists());
+        let wants = std::fs::read_to_string(wants).unwrap();
+        let choices: Vec<&str> = wants.lines().filter_map(|line| line.strip_prefix("> ")).collect();
+        meets(&wants, &play(&build(&script.ok_or("it has no script")?, &["--strict"]), &choices))
+    });
+}
+
 /// The other formats of each story give the same script, as `reference.rs` shows.
 #[test]
 #[ignore = "needs Ren'Py and the shared reference scripts"]
@@ -73,7 +114,7 @@ fn the_reference_stories_play_down_every_branch() {
             let script = String::from_utf8(script).unwrap();
             let lines = script
                 .lines()
-                .filter(|line| line.starts_with("    ") && line.ends_with('"') && !line.contains(['{', '[']));
+                .filter(|line| line.starts_with("    ") && line.ends_with('"') && !line.contains(['{', '[', '\\']));
             for text in lines.map(|line| line.split_once('"').unwrap().1.trim_end_matches('"')) {
                 assert!(played.contains(text), "{story} never says {text}");
             }
@@ -94,6 +135,7 @@ fn typed_marks_awkward_names_and_every_kind_of_asset_play() {
 * SayAlternativeName:
     * ???
 [DeclCharacter: "B[o]b {x} 100% \\ 'q'"]
+[DeclCharacter: "[__d]"]
 [DeclCharacter: narrator]
 * Say:
     * ContentColor: green
@@ -105,11 +147,12 @@ fn typed_marks_awkward_names_and_every_kind_of_asset_play() {
 [SetBGM: tune]
 [CharacterEnter: return]
 return (小): a 100% {b} [x] "q" \\ it's   wide
-"???": %(who)s
+"???": %(who)s [__a] __b.__c
 [Label: return]
 "B[o]b {x} 100% \\ 'q'": hi
+"[__d]": ho
 [Label: config][Label: 1]
-[Select]
+[Select: 5% {a} שלום?]
 * 50% [a] {b} "c" \\ d
     * [SwitchScene: "no {where} [5%]"]
 
@@ -139,9 +182,11 @@ return (小): a 100% {b} [x] "q" \\ it's   wide
 return	a 100% {b} [x] "q" \ it's   wide
 * hide return_1_side
 * show return_1_side
-???	%(who)s
+???	%(who)s [__a] __b.__c
 * hide return_1_side
 B[o]b {x} 100% \ 'q'	hi
+[__d]	ho
+	5% {a} שלום?
 ? 0 50% [a] {b} "c" \ d
 > 0
 	the scene “no {where} [5%]” is not declared, and has no background (vncodegen-scene-notfound)

@@ -55,7 +55,7 @@ fn word_documents() {
         <w:style w:styleId="Loud"><w:basedOn w:val="Base"/></w:style>
         <w:style w:styleId="List1"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr><w:ind w:left="360"/></w:pPr></w:style>
         <w:style w:styleId="List2"><w:basedOn w:val="List1"/><w:pPr><w:ind w:left="720"/></w:pPr></w:style></w:styles>"#;
-    let wanted = "Ann \"new link\"\n\"{b}R&D{/b}\"\n\"joi{outlinecolor=#ffff00}ned{/outlinecolor}\"\nmenu:\n\"[[Yes]\":\njump .m_b0\n\
+    let wanted = "\"A title\"\nAnn \"new link\"\n\"{b}R&D{/b}\"\n\"joi{outlinecolor=#ffff00}ned{/outlinecolor}\"\n\"boxed\"\nmenu:\n\"[[Yes]\":\njump .m_b0\n\
                   label .m_b0:\n\"inside\"\njump .m_exit\nlabel .m_exit:\nreturn";
     assert_eq!(read("DOCX", docx(body, &[("word/styles.xml", styles)])), wanted);
 }

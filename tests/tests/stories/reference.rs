@@ -82,6 +82,53 @@ fn expected(story: &str, language: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// Where our rules differ from PrepPipe's: the rule, the story, a piece of each expected line that it changes, and the
+/// lines that we write in its place.
+const DIFFERENCES: [(&str, &str, &str, &[&str]); 10] = [
+    ("an undeclared speaker is nothing in the game", "zh1", "(vncodegen-sayer-implicit-decl)", &[]),
+    ("an undeclared speaker is nothing in the game", "zh1", "(vncodegen-character-nameresolution-failed)", &[]),
+    ("without a colon, undeclared text is no speaker", "zh1", "define srzjj", &[]),
+    (
+        "without a colon, undeclared text is no speaker",
+        "zh1",
+        "    srzjj",
+        &["    \"虽然<NO_CHECK>然后【<NO_CHECK>】\""],
+    ),
+    (
+        "words between quotes are narrated, unless they are a speech tag",
+        "zh1",
+        "发言3，",
+        &["    yh \"<NO_CHECK>3，\"", "    \"<NO_CHECK>\"", "    yh \"<NO_CHECK>\""],
+    ),
+    (
+        "words between quotes are narrated, unless they are a speech tag",
+        "zh1",
+        "发言8，",
+        &["    yh \"<NO_CHECK>8，\"", "    \"<NO_CHECK>\"", "    yh \"<NO_CHECK>\""],
+    ),
+    (
+        "a comment is a note, whatever it holds",
+        "zh4",
+        "(vncodegen-functionlocal-command-in-globalscope)",
+        &["# <NO_CHECK>【】<NO_CHECK>"],
+    ),
+    ("direction in parentheses is no fault", "demo", "(vncodegen-character-state-empty)", &[]),
+    ("`[# …]` is a note", "demo", "\"#注 (", &[]),
+    ("`[# …]` is a note", "demo", "\"#等", &[]),
+];
+
+fn with_our_rules(story: &str, expected: &str) -> String {
+    let mut lines: Vec<&str> = expected.lines().collect();
+    for (rule, _, pattern, ours) in DIFFERENCES.into_iter().filter(|difference| difference.1 == story) {
+        assert!(lines.iter().any(|line| line.contains(pattern)), "“{rule}” changes no line with {pattern}");
+        lines = lines
+            .into_iter()
+            .flat_map(|line| if line.contains(pattern) { ours.to_vec() } else { vec![line] })
+            .collect();
+    }
+    lines.join("\n")
+}
+
 fn matches(pattern: &str, line: &str) -> bool {
     let Some((first, rest)) = pattern.split_once("<NO_CHECK>") else { return pattern == line };
     let Some(line) = line.strip_prefix(first) else { return false };
@@ -97,7 +144,7 @@ fn every_reference_script_gives_its_expected_output() {
         let (flag, script, assets) = (reader(input), shared(&format!("zh/{input}")), shared("assets"));
         let options = [&flag, &script, "--searchpath", &assets, "--language", language];
         desk.opt(&[&options[..], &PASSES, &["--renpy-export", "game"]].concat()).ok();
-        let [wanted, got] = [expected(story, language), listing(&desk)].map(|text| {
+        let [wanted, got] = [with_our_rules(story, &expected(story, language)), listing(&desk)].map(|text| {
             let text = if story == "zh3" { without_placeholders(&text) } else { text };
             text.lines().map(without_wording).collect::<Vec<_>>()
         });
@@ -124,7 +171,7 @@ fn every_stage_of_the_reference_scripts_reads_back_to_the_same_game() {
     }
 }
 
-/// `book/src/stories/pipeline.md` says how this script is timed.
+/// `book/src/performance.md` says how this script is timed.
 #[test]
 #[ignore = "needs the shared script generator"]
 fn a_generated_script_builds_whole_and_without_a_report() {

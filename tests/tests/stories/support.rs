@@ -7,6 +7,8 @@ use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use irloom_tools::vn::{Outcome, Request, Task, build};
+
 pub const PASSES: [&str; 7] = [
     "--cmdsyntax",
     "--vnparse",
@@ -68,16 +70,19 @@ impl Desk {
         fs::read_to_string(self.path(name)).unwrap_or_else(|fault| panic!("{name}: {fault}"))
     }
 
-    fn program(&self, path: &str, arguments: &[&str]) -> Run {
-        run(Command::new(path).args(arguments).current_dir(self.0.path()).env("LC_ALL", "C"))
+    /// `vn`, to be started by the caller.
+    pub fn vn_command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_test-vn"));
+        command.args(arguments).current_dir(self.0.path()).env("LC_ALL", "C").env_remove("LANGUAGE");
+        command
     }
 
     pub fn vn(&self, arguments: &[&str]) -> Run {
-        self.program(env!("CARGO_BIN_EXE_test-vn"), arguments)
+        run(&mut self.vn_command(arguments))
     }
 
     pub fn opt(&self, arguments: &[&str]) -> Run {
-        self.program(env!("CARGO_BIN_EXE_test-opt"), arguments)
+        run(Command::new(env!("CARGO_BIN_EXE_test-opt")).args(arguments).current_dir(self.0.path()))
     }
 
     /// Builds one script called `story`, and gives the run and the text of its output file.
@@ -119,6 +124,60 @@ impl Desk {
                 fs::remove_dir_all(self.path("resumed")).unwrap();
             }
         }
+    }
+}
+
+/// A script as it was built: what it says, and its mistakes and notes.
+pub struct Told {
+    /// In the order of the game's script: `Name> text`, `> narration`, `? option`, and `! code` for a report.
+    pub lines: Vec<String>,
+    /// Each as `[Kind] text`.
+    pub notes: Vec<String>,
+    /// The text of each error or warning.
+    pub problems: Vec<String>,
+}
+
+/// Builds one script through the library.
+#[track_caller]
+pub fn tell(extension: &str, content: impl AsRef<[u8]>) -> Told {
+    tell_all(&Desk::new(), &[(&format!("story.{extension}"), content.as_ref())])
+}
+
+#[track_caller]
+pub fn tell_all(desk: &Desk, scripts: &[(&str, &[u8])]) -> Told {
+    scripts.iter().for_each(|(name, content)| _ = desk.write(name, content));
+    // A project with an interface of its own needs no font, and looking for one takes longer than all the rest.
+    desk.write("game/gui.rpy", "");
+    let paths = scripts.iter().map(|(name, _)| desk.path(name));
+    let report = build(
+        Request::new(irloom_dialects::registry(), Task::Build(desk.path("game")), paths).with_option("language", "en"),
+    );
+    assert_eq!(report.outcome, Outcome::Done, "{:?}", report.messages);
+    let text: String =
+        scripts.iter().map(|(name, _)| desk.read(&format!("game/{}.rpy", name.split('.').next().unwrap()))).collect();
+    let unquoted = |literal: &str| {
+        let inside = &literal[literal.find('"').unwrap() + 1..literal.rfind('"').unwrap()];
+        inside.replace("\\\\", "\0").replace('\\', "").replace('\0', "\\").replace("[[", "[")
+    };
+    let defined = text.lines().filter_map(|line| line.strip_prefix("define ")?.split_once(" = Character("));
+    let names: BTreeMap<&str, String> = defined
+        .filter(|(_, rest)| rest.starts_with('"'))
+        .map(|(variable, rest)| (variable, unquoted(rest.split(", wh").next().unwrap())))
+        .collect();
+    let line = |statement: String| match statement.split_once(' ') {
+        _ if statement.starts_with('!') => Some(statement),
+        _ if statement.starts_with('"') => {
+            Some(format!("{} {}", if statement.ends_with(':') { '?' } else { '>' }, unquoted(&statement)))
+        }
+        Some((variable, rest)) => Some(format!("{}> {}", names.get(variable)?, unquoted(rest))),
+        None => None,
+    };
+    let problems =
+        report.messages.iter().filter(|message| message.severity != irloom::Severity::Note && message.place.is_some());
+    Told {
+        lines: statements(&text).into_iter().filter_map(line).collect(),
+        notes: report.notes.iter().map(|note| format!("[{:?}] {}", note.kind, note.text)).collect(),
+        problems: problems.map(|message| message.text.clone()).collect(),
     }
 }
 

@@ -108,21 +108,56 @@ fn check_finds_each_kind_of_problem() {
     let wanted = [
         "vnparse-invalid-imageexpr",
         "vncheck-unused-asset",
-        "vncodegen-sayer-implicit-decl",
+        "vncodegen-sayer-misspelt",
         "vncodegen-label-notfound",
         "vncheck-endless-choice",
         "vncheck-unreachable",
         "vncheck-unused-asset",
     ];
     assert_eq!((run.status, run.codes()), (1, wanted.to_vec()));
-    for part in
-        ["did you mean “Anna”?", "s.md, line 16: [Select: forever", "“Anna sad”", "spare.wav", "Problems found: 5"]
-    {
+    for part in [
+        "did you mean “Anna”?",
+        "s.md, line 16, under “trap”: [Select: forever",
+        "“Anna sad”",
+        "spare.wav",
+        "Problems found: 5",
+    ] {
         assert!(run.stderr.contains(part), "{part} is not in {}", run.stderr);
     }
     let table: Vec<String> =
         run.stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(table, ["Character Lines Words", "Ana 1 4", "Anna 1 4", "(narrator) 1 3", "Total 3 11"]);
+}
+
+#[test]
+fn check_counts_the_notes_and_lists_them_with_their_places() {
+    let desk = Desk::new();
+    desk.write("s.md", "# The Pier\n\nTom: It ~~snowed~~rained. [# check]\n\n[ASM: \"x\", backend=webgal]");
+    let counted = desk.vn(&["check", "s.md"]);
+    assert!(counted.stderr.contains("does not see: 3; -v lists them") && !counted.stderr.contains("[struck]"));
+    assert_eq!(counted.codes(), ["vncodegen-sayer-implicit-decl", "renpy-other-backend"]);
+    let listed = desk.vn(&["check", "-v", "s.md"]).stderr;
+    for line in
+        ["s.md, line 1: [heading] The Pier\n", "s.md, line 3, under “The Pier”: [struck] snowed\n", "[comment] check\n"]
+    {
+        assert!(listed.contains(line), "{line} is not in {listed}");
+    }
+}
+
+#[test]
+fn an_undeclared_speaker_passes_strict_but_a_near_miss_does_not() {
+    let desk = Desk::new();
+    desk.write("tom.md", "[DeclCharacter: Mara]\nTom: Hi.").write("mraa.md", "[DeclCharacter: Mara]\nMraa: Hi.");
+    assert!(desk.vn(&["build", "tom.md", "-o", "game", "--strict"]).ok().stderr.starts_with("note: “Tom” speaks"));
+    assert!(!desk.read("game/tom.rpy").contains("error_sayer"));
+    assert_eq!(desk.vn(&["build", "mraa.md", "-o", "game", "--strict"]).status, 1);
+}
+
+#[test]
+fn messages_follow_the_system_language() {
+    let desk = Desk::new();
+    let run = crate::support::run(desk.vn_command(&["check", "gone.md"]).env("LC_ALL", "zh_TW.UTF-8"));
+    assert!(run.stderr.contains("找不到這個檔案"), "{}", run.stderr);
 }
 
 #[test]

@@ -119,6 +119,11 @@ fn an_interrupt_leaves_no_temporary_file() {
 fn an_output_may_replace_only_an_input_of_its_own_format() {
     let desk = desk();
     desk.sh("ln -s a.ir link.ir; ir-opt a.ir --to-llvm a.ll --json-export a.json; cp \"$BOOK/src/framework/samples/plane.ir\" .").ok();
+    desk.write("other.MD", "Three.")
+        .write("notes.txt", "Four.")
+        .write("room.png", "")
+        .sh("ln -s other.MD to-other")
+        .ok();
     let before = desk.snapshot();
     for line in [
         "ir-opt a.ir --json-export a.ir",
@@ -129,16 +134,45 @@ fn an_output_may_replace_only_an_input_of_its_own_format() {
         "ir-opt a.ir --load-dialect plane.ir -o plane.ir",
         "ir-opt a.ir --dialect-docs calico -o a.ir",
         "ir-opt a.ir --json-export new -o ./new",
+        // These are no inputs of the run, as after a slip with `*.md`.
+        "ir-opt --md story.md -o other.MD",
+        "ir-opt --txt story.md -o notes.txt",
+        "ir-opt a.ir -o a.ll",
+        "ir-opt a.ir --json-export plane.ir",
+        "ir-opt a.ir --dot to-other",
     ] {
         desk.sh(line).fails(2, "name another file");
     }
     desk.sh("vn graph story.md -o story.md").fails(2, "is a script");
+    desk.sh("vn graph -o other.MD story.md").fails(2, "is a script");
+    desk.sh("vn graph -o to-other story.md").fails(2, "is a script");
+    desk.sh("vn graph -o room.png story.md").fails(2, "is a picture");
     desk.sh("vn build story.md -o story.md").fails(2, "is a script");
     assert!(desk.snapshot() == before);
+    desk.sh("ir-opt a.ir --to-llvm a.ll -o notes.txt; ir-opt --dialect-docs calico -o other.MD").ok();
     desk.sh("ir-opt a.ir -o bare.ir && mv bare.ir a.ir").ok();
     desk.sh("ir-opt link.ir --mem2reg -o link.ir --json-export /dev/null --dot /dev/null").ok();
     desk.sh("ir-opt --json-import a.json --mem2reg --json-export a.json").ok();
     assert!(
         desk.path("link.ir").is_symlink() && desk.read("a.ir").contains("phi") && desk.read("a.json").contains("phi")
     );
+}
+
+#[test]
+fn a_stream_that_is_open_is_written_on_from_where_it_is() {
+    let desk = desk();
+    for (output, redirect) in [("/dev/stdout", ">"), ("/dev/stderr", "2>"), ("/dev/fd/3", "3>")] {
+        desk.write("log.md", "before\n").sh(&format!("ir-opt a.ir -o {output} {redirect}> log.md")).ok();
+        assert!(desk.read("log.md").starts_with("before\n") && desk.read("log.md").contains("calico.func"), "{output}");
+    }
+    desk.sh("{ echo before; vn graph story.md -o /dev/stdout; echo after; } > log").ok();
+    assert!(desk.read("log").starts_with("before\n<svg") && desk.read("log").ends_with("after\n"));
+}
+
+#[test]
+fn a_dangling_link_is_followed_and_kept() {
+    let desk = desk();
+    desk.sh("ln -s new.ir out/link; ir-opt a.ir -o out/link").ok();
+    assert!(desk.path("out/link").is_symlink() && desk.read("out/new.ir").contains("calico.func"));
+    desk.sh("ln -s round round; ir-opt a.ir -o round").fails(1, "circle");
 }

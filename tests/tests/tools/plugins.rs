@@ -82,7 +82,7 @@ fn locations_and_assets_survive_the_trip() {
             "comment \"\" attributes {x = [asset<\"a.png\">, asset<\"b.png\", \"AAEC\">]}",
         );
         let script = format!(
-            "[DeclScene: {folder}]\n* Background: a.png\n\n[SwitchScene: {folder}]\n\nAnn: **{folder}**\n\n[Nonsense]\n"
+            "[DeclScene: {folder}]\n* Background: a.png\n\n[SwitchScene: {folder}]\n\nAnn: **{folder}**\n\n[NoSuchCommand]\n"
         );
         desk.write(&format!("{folder}/{folder}.md"), script);
     }

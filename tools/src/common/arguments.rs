@@ -76,6 +76,15 @@ pub(crate) fn is_same_file(first: &Path, second: &Path) -> bool {
     resolve(first).is_some_and(|first| Some(first) == resolve(second))
 }
 
+/// The extension, in lower case, of the file that an output to this path would replace. A link counts as what it
+/// leads to.
+pub(crate) fn replaced_extension(output: &Path) -> Option<String> {
+    // A stream that the caller has opened is written on, not replaced.
+    let is_stream = output.starts_with("/dev") && !output.starts_with("/dev/shm") || output.starts_with("/proc");
+    let file = output.canonicalize().ok().filter(|file| file.is_file() && !is_stream)?;
+    Some(file.extension()?.to_str()?.to_ascii_lowercase())
+}
+
 /// A command with `--help`, `--version` and `--completions`.
 pub(crate) fn program(name: &'static str, about: &'static str, examples: &'static str) -> Command {
     let completions = flag("completions", "Print a script that completes this program's flags in a shell")

@@ -6,10 +6,30 @@ use irloom::pipeline::StepKind;
 use irloom::{Diagnostic, Registry};
 
 use super::command_line::Request;
-use crate::common::arguments::is_same_file;
+use crate::common::arguments::{is_same_file, replaced_extension};
 
 /// A file may be rewritten in place only in its own format: by this frontend, and then by this output.
 const IN_PLACE: [(&str, &str); 2] = [("ir", "output"), ("json-import", "json-export")];
+
+/// A kind of file that `ir-opt` reads.
+struct Kind {
+    reader: &'static str,
+    /// The output that writes it too.
+    writer: Option<&'static str>,
+    extensions: &'static [&'static str],
+    /// People keep all sorts of output under this extension, so it is spared only by a run that reads one.
+    is_loose: bool,
+}
+
+const KINDS: [Kind; 7] = [
+    Kind { reader: "ir", writer: Some("output"), extensions: &["ir", "mlir"], is_loose: false },
+    Kind { reader: "json-import", writer: Some("json-export"), extensions: &["json"], is_loose: true },
+    Kind { reader: "from-llvm", writer: Some("to-llvm"), extensions: &["ll"], is_loose: false },
+    Kind { reader: "docx", writer: None, extensions: &["docx", "docm", "doc", "wps"], is_loose: false },
+    Kind { reader: "odf", writer: None, extensions: &["odt"], is_loose: false },
+    Kind { reader: "md", writer: Some("dialect-docs"), extensions: &["md", "markdown"], is_loose: false },
+    Kind { reader: "txt", writer: None, extensions: &["txt", "text"], is_loose: true },
+];
 
 /// A step's name, whether it writes, and its file.
 type FileUse<'r> = (&'r str, bool, &'r Path);
@@ -39,6 +59,16 @@ pub(super) fn check(registry: &Registry, request: &Request) -> Result<(), Diagno
                 IN_PLACE.contains(&(earlier, writer)) && !prints_dialect,
                 "`--{writer}` would replace {what} `{}`; name another file",
                 path.display()
+            );
+        }
+        let format = if request.documented_dialect.is_some() { "dialect-docs" } else { writer };
+        let Some(extension) = replaced_extension(path) else { continue };
+        let is_read = |kind: &Kind| uses.iter().any(|&(step, writes, _)| !writes && step == kind.reader);
+        let is_spared = |kind: &&Kind| kind.writer != Some(format) && (!kind.is_loose || is_read(kind));
+        if let Some(kind) = KINDS.iter().filter(is_spared).find(|kind| kind.extensions.contains(&extension.as_str())) {
+            let (path, reader) = (path.display(), kind.reader);
+            return Err(
+                format!("`--{writer}` would replace `{path}`, an input for `--{reader}`; name another file").into()
             );
         }
     }

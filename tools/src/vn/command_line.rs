@@ -1,8 +1,6 @@
 //! The command line of `vn`. Its options are those of the steps that it runs.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -10,27 +8,20 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use irloom::Registry;
 use irloom::pipeline::{Step, StepKind, StepOption};
 
-use super::stages::{self, Extra};
+use super::request::{Extra, Request, Task};
+use super::stages;
 use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
 use crate::common::plugins::Plugins;
 
 const EXAMPLES: &str = "Examples:
   vn build story.docx -o mygame/game --searchpath art
-  vn check chapter*.md
+  vn check -v chapter*.md
   vn graph story.docx -o branches.html";
 
-pub(super) enum Task {
-    Build(PathBuf),
-    Check,
-    Graph(PathBuf),
-}
-
-pub(super) struct Request {
-    pub(super) task: Task,
-    pub(super) scripts: Vec<PathBuf>,
-    pub(super) search_paths: Vec<PathBuf>,
-    pub(super) options: BTreeMap<String, String>,
-    pub(super) extras: Vec<Extra>,
+/// What the command line says.
+pub(super) struct Given {
+    pub(super) request: Request,
+    pub(super) lists_notes: bool,
 }
 
 fn plugin_steps<'r>(registry: &'r Registry, plugins: &Plugins) -> Vec<&'r Step> {
@@ -98,7 +89,7 @@ fn extras(steps: &[&Step], given: &ArgMatches) -> Vec<Extra> {
     extras.into_iter().map(|(_, extra)| extra).collect()
 }
 
-pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Request, ExitCode> {
+pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Given, ExitCode> {
     let output = |name, help| paths("output", name, help).short('o').action(ArgAction::Set);
     let subcommand = |name, about| subcommand(registry, plugins, name, about);
     let build = subcommand("build", "Make a Ren'Py game");
@@ -109,7 +100,7 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         .arg_required_else_help(true)
         .args_conflicts_with_subcommands(true)
         .subcommand(build.arg(output("DIR", "The game folder of a Ren'Py project").required(true)))
-        .subcommand(check)
+        .subcommand(check.arg(flag("verbose", "List the notes: all the text that the player will not see").short('v')))
         .subcommand(graph.arg(output("FILE", "An .html or .svg file; - is standard output").default_value("-")));
     let matches = arguments::parse(command.clone(), arguments)?;
     let Some((name, given)) = matches.subcommand() else {
@@ -117,7 +108,8 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
     };
     let extra = plugin_steps(registry, plugins);
     let options = options(registry, name).into_iter().chain(extra.iter().flat_map(|step| step.options()));
-    Ok(Request {
+    let request = Request {
+        registry: registry.clone(),
         task: match name {
             "build" => Task::Build(paths_given(given, "output").remove(0)),
             "graph" => Task::Graph(paths_given(given, "output").remove(0)),
@@ -127,5 +119,7 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         search_paths: paths_given(given, "searchpath"),
         options: options.filter_map(|option| option_value(given, option)).collect(),
         extras: extras(&extra, given),
-    })
+        shows_progress: true,
+    };
+    Ok(Given { request, lists_notes: name == "check" && given.get_flag("verbose") })
 }

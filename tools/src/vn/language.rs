@@ -9,9 +9,7 @@ const TRADITIONAL: &str = "這個們來說時會為對過還沒麼樣發見話�
 const SAMPLED_PARAGRAPHS: usize = 500;
 
 pub(super) fn of_system() -> Option<Language> {
-    let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok().filter(|set| !set.is_empty()))?;
+    let locale = sys_locale::get_locale()?;
     let is_traditional = ["TW", "HK", "MO", "Hant"].iter().any(|region| locale.contains(region));
     locale.starts_with("zh").then_some(if is_traditional {
         Language::TraditionalChinese

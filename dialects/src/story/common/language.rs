@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use irloom::Severity;
 use irloom::builtin::Error;
-use irloom::pipeline::StepOption;
 use irloom::prelude::*;
 
 /// The language of messages. Commands are understood in all three, whichever is chosen.
@@ -24,8 +23,7 @@ pub enum Language {
 impl Language {
     pub(crate) const ALL: [Language; 3] = [Self::English, Self::SimplifiedChinese, Self::TraditionalChinese];
 
-    /// The one of three translations, in the order of the variants, that is in this language. Not part of the API.
-    #[doc(hidden)]
+    /// The one of three translations, in the order of the variants, that is in this language.
     pub fn pick<T>(self, [english, simplified, traditional]: [T; 3]) -> T {
         match self {
             Self::English => english,
@@ -35,7 +33,7 @@ impl Language {
     }
 
     pub(crate) fn of(step: &StepContext<'_>) -> Self {
-        step.option("language").unwrap_or_default()
+        step.options::<Reporting>().language.unwrap_or_default()
     }
 
     /// Picks a translation, and puts the arguments in place of `{0}`, `{1}` and so on.
@@ -53,12 +51,16 @@ impl Language {
     pub(crate) fn suggestion<'a>(self, word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
         // Without a bound, a script with many names and many mistakes would take quadratic time.
         const MOST_CANDIDATES: usize = 500;
-        let templates = ["; did you mean “{0}”?", "；您是想写“{0}”吗？", "；您是想寫「{0}」嗎？"];
         let candidates: Vec<&str> = candidates.into_iter().take(MOST_CANDIDATES).filter(|&name| name != word).collect();
         let in_other_case = candidates.iter().copied().find(|name| name.eq_ignore_ascii_case(word));
         let near =
             in_other_case.or_else(|| irloom::did_you_mean(word, candidates).filter(|_| word.chars().count() > 1));
-        near.map(|near| self.format(templates, &[&near])).unwrap_or_default()
+        near.map(|near| self.did_you_mean(near)).unwrap_or_default()
+    }
+
+    /// A sentence to append that suggests this word.
+    pub(crate) fn did_you_mean(self, near: &str) -> String {
+        self.format(["; did you mean “{0}”?", "；您是想写“{0}”吗？", "；您是想寫「{0}」嗎？"], &[&near])
     }
 }
 
@@ -113,7 +115,7 @@ impl Mistake {
     /// Leaves an error op at the builder's place, and has it printed. The work goes on.
     pub(crate) fn record(&self, builder: &mut Builder<'_>, step: &StepContext<'_>) {
         Error::builder(builder, self.code).message(self.text.as_str()).build();
-        let is_strict = step.flag("strict");
+        let is_strict = is_strict(step);
         step.report(self.diagnostic(if is_strict { Severity::Error } else { Severity::Warning }, builder.location()));
         if is_strict {
             step.set_exit_code(1);
@@ -121,12 +123,20 @@ impl Mistake {
     }
 }
 
+#[derive(StepOptions)]
+struct Reporting {
+    /// The language of messages: en, zh_cn or zh_hk
+    #[option(value = "LANGUAGE")]
+    language: Option<Language>,
+    /// Exit with 1 if the script has a mistake
+    strict: bool,
+}
+
 /// Gives a step `--language` and `--strict`.
 pub(crate) fn reporting(step: Step) -> Step {
-    step.with_option(StepOption::value::<Language>(
-        "language",
-        "LANGUAGE",
-        "The language of messages: en, zh_cn or zh_hk",
-    ))
-    .with_option(StepOption::flag("strict", "Exit with 1 if the script has a mistake"))
+    step.with_options::<Reporting>()
+}
+
+pub(crate) fn is_strict(step: &StepContext<'_>) -> bool {
+    step.options::<Reporting>().strict
 }

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use irloom::Ir;
 
+/// The file that marks a folder as an exported game.
+pub(crate) const EXPORT_MANIFEST: &str = ".irloom-export";
+
 /// Whether a path stays inside the folder that it is joined to, on any system.
 pub(crate) fn stays_inside(path: &str) -> bool {
     let is_plain = |part: &str| !part.trim_matches(['.', ' ']).is_empty();

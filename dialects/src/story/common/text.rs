@@ -79,9 +79,24 @@ pub(crate) fn trim(text: &str) -> &str {
     text.trim_matches(is_space)
 }
 
-/// A name as it is compared: trimmed, with every kind of space made a plain one.
+/// A name trimmed, with one plain space for each run of any kind of space.
 pub(crate) fn clean_name(text: &str) -> String {
-    trim(text).replace(is_space, " ")
+    text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// Where `part`, which was cut from `whole`, lies in it.
+pub(crate) fn range_in(whole: &str, part: &str) -> std::ops::Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The text with each character replaced, in the same styles.
+pub(crate) fn map_characters(text: &Text, replace: impl Fn(char) -> Option<char>) -> Text {
+    let mut mapped = Text::new();
+    for span in text.spans() {
+        mapped.push(&span.text.chars().filter_map(&replace).collect::<String>(), span.style);
+    }
+    mapped
 }
 
 /// The first words of a paragraph, by which a writer can find it.

@@ -1,5 +1,6 @@
 //! `--cmdsyntax`: paragraphs that are nothing but `[…]` groups become commands.
 
+use irloom::Style;
 use irloom::limits::NESTING;
 use irloom::prelude::*;
 use pest::Parser;
@@ -8,6 +9,7 @@ use pest::iterators::{Pair, Pairs};
 use super::messages::TOO_DEEP;
 use super::ops::{Argument, Attachment, Command, Documents, Paragraph, Row};
 use crate::story::common::language::{Language, reporting};
+use crate::story::common::prose::COLONS;
 use crate::story::common::text::{MEDIA_MARK, SharedText, is_space};
 
 mod grammar {
@@ -34,7 +36,12 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
         if !matches!(text.characters().find(|&c| !is_space(c)), Some('[' | '【')) {
             continue;
         }
+        let is_styled = text.spans().iter().any(|span| span.style != Style::PLAIN);
         let text = text.plain();
+        // This may be a remark in brackets, and a command would not keep its look.
+        if (is_styled || paragraph.centred.get(ir) || paragraph.quoted.get(ir)) && !text.contains(COLONS) {
+            continue;
+        }
         let Ok(groups) = Grammar::parse(Rule::paragraph, &text) else { continue };
         let media: Vec<Asset> = paragraph.media.iter(ir).collect();
         let (mut media, mut last) = (media.as_slice(), None);
@@ -69,7 +76,13 @@ fn attach(ir: &mut Ir, command: Command, paragraph: Paragraph) {
     }
 }
 
-fn without_ends(text: &str) -> &str {
+/// The group in brackets that the text starts with, if its quotes pair up.
+#[cfg(feature = "vnast")]
+pub(crate) fn first_group(text: &str) -> Option<&str> {
+    Some(Grammar::parse(Rule::first_group, text).ok()?.next()?.as_str())
+}
+
+pub(crate) fn without_ends(text: &str) -> &str {
     let mut characters = text.chars();
     characters.next();
     characters.next_back();
@@ -101,7 +114,10 @@ fn nests_too_deep(text: &str) -> bool {
 
 /// Reads a list of arguments. `media` are the pictures and sounds that are marked in the text.
 pub(crate) fn parse_arguments(text: &str, media: &[Asset]) -> Option<Vec<Argument>> {
-    let pairs = (!nests_too_deep(text)).then(|| Grammar::parse(Rule::argument_list, text).ok())??;
+    if nests_too_deep(text) {
+        return None;
+    }
+    let pairs = Grammar::parse(Rule::argument_list, text).ok()?;
     let places: Vec<usize> = text.match_indices(MEDIA_MARK).map(|(place, _)| place).collect();
     Some(arguments(pairs, &|place| media.get(places.binary_search(&place).ok()?).copied()))
 }

@@ -1,4 +1,8 @@
-use crate::story::common::language::messages;
+use std::path::Path;
+
+use irloom::{Asset, Context};
+
+use crate::story::common::language::{Language, Mistake, messages};
 
 messages! {
     OLD_WORD_FILE "input-old-format"
@@ -21,14 +25,17 @@ messages! {
         "a symbol from the font {0} is left out, since only that font can draw it; type it as an ordinary character"
         "已略去 {0} 字体中的一个符号，因为只有该字体能显示它；请改用普通字符输入"
         "已略去 {0} 字型中的一個符號，因為只有該字型能顯示它；請改用普通字元輸入";
+    EMBEDDED_OBJECT "input-object"
+        "a chart or another embedded object is left out; paste it as a picture"
+        "已略去一个图表或其他内嵌对象；请把它粘贴为图片" "已略去一個圖表或其他內嵌物件；請把它貼上為圖片";
     LOCK_FILE "input-lock-file"
         "{0} is the lock file that Word keeps beside an open document; name the document itself, without “~$”"
         "{0} 是 Word 为已打开的文档生成的锁定文件；请指定文档本身（名字不带“~$”）"
         "{0} 是 Word 為已打開的文件產生的鎖定檔；請指定文件本身（名字不帶「~$」）";
     TOO_LARGE "input-limit"
         "{0} unpacks to more than the limit of {1}; split it, or keep its pictures in separate files"
-        "{0} 解压后超过了 {1} 的上限；请拆分文档，或把图片放在单独的文件里"
-        "{0} 解壓後超過了 {1} 的上限；請拆分文件，或把圖片放在單獨的檔案裡";
+        "{0} 解压后超过了上限（{1}）；请拆分文档，或把图片放在单独的文件里"
+        "{0} 解壓後超過了上限（{1}）；請拆分文件，或把圖片放在單獨的檔案裡";
     TOO_DEEP "input-limit"
         "{0} nests deeper than the limit of {1} levels"
         "{0} 的嵌套超过了 {1} 层的上限"
@@ -38,9 +45,9 @@ messages! {
         "{0} 不是文本文件；请改回它真正的扩展名（如 .docx），或另存为纯文本"
         "{0} 不是文字檔；請改回它真正的副檔名（如 .docx），或另存為純文字";
     ZERO_BYTE "input-not-text"
-        "{0} has a NUL character at line {1}, so it is damaged or is not a text file; save it again as UTF-8 text"
-        "{0} 的第 {1} 行有 NUL 字符，文件已损坏或者不是文本文件；请重新保存为 UTF-8 文本"
-        "{0} 的第 {1} 行有 NUL 字元，檔案已損壞或者不是文字檔；請重新儲存為 UTF-8 文字";
+        "{0} has a NUL character at line {1}, so it is damaged, or is UTF-16 without a byte-order mark; save it again as UTF-8 text, or add --encoding utf-16le"
+        "{0} 的第 {1} 行有 NUL 字符，文件已损坏，或是不带字节顺序标记的 UTF-16；请重新保存为 UTF-8 文本，或加上 --encoding utf-16le"
+        "{0} 的第 {1} 行有 NUL 字元，檔案已損壞，或是不帶位元組順序標記的 UTF-16；請重新儲存為 UTF-8 文字，或加上 --encoding utf-16le";
     BAD_ENCODING "input-encoding"
         "{0} is not valid {1} at line {2}; save it as UTF-8, or name its encoding with --encoding"
         "{0} 的第 {2} 行不是有效的 {1}；请另存为 UTF-8，或用 --encoding 指定编码"
@@ -53,8 +60,21 @@ messages! {
         "the linked file “{0}” was not found beside the script or on a --searchpath"
         "在剧本所在的文件夹和 --searchpath 中都找不到链接的文件“{0}”"
         "在劇本所在的資料夾和 --searchpath 中都找不到連結的檔案「{0}」";
+    FILE_AMBIGUOUS "input-file-ambiguous"
+        "“{0}” could mean {1} or {2}; write more of its path, or its extension"
+        "“{0}”可能指 {1}，也可能指 {2}；请写出它所在的文件夹或扩展名" "「{0}」可能指 {1}，也可能指 {2}；請寫出它所在的資料夾或副檔名";
     FILE_OUTSIDE "input-file-outside"
         "“{0}” is refused, as it lies outside the script's folder and the search paths; move it, or allow its folder with --searchpath"
         "“{0}”不在剧本所在的文件夹和搜索路径之内，已拒绝读取；请移动它，或用 --searchpath 允许它所在的文件夹"
         "「{0}」不在劇本所在的資料夾和搜尋路徑之內，已拒絕讀取；請移動它，或用 --searchpath 允許它所在的資料夾";
+}
+
+/// The report of a name that fits the first two of these files equally well.
+pub(crate) fn ambiguity(named: &str, files: &[Asset], context: &Context, language: Language) -> Mistake {
+    let mut names = [0, 1].map(|index| files[index].name(context).to_owned());
+    // Below two search paths, the names may be the same.
+    if names[0] == names[1] {
+        names = [0, 1].map(|index| files[index].path(context).unwrap_or(Path::new("")).display().to_string());
+    }
+    FILE_AMBIGUOUS.with(language, &[&named, &names[0], &names[1]])
 }

@@ -17,8 +17,8 @@ pub fn dialect() -> Dialect {
     let dialect = irloom::dialect!(
         "input",
         "Documents as writers save them, and the commands in them.",
-        ops: [Documents, Document, Paragraph, Heading, List, ListItem, Table, Row, SpecialBlock, Command],
-        attributes: [Argument],
+        ops: [Documents, Document, Paragraph, Heading, List, ListItem, Table, Row, SpecialBlock, Note, Command],
+        attributes: [Argument, NoteKind],
     );
     read::steps().into_iter().chain([command_syntax::step()]).fold(dialect, Dialect::with_step)
 }

@@ -30,13 +30,17 @@ pub struct Document {
 /// Styled text, with pictures and sounds in it.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "input.paragraph", inside(Document, ListItem, Row), verify = Paragraph::check)]
-#[syntax("$text [with $media]")]
+#[syntax("$text [with $media] [$centred] [$quoted]")]
 #[non_exhaustive]
 pub struct Paragraph {
     /// U+FFFC marks the place of each picture or sound.
     pub text: Operand<Text>,
     /// The pictures and sounds, in order.
     pub media: Variadic<Asset>,
+    /// It is centred, or has the look of a caption.
+    pub centred: Flag,
+    /// It is part of a block quotation.
+    pub quoted: Flag,
 }
 
 /// A title that is no part of the running text.
@@ -62,9 +66,11 @@ pub struct List {
 /// One item of a list.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "input.item", inside(List), verify = |op, ir| holds_only::<Content>(op.body, ir))]
-#[syntax("$body")]
+#[syntax("[numbered $number] $body")]
 #[non_exhaustive]
 pub struct ListItem {
+    /// The number in front of it, as the editor shows it.
+    pub number: Attr<Option<String>>,
     /// Its paragraphs and its sub-list.
     pub body: Sequence,
 }
@@ -89,7 +95,7 @@ pub struct Row {
     pub cells: Sequence,
 }
 
-/// Plain lines set apart: centred or shaded paragraphs, or a code block.
+/// Plain lines set apart: shaded paragraphs, or code.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "input.block", inside(Document, ListItem, Command))]
 #[syntax("$lines")]
@@ -97,6 +103,51 @@ pub struct Row {
 pub struct SpecialBlock {
     /// The lines.
     pub lines: OneOrMore<String>,
+}
+
+/// Text that the writer marked as no part of the story. It may stand anywhere.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "input.note", is(Metadata))]
+#[syntax("$mark $text")]
+#[non_exhaustive]
+pub struct Note {
+    /// How it was marked.
+    pub mark: Attr<NoteKind>,
+    /// Its words.
+    pub text: Attr<String>,
+}
+
+/// The ways in which a writer marks a note.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[attribute(name = "input.note_kind")]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// A comment in the text.
+    Comment,
+    /// A comment in the margin.
+    Margin,
+    /// A heading.
+    Heading,
+    /// The document's title.
+    Title,
+    /// A table of contents, or an index.
+    Contents,
+    /// A page's header or footer.
+    Header,
+    /// A footnote or an endnote.
+    Footnote,
+    /// Struck text.
+    Struck,
+    /// Hidden text.
+    Hidden,
+    /// A tracked deletion.
+    Deleted,
+    /// What an empty field shows.
+    Placeholder,
+    /// Shaded paragraphs or a code block.
+    Block,
+    /// The name or description of a picture.
+    Caption,
 }
 
 /// A command in brackets, of any name.

@@ -2,6 +2,7 @@
 
 mod codegen;
 mod export;
+mod messages;
 mod names;
 mod ops;
 

@@ -37,7 +37,7 @@ pub struct Script {
     pub body: Sequence,
 }
 
-/// A picture or sound to copy. A picture is converted if its path ends in `.png` and it is none.
+/// A picture or sound to copy. A picture is converted if its path ends in `.png` and it is none, and a WAV file to 16 bits.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.copy", inside(Project))]
 #[syntax("$path = $source")]
@@ -241,9 +241,11 @@ pub struct Return {
 /// `menu:`.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.menu", inside(Label), verify = Menu::check)]
-#[syntax("$choices")]
+#[syntax("[asking $question] $choices")]
 #[non_exhaustive]
 pub struct Menu {
+    /// What the narrator says while the options are shown.
+    pub question: Attr<Option<String>>,
     /// Its options.
     pub choices: Sequence,
 }

@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use irloom::limits::FILE_SIZE;
-use irloom::{Asset, AuditError, Context};
+use irloom::{Asset, Context};
 
 use super::attributes::{LONGEST_SIDE, Picture};
 use super::messages::{AUDIO_MISSING, IMAGE_MISSING, MEDIA_TOO_LARGE, UNREADABLE_MEDIA};
-use crate::story::common::language::Language;
-use crate::story::common::language::Mistake;
-use crate::story::common::paths::stem_and_extension;
-use crate::story::input::messages::FILE_OUTSIDE;
+use super::wav;
+use crate::story::common::finder::Finder;
+use crate::story::common::language::{Language, Mistake};
+use crate::story::input::messages::{FILE_OUTSIDE, ambiguity};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum MediaKind {
@@ -26,7 +26,7 @@ pub(crate) fn sniff(bytes: &[u8]) -> Option<(MediaKind, &'static [&'static str])
     let sound: &[&str] = match bytes {
         [b'O', b'g', b'g', b'S', ..] => &["ogg", "opus", "oga"],
         [b'f', b'L', b'a', b'C', ..] => &["flac"],
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => &["wav"],
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] if wav::is_usable(bytes) => &["wav"],
         [b'I', b'D', b'3', ..] | [0xff, 0xe2 | 0xe3 | 0xf2..=0xf5 | 0xfa..=0xfd, ..] => &["mp3", "mp2"],
         _ => {
             let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled)?;
@@ -40,17 +40,15 @@ pub(crate) fn sniff(bytes: &[u8]) -> Option<(MediaKind, &'static [&'static str])
 pub(super) struct Library {
     context: Context,
     language: Language,
-    folder: Option<PathBuf>,
-    /// The names in each sub-folder, by stem.
-    listings: HashMap<String, Vec<(String, String)>>,
+    finder: Finder,
     kinds: HashMap<Asset, Option<MediaKind>>,
     pictures: HashMap<(Asset, bool), Option<Picture>>,
 }
 
 impl Library {
-    pub(super) fn new(context: &Context, language: Language, folder: Option<PathBuf>) -> Self {
-        let (listings, kinds, pictures) = Default::default();
-        Self { context: context.clone(), language, folder, listings, kinds, pictures }
+    pub(super) fn new(context: &Context, language: Language, folder: Option<&Path>) -> Self {
+        let finder = Finder::new(context, folder);
+        Self { context: context.clone(), language, finder, kinds: HashMap::new(), pictures: HashMap::new() }
     }
 
     pub(super) fn kind(&mut self, asset: Asset) -> Option<MediaKind> {
@@ -65,54 +63,29 @@ impl Library {
         }
     }
 
-    /// The file of this kind with this name, whose extension may be left out.
+    /// The file of this kind with this name, whose extension and folders may be left out.
     pub(super) fn find(&mut self, named: &str, kind: MediaKind) -> Result<Asset, Mistake> {
-        let named = named.replace('\\', "/");
-        let (subfolder, stem) = named.split_at(named.rfind('/').map_or(0, |slash| slash + 1));
-        let listing = self.listing(subfolder);
-        let same_stem = listing[listing.partition_point(|file| file.0.as_str() < stem)..].iter();
-        let same_stem = same_stem.take_while(|file| file.0 == stem).map(|file| format!("{subfolder}{}", file.1));
-        let candidates: Vec<String> = std::iter::once(named.clone()).chain(same_stem).collect();
-
-        let (roots, mut found, mut fault) = (self.context.auditor().folders(self.folder.as_deref()), Vec::new(), None);
-        for candidate in candidates {
-            match self.context.auditor().find(self.folder.as_deref(), &candidate) {
-                Ok(file) => {
-                    let rank = roots.iter().position(|root| root.join(&candidate).is_file());
-                    let asset = Asset::file(&self.context, file);
-                    match self.kind(asset) {
-                        Some(own) if own == kind => found.push((rank, asset)),
-                        None if could_be_media(&candidate) || candidate == named => {
-                            fault = Some(self.unreadable(asset))
-                        }
-                        _ => {}
-                    }
-                }
-                Err(AuditError::Outside(_)) => fault = Some(FILE_OUTSIDE.with(self.language, &[&named])),
-                Err(_) => {}
+        let (matches, mut unusable) = (self.finder.matches(named), None);
+        for mut group in matches.groups {
+            let is_meant =
+                |asset: &Asset| could_be_media(asset.name(&self.context)) || asset.name(&self.context) == named;
+            let meant: Vec<Asset> = group.iter().copied().filter(is_meant).collect();
+            unusable = unusable.or_else(|| meant.into_iter().find(|&asset| self.kind(asset).is_none()));
+            group.retain(|&asset| self.kind(asset) == Some(kind));
+            match group[..] {
+                [] => {}
+                [asset] => return Ok(asset),
+                _ => return Err(ambiguity(named, &group, &self.context, self.language)),
             }
         }
-        if let Some(&(_, asset)) = found.iter().min_by_key(|(rank, _)| *rank) {
-            return Ok(asset);
-        }
-        let language = self.language;
-        Err(fault.unwrap_or_else(|| {
-            let near = language.suggestion(stem, self.listing(subfolder).iter().map(|file| file.0.as_str()));
-            (if kind == MediaKind::Picture { IMAGE_MISSING } else { AUDIO_MISSING }).with(language, &[&named, &near])
-        }))
-    }
-
-    fn listing(&mut self, subfolder: &str) -> &[(String, String)] {
-        self.listings.entry(subfolder.to_owned()).or_insert_with(|| {
-            let roots = self.context.auditor().folders(self.folder.as_deref());
-            let folders = roots.iter().filter_map(|root| root.join(subfolder).canonicalize().ok());
-            let permitted = folders.filter(|folder| roots.iter().any(|root| folder.starts_with(root)));
-            let entries = permitted.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-            let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-            let mut listing: Vec<_> = names.map(|name| (stem_and_extension(&name).0.to_owned(), name)).collect();
-            listing.sort_unstable();
-            listing.dedup();
-            listing
+        Err(match unusable {
+            Some(asset) => self.unreadable(asset),
+            None if matches.leaves => FILE_OUTSIDE.with(self.language, &[&named]),
+            None => {
+                let near = self.language.suggestion(named, self.finder.stems(|path| could_be_media(path)));
+                let message = if kind == MediaKind::Picture { IMAGE_MISSING } else { AUDIO_MISSING };
+                message.with(self.language, &[&named, &near])
+            }
         })
     }
 

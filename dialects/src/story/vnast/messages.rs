@@ -11,18 +11,17 @@ messages! {
     MISSING_ARGUMENT "vnparser-cmd-match-error"
         "“{0}” needs a value for “{1}”" "“{0}”缺少参数“{1}”" "「{0}」缺少參數「{1}」";
     SURPLUS_ARGUMENT "vnparser-cmd-match-error"
-        "“{0}” has one value too many, “{1}”; put quotes around text with spaces, and name the other parameters"
-        "“{0}”多了一个值“{1}”；带空格的文字请加引号，其他参数请写明参数名"
-        "「{0}」多了一個值「{1}」；帶空格的文字請加引號，其他參數請寫明參數名";
+        "“{0}” has one value too many, “{1}”; only its first value may go without a name"
+        "“{0}”多了一个值“{1}”；只有第一个值可以不写参数名"
+        "「{0}」多了一個值「{1}」；只有第一個值可以不寫參數名";
     UNKNOWN_PARAMETER "vnparser-cmd-match-error"
         "“{0}” has no parameter “{1}”{2}" "“{0}”没有参数“{1}”{2}" "「{0}」沒有參數「{1}」{2}";
     BAD_VALUE "vnparser-cmd-match-error"
         "“{0}” cannot take “{1}” here{2}" "“{0}”在这里不能使用“{1}”{2}" "「{0}」在這裡不能使用「{1}」{2}";
     OUT_OF_RANGE "vnparser-cmd-match-error"
         "the numbers of “{0}” must keep to: {1}" "“{0}”的数值必须满足：{1}" "「{0}」的數值必須滿足：{1}";
-    UNWANTED_ATTACHMENT "vnparser-cmd-match-error"
-        "“{0}” cannot take the list, table or special block after it"
-        "“{0}”不能使用紧跟其后的列表、表格或特殊段" "「{0}」不能使用緊跟其後的列表、表格或特殊段";
+    UNCLOSED "vnparser-cmd-match-error"
+        "“{0}” has no closing bracket" "“{0}”缺少右方括号" "「{0}」缺少右方括號";
     NEEDS_LIST "vnparser-cmd-match-error"
         "“{0}” needs a list right after it" "“{0}”之后必须紧跟一个列表" "「{0}」之後必須緊跟一個列表";
     NEEDS_TABLE "vnparser-cmd-match-error"
@@ -31,6 +30,8 @@ messages! {
         "there is no setting “{0}” here{1}" "这里没有“{0}”这项设置{1}" "這裡沒有「{0}」這項設定{1}";
     REPEATED_SETTING "vnparse-repeated-setting"
         "“{0}” is given twice; the first stands" "“{0}”写了两次，以第一次为准" "「{0}」寫了兩次，以第一次為準";
+    UNUSED_SETTING "vnparse-unknown-setting"
+        "“{0}” has no effect here" "“{0}”在这里不起作用" "「{0}」在這裡不起作用";
     BAD_COLOR "vnparse-invalid-color"
         "“{0}” is no colour; write #rrggbb or a name such as red{1}"
         "“{0}”不是颜色；请写成 #rrggbb，或“红色”这样的名字{1}" "「{0}」不是顏色；請寫成 #rrggbb，或「紅色」這樣的名字{1}";

@@ -1,12 +1,14 @@
 //! A story as its script tells it: declarations, lines and stage directions, with names not yet resolved.
 
 pub(crate) mod attributes;
+pub(crate) mod likeness;
 pub(crate) mod media;
 pub(crate) mod messages;
 pub(crate) mod ops;
 pub(crate) mod parse;
 mod reference;
 pub(crate) mod vocabulary;
+pub(crate) mod wav;
 
 use irloom::Dialect;
 

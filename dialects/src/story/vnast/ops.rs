@@ -33,11 +33,15 @@ pub struct File {
 /// A passage that can be called or gone to.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnast.function", inside(File), verify = |op, ir| holds_only::<Statement>(op.body, ir))]
-#[syntax("$title $body")]
+#[syntax("$title [$chapter] [$opening] $body")]
 #[non_exhaustive]
 pub struct Function {
     /// Its name.
     pub title: Attr<String>,
+    /// It has a place in the order of the story: the chapter before it may run on into it, and it into the next.
+    pub chapter: Flag,
+    /// It is the text before a script's first chapter.
+    pub opening: Flag,
     /// What happens in it.
     pub body: Sequence,
 }
@@ -319,7 +323,7 @@ pub struct Jump {
 #[syntax("[named $title] [$loops] $choices")]
 #[non_exhaustive]
 pub struct Menu {
-    /// The menu's name.
+    /// The menu's name. One that ends in a question mark is shown.
     pub title: Attr<Option<String>>,
     /// An option ends by coming back to the menu.
     pub loops: Flag,

@@ -7,14 +7,13 @@ use crate::story::common::language::Language;
 
 /// Every command, call and setting with all of its spellings, as a Markdown page.
 ///
-/// Both kinds of Chinese give the page in simplified characters. Not part of the API.
-#[doc(hidden)]
+/// Both kinds of Chinese give the page in simplified characters.
 pub fn command_reference(language: Language) -> String {
     let side = usize::from(language != Language::English);
     let mut page = [
-        "# Command reference\n\nEvery spelling works in every script. `?` marks a parameter that may be left out, and `…` one that \
+        "# Command reference\n\nEvery spelling works in every script, in any letter case. `?` marks a parameter that may be left out, and `…` one that \
          takes several values. Only a command's first parameter may go without its name; in a placement all may.\n",
-        "# 命令参考\n\n每种写法在任何剧本中都可以使用。`?` 表示参数可以省略，`…` 表示可以给出多个值。\
+        "# 命令参考\n\n每种写法在任何剧本中都可以使用，不区分大小写。`?` 表示参数可以省略，`…` 表示可以给出多个值。\
          命令只有第一个参数可以不写参数名；位置表达式的所有参数都可以不写。\n",
     ][side]
         .to_owned();
@@ -58,7 +57,7 @@ fn section<K>(page: &mut String, title: [&str; 2], table: &[Signature<K>], side:
             Follows::Nothing => None,
             Follows::List => Some(["a list after it", "其后的列表"]),
             Follows::Table => Some(["a table after it", "其后的表格"]),
-            Follows::Block => Some(["a special block after it", "其后的特殊段"]),
+            Follows::Block => Some(["a code block or shaded paragraphs after it", "其后的代码块或带底色的段落"]),
         };
         let takes: Vec<String> = parameters.chain(follows.map(|text| text[side].to_owned())).collect();
         let _ = writeln!(

@@ -1,6 +1,7 @@
 //! Every word of the script language. Parsing, "did you mean" and the manual's reference all come from here.
 
 use crate::story::common::language::Language;
+use crate::story::common::names::CODE_COMMAND;
 
 /// One word in English, simplified and traditional Chinese, between slashes. Commas part its synonyms, and a
 /// language that is left out spells it like the one before.
@@ -12,13 +13,9 @@ impl Word {
         self.0.split(['/', ','])
     }
 
+    /// In any letter case.
     pub(crate) fn is(self, text: &str) -> bool {
-        self.spellings().any(|spelling| spelling == text)
-    }
-
-    /// [`Word::is`] for a value, which also goes by its capitals.
-    pub(crate) fn is_value(self, text: &str) -> bool {
-        self.spellings().any(|spelling| spelling == text || spelling.to_ascii_uppercase() == text)
+        self.spellings().any(|spelling| spelling.eq_ignore_ascii_case(text))
     }
 
     pub(crate) fn in_language(self, language: Language) -> &'static str {
@@ -65,7 +62,7 @@ macro_rules! signatures {
     (@follows) => { Follows::Nothing };
     (@follows $follows:ident) => { Follows::$follows };
     ($table:ident of $kinds:ident {$(
-        $kind:ident $name:literal ($($arity:ident $parameter:expr),*) $(then $follows:ident)? => $english:literal $chinese:literal;
+        $kind:ident $name:tt ($($arity:ident $parameter:expr),*) $(then $follows:ident)? => $english:literal $chinese:literal;
     )*}) => {
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum $kinds { $($kind),* }
@@ -121,23 +118,25 @@ signatures!(COMMANDS of Verb {
     TailCall "TailCall/转至函数,转至章节/轉至函數,轉至章節" (One NAME)
         => "Goes to a chapter for good." "转到该章节，不再回来。";
     Return "Return,FinishSection/章节结束,函数返回/章節結束,函數返回" ()
-        => "Leaves the chapter." "结束当前章节。";
+        => "Goes back to where the chapter was called, or else ends the game." "回到调用本章节的地方；没有被调用时，游戏结束。";
     Label "Label/标签/標簽,標籤" (One NAME)
         => "Names a place in this chapter." "给本章节中的位置起名。";
     Jump "Jump/转至标签/轉至標簽,轉至標籤" (One NAME)
         => "Goes to a label of this chapter." "转到本章节的标签。";
     Select "Select/选项/選項" (Optional NAME, Optional "finish_action/结束动作/結束動作") then List
-        => "A menu. After an option the story goes on (`continue`) or asks again (`loop`)." "选项。每项演完后 `继续` 往下，或 `循环` 再问。";
+        => "A menu. A name that ends in `?` is shown as the question. After an option the story goes on (`continue`) or asks again (`loop`)."
+           "选项。以问号结尾的名称会作为问题显示。每项演完后 `继续` 往下，或 `循环` 再问。";
     ExitLoop "ExitLoop/跳出循环/跳出循環" ()
         => "Goes past the end of the nearest looping menu." "跳到最近的循环选项之后。";
-    Code "ASM/内嵌汇编/內嵌匯編" (Optional "content/内容/內容", One BACKEND) then Block
-        => "Copies engine code to the output if the backend is `renpy`." "后端为 `renpy` 时，把引擎代码原样写入输出。";
+    Code CODE_COMMAND (Optional "content/内容/內容", One BACKEND) then Block
+        => "Copies Ren'Py code into the game. The backend must be `renpy`." "把 Ren'Py 代码写入游戏。后端必须是 `renpy`。";
     ExportTo "ExportToFile/导出到文件/導出到文件" (One "filepath/文件路径/文件路徑")
         => "Names this document's output file, without `.rpy`." "指定本文档的输出文件名，不带 `.rpy`。";
     ExpandTable "ExpandTable/表格展开/表格展開" (One "cmdname/命令名") then Table
         => "Runs a command once for each row. The first row names the parameters." "每行执行一次该命令。第一行是参数名。";
     Comment "Comment/注释,注/註釋,註" ()
-        => "Any text, which becomes a comment in the output." "任意文字，会成为输出中的注释。";
+        => "A note, which becomes a comment in the game's script. Without text, the list, table or block after it is the note."
+           "笔记，会成为游戏脚本中的注释。不写文字时，其后的列表、表格或成块的文字就是笔记。";
     DeclVariable "DeclVariable/声明变量/聲明變量" () => "Not supported." "暂不支持。";
     Switch "Switch/分支" () => "Not supported." "暂不支持。";
     SpecialEffect "SpecialEffect/特效" () => "Not supported." "暂不支持。";
@@ -186,7 +185,6 @@ signatures!(SETTINGS of Setting {
 });
 
 pub(crate) const COORDINATE: Word = Word("Coordinate/坐标/坐標");
-#[cfg(feature = "vnmodel")]
 pub(crate) const NARRATOR: Word = Word("narrator/旁白");
 /// The default, and then the other value.
 pub(crate) const SCENE_KINDS: [Word; 2] = [Word("normal/正常"), Word("cg/CG")];

@@ -7,8 +7,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::map::{Passage, StoryMap};
 use super::ops::{Label, Menu, Say, Story};
-use crate::story::common::language::Language;
-use crate::story::common::language::reporting;
+use crate::story::common::language::{Language, reporting};
 
 const BOX: (usize, usize) = (230, 68);
 const PITCH: (usize, usize) = (254, 124);

@@ -2,9 +2,8 @@ use crate::story::common::language::messages;
 
 messages! {
     EMPTY_STORY "vncodegen-empty-story"
-        "the scripts hold nothing to play; centred or shaded paragraphs, and lists that follow no command, are ignored"
-        "剧本里没有可以演出的内容；居中或带底色的段落，以及不跟在命令后的列表都会被忽略"
-        "劇本裡沒有可以演出的內容；置中或帶底色的段落，以及不跟在命令後的列表都會被忽略";
+        "the scripts hold nothing to play; headings, shaded paragraphs and comments are only notes"
+        "剧本里没有可以演出的内容；标题、带底色的段落和注释只是笔记" "劇本裡沒有可以演出的內容；標題、帶底色的段落和註釋只是筆記";
     OUTSIDE_FUNCTION "vncodegen-functionlocal-command-in-globalscope"
         "this stands before the first chapter, so it is left out{0}" "这一段在第一个章节之前，不会演出{0}" "這一段在第一個章節之前，不會演出{0}";
     AFTER_JUMP "vncodegen-unhandled-node-in-terminated-block"
@@ -12,12 +11,12 @@ messages! {
         "这一段在跳转或章节结束之后，不会演出{0}" "這一段在跳轉或章節結束之後，不會演出{0}";
     DANGLING "vncodegen-dangling-block"
         "nothing leads to “{0}”" "没有任何路径能到达“{0}”" "沒有任何路徑能到達「{0}」";
-    IMPLICIT_SPEAKER "vncodegen-sayer-implicit-decl"
-        "the speaker “{0}” is not declared, and is created with default settings{1}"
-        "发言者“{0}”没有声明，已按默认设置创建{1}" "發言者「{0}」沒有聲明，已按默認設定創建{1}";
-    IMPLICIT_MODE_SPEAKER "vncodegen-character-nameresolution-failed"
-        "the speaker “{0}” is not declared, and is created with default settings{1}"
-        "发言者“{0}”没有声明，已按默认设置创建{1}" "發言者「{0}」沒有聲明，已按默認設定創建{1}";
+    UNDECLARED_SPEAKER "vncodegen-sayer-implicit-decl"
+        "“{0}” speaks, but is not declared; that matters only for sprites and colours"
+        "“{0}”有台词，但没有声明；只有需要立绘和颜色时才必须声明" "「{0}」有台詞，但沒有聲明；只有需要立繪和顏色時才必須聲明";
+    MISSPELT_SPEAKER "vncodegen-sayer-misspelt"
+        "the speaker “{0}” is not declared{1} If this is someone else, declare them"
+        "发言者“{0}”没有声明{1}如果是另一个人，请声明这个角色" "發言者「{0}」沒有聲明{1}如果是另一個人，請聲明這個角色";
     NARRATOR_STATES "vncodegen-sayexpr-narrator-expression"
         "the narrator has no states, so “{0}” changes nothing" "旁白没有状态，“{0}”不起作用" "旁白沒有狀態，「{0}」不起作用";
     UNKNOWN_CHARACTER "vncodegen-character-notfound"
@@ -54,7 +53,8 @@ messages! {
         "the picture “{0}” is not shown on this path, but is where it meets the others"
         "这条路径上没有显示图片“{0}”，但与其他路径汇合处有" "這條路徑上沒有顯示圖片「{0}」，但與其他路徑匯合處有";
     UNREACHED_FUNCTION "vncheck-unreachable"
-        "no path from the start reaches the chapter “{0}”" "从开头出发到不了章节“{0}”" "從開頭出發到不了章節「{0}」";
+        "no path from the start reaches the chapter “{0}”; lead to it with [TailCall: {0}]"
+        "从开头出发到不了章节“{0}”；请用【转至章节：{0}】转到它" "從開頭出發到不了章節「{0}」；請用【轉至章節：{0}】轉到它";
     ENDLESS_CHOICE "vncheck-endless-choice"
         "the story cannot end from this menu, whichever options are picked" "从这个选项起，无论怎么选，故事都不会结束" "從這個選項起，無論怎麼選，故事都不會結束";
     ENDLESS_LOOP "vncheck-endless-loop"

@@ -14,6 +14,7 @@ use irloom::Dialect;
 
 pub use attributes::Rectangle;
 pub use ops::*;
+pub use review::{Review, review};
 
 /// The ops, `--vncodegen`, the `--vn-` passes, `--vn-check` and `--vn-graph`.
 pub fn dialect() -> Dialect {

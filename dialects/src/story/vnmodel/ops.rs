@@ -2,8 +2,7 @@ use irloom::prelude::*;
 
 use super::attributes::Rectangle;
 use crate::story::common::paths::stays_inside;
-use crate::story::common::regions::members;
-use crate::story::common::regions::{all_are, holds_only};
+use crate::story::common::regions::{all_are, holds_only, members};
 use crate::story::vnast::attributes::{LONGEST_SIDE, check_colors};
 use crate::story::vnast::{ImageRole, Picture, Transition};
 
@@ -245,9 +244,11 @@ pub struct Jump {
 /// Goes to the block that the player picks.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.menu", is(Terminator), inside(Function), verify = Menu::check)]
-#[syntax("($options) -> $targets")]
+#[syntax("[asking $question] ($options) -> $targets")]
 #[non_exhaustive]
 pub struct Menu {
+    /// What the narrator asks while the options are shown.
+    pub question: Attr<Option<String>>,
     /// What the player reads.
     pub options: OneOrMore<String>,
     /// The block of each option.

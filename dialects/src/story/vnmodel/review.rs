@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use irloom::Severity;
+use irloom::builtin::Error;
 use irloom::prelude::*;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -12,8 +13,7 @@ use super::map::{Passage, StoryMap};
 use super::messages::*;
 use super::ops::{Character, Code, Image, Instruction, Menu, Say, Story};
 use super::passes::unused_images;
-use crate::story::common::language::Language;
-use crate::story::common::language::reporting;
+use crate::story::common::language::{Language, is_strict, reporting};
 use crate::story::vnast::media::could_be_media;
 
 pub(super) fn step() -> Step {
@@ -22,15 +22,44 @@ pub(super) fn step() -> Step {
     reporting(Step::backend("vn-check", help, run)).takes::<Story>()
 }
 
+/// What [`review`] finds.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Review {
+    /// A warning for each fault in the story's paths, and a note for each picture or sound that it does not use.
+    pub findings: Vec<Diagnostic>,
+    /// A table of each character's lines and words.
+    pub parts: String,
+}
+
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let (language, map) = (Language::of(step), StoryMap::new(ir));
+    let Review { findings, parts } = review(ir, Language::of(step));
+    for mut finding in findings {
+        if is_strict(step) {
+            finding.severity = Severity::Error;
+            step.set_exit_code(1);
+        }
+        step.report(finding);
+    }
+    Ok(irloom::io::write_output("-", |out| out.write_all(parts.as_bytes()))?)
+}
+
+/// Looks for chapters that nothing reaches, choices that never end and unused assets, and counts lines and words.
+///
+/// # Panics
+/// If the root is no [`Story`].
+pub fn review(ir: &Ir, language: Language) -> Review {
+    let map = StoryMap::new(ir);
     let reached = map.reached();
     let mut findings = Vec::new();
-    for (passage, _) in
-        map.passages.iter().zip(&reached).filter(|&(passage, &is_reached)| passage.is_entry && !is_reached)
-    {
-        let name = passage.function.sym_name.get(ir).text(ir);
-        findings.push((UNREACHED_FUNCTION.with(language, &[&name]), passage.function.location(ir)));
+    // `--vncodegen` has reported those of a script, and it knows where engine code leads.
+    let is_reported = Story::of(ir).walk_as::<Error>(ir).any(|error| error.code.get(ir) == UNREACHED_FUNCTION.code);
+    let has_code = Story::of(ir).walk_as::<Code>(ir).next().is_some();
+    for (passage, &is_reached) in map.passages.iter().zip(&reached) {
+        if passage.is_entry && !is_reached && !is_reported && !has_code {
+            let name = passage.function.sym_name.get(ir).text(ir);
+            findings.push((UNREACHED_FUNCTION.with(language, &[&name]), passage.function.location(ir)));
+        }
     }
     let ends: Vec<Op> = endless(ir, &map, &reached).filter_map(|passage| passage.block.terminator(ir)).collect();
     let menus: Vec<_> = ends.iter().filter(|end| end.is::<Menu>(ir)).collect();
@@ -45,19 +74,9 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     });
     let files =
         unused_files(ir).into_iter().map(|file| (UNUSED_FILE.with(language, &[&file.display()]), Location::UNKNOWN));
-    let is_strict = step.flag("strict");
-    let all = findings
-        .into_iter()
-        .map(|finding| (finding, Severity::Warning))
-        .chain(images.chain(files).map(|finding| (finding, Severity::Note)));
-    for ((finding, location), severity) in all {
-        step.report(finding.diagnostic(if is_strict { Severity::Error } else { severity }, location));
-        if is_strict {
-            step.set_exit_code(1);
-        }
-    }
-    let table = parts(ir, language);
-    Ok(irloom::io::write_output("-", |out| out.write_all(table.as_bytes()))?)
+    let faults = findings.into_iter().map(|(fault, location)| fault.diagnostic(Severity::Warning, location));
+    let unused = images.chain(files).map(|(remark, location)| remark.diagnostic(Severity::Note, location));
+    Review { findings: faults.chain(unused).collect(), parts: parts(ir, language) }
 }
 
 /// The reached passages from which no path ends, without those that only lead into the loop.

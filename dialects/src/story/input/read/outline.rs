@@ -1,138 +1,16 @@
 //! From a flat run of paragraphs to the IR: lists are nested, and neighbouring special paragraphs merged.
 
-use irloom::builtin::Comment;
+use irloom::Source;
 use irloom::limits::NESTING;
 use irloom::prelude::*;
-use irloom::{Color, Style};
 
-use super::Reading;
+use super::content::{ItemPlace, Line, Piece, Remark, Shape};
+use super::reading::Reading;
 use crate::story::common::language::Mistake;
-use crate::story::common::text::{MEDIA_MARK, excerpt, trim};
-use crate::story::input::ops::{Document, Documents, Heading, List, ListItem, Paragraph, Row, SpecialBlock, Table};
-
-/// The content of a paragraph up to a line break.
-#[derive(Clone, Default)]
-pub(super) struct Line {
-    pub(super) text: Text,
-    media: Vec<Asset>,
-    mistakes: Vec<Mistake>,
-}
-
-pub(super) enum Shape {
-    Paragraph(Line),
-    Heading(Line),
-    /// One line of a special block.
-    Special(Line),
-    /// A whole special block.
-    Code(Vec<String>),
-    Table(Vec<Vec<Line>>),
-    Comment(String),
-}
-
-/// Where a paragraph stands in a list.
-#[derive(Clone, Copy)]
-pub(super) struct ItemPlace {
-    pub(super) depth: usize,
-    /// The left margin, in any unit.
-    pub(super) margin: i64,
-    /// Whether it has the bullet, and does not continue an earlier item.
-    pub(super) is_first: bool,
-}
-
-pub(super) struct Piece {
-    /// The number of the paragraph, or in a text file of the line.
-    pub(super) number: u32,
-    pub(super) item: Option<ItemPlace>,
-    pub(super) shape: Shape,
-}
-
-impl Line {
-    pub(super) fn push(&mut self, text: &str, style: Style) {
-        text.split(MEDIA_MARK).for_each(|part| self.text.push(part, style));
-    }
-
-    pub(super) fn push_media(&mut self, media: Result<Asset, Mistake>) {
-        match media {
-            Ok(asset) => {
-                self.text.push(MEDIA_MARK.encode_utf8(&mut [0; 4]), Style::PLAIN);
-                self.media.push(asset);
-            }
-            Err(mistake) => self.report(mistake),
-        }
-    }
-
-    pub(super) fn report(&mut self, mistake: Mistake) {
-        self.mistakes.push(mistake);
-    }
-
-    /// Roughly the memory that a copy takes, in bytes.
-    pub(super) fn size(&self) -> usize {
-        const PART: usize = 256;
-        let texts = self.text.spans().iter().map(|span| &span.text);
-        let texts = texts.chain(self.mistakes.iter().map(|mistake| &mistake.text));
-        texts.map(|text| text.len() + PART).sum::<usize>() + PART
-    }
-
-    /// All that a table's cell holds, as one line.
-    pub(super) fn cell(pieces: Vec<Piece>) -> Line {
-        let lines = pieces.into_iter().flat_map(|piece| match piece.shape {
-            Shape::Paragraph(line) | Shape::Heading(line) | Shape::Special(line) => vec![line],
-            Shape::Table(rows) => rows.concat(),
-            Shape::Code(_) | Shape::Comment(_) => Vec::new(),
-        });
-        let mut whole = Line::default();
-        for line in lines.filter(|line| !line.is_blank()) {
-            whole.text.push(if whole.text.is_empty() { "" } else { "\n" }, Style::PLAIN);
-            whole.text.append(&line.text);
-            whole.media.extend(line.media);
-            whole.mistakes.extend(line.mistakes);
-        }
-        whole
-    }
-
-    pub(super) fn is_blank(&self) -> bool {
-        self.mistakes.is_empty() && self.text.spans().iter().all(|span| trim(&span.text).is_empty())
-    }
-}
-
-impl Piece {
-    /// The pieces of a word processor's paragraph: a soft line break ends a paragraph as a hard one does.
-    pub(super) fn split(
-        number: u32,
-        item: Option<ItemPlace>,
-        lines: Vec<Line>,
-        shape: fn(Line) -> Shape,
-    ) -> impl Iterator<Item = Piece> {
-        let has_text = lines.iter().any(|line| !line.is_blank());
-        let is_special = matches!(shape(Line::default()), Shape::Special(_));
-        let kept = lines.into_iter().filter(move |line| !line.is_blank() || !has_text || is_special);
-        kept.enumerate().map(move |(index, line)| Piece {
-            number,
-            item: item.map(|item| ItemPlace { is_first: item.is_first && index == 0, ..item }),
-            shape: shape(line),
-        })
-    }
-
-    fn excerpt(&self) -> String {
-        let of = |line: &Line| excerpt(line.text.spans().iter().flat_map(|span| span.text.chars()));
-        match &self.shape {
-            Shape::Paragraph(line) | Shape::Heading(line) | Shape::Special(line) => of(line),
-            Shape::Code(lines) => excerpt(lines.iter().flat_map(|line| line.chars())),
-            Shape::Table(rows) => rows.iter().flatten().next().map(of).unwrap_or_default(),
-            Shape::Comment(text) => excerpt(text.chars()),
-        }
-    }
-}
-
-/// A text colour. Black is what a page's text is anyway, and could not be read on a dialogue box.
-pub(super) fn ink(color: Option<Color>) -> Option<Color> {
-    color.filter(|color| color.0 != [0, 0, 0, 255])
-}
-
-/// A background colour. White is the page itself.
-pub(super) fn shade(color: Option<Color>) -> Option<Color> {
-    color.filter(|color| color.0 != [255; 4])
-}
+use crate::story::common::text::{MEDIA_MARK, clean_name, excerpt, map_characters, trim};
+use crate::story::input::ops::{
+    Document, Documents, Heading, List, ListItem, Note, Paragraph, Row, SpecialBlock, Table,
+};
 
 struct OpenList {
     level: i64,
@@ -142,13 +20,14 @@ struct OpenList {
 
 struct Outline<'a> {
     reading: &'a Reading<'a>,
+    source: Source,
     body: Block,
     lists: Vec<OpenList>,
     special: Option<SpecialBlock>,
     follows_gap: bool,
 }
 
-pub(super) fn build(reading: &Reading<'_>, mut pieces: Vec<Piece>) -> Result<Ir, Mistake> {
+pub(super) fn build(reading: &Reading<'_>, pieces: Vec<Piece>, notes: Vec<Remark>) -> Result<Ir, Mistake> {
     let mut ir = Ir::new(reading.step);
     let source = ir.source(reading.input.name());
     let root = Documents::build(&mut Builder::detached(&mut ir));
@@ -161,42 +40,33 @@ pub(super) fn build(reading: &Reading<'_>, mut pieces: Vec<Piece>) -> Result<Ir,
         .maybe_folder(folder.map(|folder| if folder.is_empty() { ".".to_owned() } else { folder }))
         .build();
 
-    choose_levels(&mut pieces);
     let body = document.body.block(&builder);
-    let mut outline = Outline { reading, body, lists: Vec::new(), special: None, follows_gap: false };
+    let mut outline = Outline { reading, source, body, lists: Vec::new(), special: None, follows_gap: false };
     for piece in pieces {
-        outline.add(&mut builder, source, piece)?;
+        outline.add(&mut builder, piece)?;
+    }
+    // At the end, they part no command from its list.
+    for Remark { number, kind, text } in notes {
+        let location = Location::paragraph(&builder, source, number, &excerpt(text.chars()));
+        Note::build(builder.set_point(InsertPoint::End(body)).set_location(location), kind, clean_name(&text));
     }
     Ok(ir)
 }
 
-/// Leaves each item's level in its `margin`: its depth, unless all of its list is at one depth.
-fn choose_levels(pieces: &mut [Piece]) {
-    for run in pieces.split_mut(|piece| piece.item.is_none()) {
-        if run.windows(2).any(|pair| pair[0].item.map(|item| item.depth) != pair[1].item.map(|item| item.depth)) {
-            run.iter_mut().filter_map(|piece| piece.item.as_mut()).for_each(|item| item.margin = item.depth as i64);
-        }
-    }
-}
-
 impl Outline<'_> {
-    fn add(&mut self, builder: &mut Builder<'_>, source: irloom::Source, piece: Piece) -> Result<(), Mistake> {
-        let is_blank = match &piece.shape {
-            Shape::Paragraph(line) | Shape::Heading(line) => line.is_blank(),
-            Shape::Special(line) => line.is_blank() && self.special.is_none(),
-            _ => false,
-        };
-        if is_blank {
-            if piece.item.is_none() {
-                (self.special, self.follows_gap) = (None, true);
-                self.lists.clear();
-            }
+    fn add(&mut self, builder: &mut Builder<'_>, piece: Piece) -> Result<(), Mistake> {
+        let is_in_block = matches!(piece.shape, Shape::Special(_)) && self.special.is_some();
+        if matches!(piece.shape, Shape::Rule) || piece.is_blank() && !is_in_block {
+            self.special = None;
+            self.follows_gap = true;
+            self.lists.clear();
             return Ok(());
         }
-        let location = Location::paragraph(builder, source, piece.number, &piece.excerpt());
+        let location = Location::paragraph(builder, self.source, piece.number, &piece.excerpt());
         builder.set_location(location);
         // An empty paragraph matters only in front of what could belong to a command or a picture.
-        let is_attachable = piece.item.is_some() || matches!(piece.shape, Shape::Special(_) | Shape::Table(_));
+        let is_attachable =
+            piece.item.is_some() || matches!(piece.shape, Shape::Special(_) | Shape::Centred(_) | Shape::Table(_));
         if std::mem::take(&mut self.follows_gap) && is_attachable {
             Paragraph::build(&mut builder.inside(self.body), "");
         }
@@ -206,7 +76,7 @@ impl Outline<'_> {
     }
 
     fn block_for(&mut self, builder: &mut Builder<'_>, place: Option<ItemPlace>) -> Result<Block, Mistake> {
-        let Some(ItemPlace { margin: level, is_first, .. }) = place else {
+        let Some(ItemPlace { margin: level, is_first, number, .. }) = place else {
             self.lists.clear();
             return Ok(self.body);
         };
@@ -217,7 +87,8 @@ impl Outline<'_> {
         if let Some(list) = self.lists.last_mut().filter(|list| list.level >= level) {
             list.level = level;
             if is_first {
-                list.item = ListItem::build(&mut builder.inside(list.items)).body.block(builder);
+                list.item =
+                    ListItem::builder(&mut builder.inside(list.items)).maybe_number(number).build().body.block(builder);
             }
             return Ok(list.item);
         }
@@ -226,46 +97,37 @@ impl Outline<'_> {
         }
         let parent = self.lists.last().map_or(self.body, |list| list.item);
         let items = List::build(&mut builder.inside(parent)).items.block(builder);
-        let item = ListItem::build(&mut builder.inside(items)).body.block(builder);
+        let item = ListItem::builder(&mut builder.inside(items)).maybe_number(number).build().body.block(builder);
         self.lists.push(OpenList { level, items, item });
         Ok(item)
     }
 
     fn write(&mut self, builder: &mut Builder<'_>, shape: Shape) {
         let open_block = self.special.take();
-        let record = |builder: &mut Builder<'_>, line: &Line| {
-            line.mistakes.iter().for_each(|mistake| mistake.record(builder, self.reading.step));
-        };
+        let (is_centred, is_quoted) = (matches!(shape, Shape::Centred(_)), matches!(shape, Shape::Quoted(_)));
         match shape {
-            Shape::Paragraph(line) => {
-                record(builder, &line);
-                Paragraph::builder(builder, line.text).media(line.media).build();
+            Shape::Paragraph(line) | Shape::Centred(line) | Shape::Quoted(line) => {
+                self.record(builder, &line);
+                Paragraph::builder(builder, line.text).media(line.media).centred(is_centred).quoted(is_quoted).build();
             }
             Shape::Heading(line) => {
-                record(builder, &line);
-                Heading::build(builder, line.text);
+                let words = self.without_media(builder, &line);
+                Heading::build(builder, words);
             }
             Shape::Special(line) => {
-                record(builder, &line);
-                let text = line.text.plain().replace(MEDIA_MARK, "");
-                if !line.media.is_empty() {
-                    let marks = MEDIA_MARK.to_string().repeat(line.media.len());
-                    Paragraph::builder(builder, marks.as_str()).media(line.media.iter().copied()).build();
+                let text = self.without_media(builder, &line).plain();
+                if let Some(block) = open_block.filter(|_| line.media.is_empty()) {
+                    block.lines.push(builder, text);
+                    self.special = Some(block);
+                } else if !trim(&text).is_empty() {
+                    self.special = Some(SpecialBlock::build(builder, [text]));
                 }
-                self.special = match open_block.filter(|_| line.media.is_empty()) {
-                    Some(block) => {
-                        block.lines.push(builder, text);
-                        Some(block)
-                    }
-                    None => (!trim(&text).is_empty()).then(|| SpecialBlock::build(builder, [text])),
-                };
             }
-            Shape::Code(lines) if lines.is_empty() => {}
-            Shape::Code(lines) => _ = SpecialBlock::build(builder, lines),
-            Shape::Comment(text) => _ = Comment::build(builder, text),
+            Shape::Code(lines) if !lines.is_empty() => _ = SpecialBlock::build(builder, lines),
+            Shape::Code(_) | Shape::Rule => {}
             Shape::Table(rows) => {
                 let table = Table::build(builder).rows.block(builder);
-                rows.iter().flatten().for_each(|cell| record(builder, cell));
+                rows.iter().flatten().for_each(|cell| self.record(builder, cell));
                 for cells in rows {
                     let row = Row::build(&mut builder.inside(table)).cells.block(builder);
                     for cell in cells {
@@ -274,5 +136,19 @@ impl Outline<'_> {
                 }
             }
         }
+    }
+
+    fn record(&self, builder: &mut Builder<'_>, line: &Line) {
+        line.mistakes.iter().for_each(|mistake| mistake.record(builder, self.reading.step));
+    }
+
+    /// Gives the line's pictures and sounds a paragraph of their own, and returns its words.
+    fn without_media(&self, builder: &mut Builder<'_>, line: &Line) -> Text {
+        self.record(builder, line);
+        if !line.media.is_empty() {
+            let marks = MEDIA_MARK.to_string().repeat(line.media.len());
+            Paragraph::builder(builder, marks.as_str()).media(line.media.iter().copied()).build();
+        }
+        map_characters(&line.text, |c| (c != MEDIA_MARK).then_some(c))
     }
 }

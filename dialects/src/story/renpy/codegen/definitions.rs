@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use irloom::prelude::*;
 
-use super::Generator;
 use super::files::IMAGES;
+use super::generator::Generator;
 use crate::story::common::paths::stem_and_extension;
 use crate::story::common::regions::members;
 use crate::story::renpy::names::{Names, identifier, initials, is_identifier};

@@ -88,7 +88,7 @@ impl Files {
     }
 }
 
-/// Characters that some file system refuses, or that Ren'Py would interpret in a path.
+/// Characters that some file system refuses, or that Ren'Py would interpret in a path. After `@` it expects a picture's scale.
 fn is_awkward(c: char) -> bool {
-    c.is_control() || "[]{}<>%\"\\:*?|".contains(c)
+    c.is_control() || "[]{}<>%\"\\:*?|@".contains(c)
 }

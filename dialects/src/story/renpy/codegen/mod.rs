@@ -1,7 +1,9 @@
 //! `--renpy-codegen`: names everything, and lays the story out in files.
 
+mod code;
 mod definitions;
 mod files;
+mod generator;
 mod statements;
 
 use std::collections::HashMap;
@@ -9,28 +11,20 @@ use std::collections::HashMap;
 use irloom::prelude::*;
 
 use self::files::Files;
+use self::generator::Generator;
 use super::names::{Names, identifier};
 use super::ops::{Gallery, Jump, Label, Project, Return};
-use crate::story::common::regions::copy;
-use crate::story::common::regions::members;
+use crate::story::common::language::reporting;
+use crate::story::common::regions::{copy, members};
 use crate::story::vnmodel::{self, Story};
 
 pub(super) fn step() -> Step {
-    Step::pass("renpy-codegen", "Turn a performance into Ren'Py statements", run).takes::<Story>().gives::<Project>()
+    reporting(Step::pass("renpy-codegen", "Turn a performance into Ren'Py statements", run))
+        .takes::<Story>()
+        .gives::<Project>()
 }
 
-struct Generator<'a> {
-    source: &'a Ir,
-    out: Builder<'a>,
-    files: Files,
-    names: Names,
-    /// What each symbol is called in Ren'Py.
-    functions: HashMap<Name, String>,
-    characters: HashMap<Name, String>,
-    images: HashMap<Name, String>,
-}
-
-fn run(ir: &mut Ir, _: &StepContext<'_>) -> Result<(), Diagnostics> {
+fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let (story, mut new) = (Story::of(ir), Ir::new(ir));
     let entry = story.start(ir);
     let title = entry.map_or_else(|| "story".to_owned(), |entry| entry.output.get(ir));
@@ -40,6 +34,7 @@ fn run(ir: &mut Ir, _: &StepContext<'_>) -> Result<(), Diagnostics> {
     let mut generator = Generator {
         source: ir,
         out: Builder::at_end(&mut new, parts),
+        step,
         files: Files::new(parts),
         names: Names::global(),
         functions: HashMap::new(),
@@ -70,13 +65,6 @@ fn run(ir: &mut Ir, _: &StepContext<'_>) -> Result<(), Diagnostics> {
 }
 
 impl Generator<'_> {
-    /// Goes on at the end of an output file, with the location of `origin`.
-    fn open(&mut self, output: &str, origin: Op) {
-        self.out.set_location(origin.location(self.source));
-        let body = self.files.script(&mut self.out, output);
-        self.out.set_point(InsertPoint::End(body));
-    }
-
     fn start(&mut self, entry: Option<vnmodel::Function>) {
         let target = entry.map(|entry| self.functions[&entry.sym_name.get(self.source)].as_str());
         if target != Some("start") {

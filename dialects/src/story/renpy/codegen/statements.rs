@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use irloom::Color;
 use irloom::prelude::*;
 
-use super::Generator;
+use super::code::{first_action, reindented, with_straight_quotes};
 use super::files::MUSIC;
+use super::generator::Generator;
+use crate::story::common::language::Language;
 use crate::story::common::regions::copy;
-use crate::story::common::text::{SharedText, is_space};
+use crate::story::common::text::SharedText;
+use crate::story::renpy::messages::{CODE_NEVER_RUNS, OTHER_BACKEND};
 use crate::story::renpy::names::{Names, identifier};
 use crate::story::renpy::ops::*;
 use crate::story::vnast::Transition;
@@ -19,47 +22,41 @@ fn is_ours(backend: &str) -> bool {
     backend.eq_ignore_ascii_case("renpy")
 }
 
-fn effect(transition: Option<Transition>) -> Option<String> {
-    transition
-        .filter(|transition| transition.backend.as_deref().is_none_or(is_ours))
-        .map(|transition| transition.effect)
+fn leave_out(out: &mut Builder<'_>, step: &StepContext<'_>, backend: &str, text: &str) {
+    OTHER_BACKEND.with(Language::of(step), &[&backend, &text]).record(out, step);
+}
+
+/// The expression after `with`.
+fn effect(out: &mut Builder<'_>, step: &StepContext<'_>, transition: Option<Transition>) -> Option<String> {
+    let Transition { effect, backend } = transition?;
+    if let Some(other) = backend.filter(|backend| !is_ours(backend)) {
+        leave_out(out, step, &other, &effect);
+        return None;
+    }
+    with_straight_quotes(&[effect]).pop()
 }
 
 fn tag(image: &str) -> &str {
     image.split(' ').next().unwrap_or(image)
 }
 
-/// The lines without the first one's indent, and with four spaces for each deeper level.
-fn reindented(lines: impl Iterator<Item = String>) -> Vec<String> {
-    let mut levels: Vec<usize> = Vec::new();
-    let reindent = |line: String| {
-        let code = line.trim_start_matches(is_space);
-        if code.is_empty() {
-            return String::new();
-        }
-        let indent = line[..line.len() - code.len()].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-        while levels.len() > 1 && levels.last().is_some_and(|&level| level > indent) {
-            levels.pop();
-        }
-        if levels.last().is_none_or(|&level| level < indent) {
-            levels.push(indent);
-        }
-        "    ".repeat(levels.len() - 1) + &code.replace(['\u{a0}', '\t'], " ")
-    };
-    lines.map(reindent).collect()
-}
-
 impl Generator<'_> {
     pub(super) fn outside_function(&mut self, op: Op) {
-        match op.cast::<vnmodel::Code>(self.source) {
-            Some(code) => self.code(code),
-            None => copy(self.source, op, &mut self.out),
+        let Some(code) = op.cast::<vnmodel::Code>(self.source) else { return copy(self.source, op, &mut self.out) };
+        self.code(code);
+        let lines = reindented(code.lines.iter(self.source));
+        if let Some(action) = first_action(&lines).filter(|_| is_ours(&code.backend.get(self.source))) {
+            CODE_NEVER_RUNS.with(Language::of(self.step), &[&action]).record(&mut self.out, self.step);
         }
     }
 
     fn code(&mut self, code: vnmodel::Code) {
-        if is_ours(&code.backend.get(self.source)) {
-            Code::build(self.out.set_location(code.location(self.source)), reindented(code.lines.iter(self.source)));
+        let (backend, lines) = (code.backend.get(self.source), code.lines.iter(self.source).collect::<Vec<_>>());
+        self.out.set_location(code.location(self.source));
+        if is_ours(&backend) {
+            Code::build(&mut self.out, reindented(with_straight_quotes(&lines).into_iter()));
+        } else {
+            leave_out(&mut self.out, self.step, &backend, &lines.join(" / "));
         }
     }
 
@@ -102,23 +99,20 @@ impl Generator<'_> {
             Instruction::Say(say) => self.say(say),
             Instruction::Scene(scene) => {
                 places.clear();
-                Scene::builder(out)
-                    .maybe_image(scene.background.get(ir).map(image))
-                    .maybe_transition(effect(scene.transition.get(ir)))
-                    .build();
+                let effect = effect(out, self.step, scene.transition.get(ir));
+                Scene::builder(out).maybe_image(scene.background.get(ir).map(image)).maybe_transition(effect).build();
             }
             Instruction::Show(show) => {
                 let (name, place) = (image(show.image.get(ir)), show.place.get(ir));
                 let has_moved = places.insert(tag(name).to_owned(), place) != Some(place);
-                Show::builder(out, name)
-                    .maybe_place(has_moved.then_some(place))
-                    .maybe_transition(effect(show.transition.get(ir)))
-                    .build();
+                let effect = effect(out, self.step, show.transition.get(ir));
+                Show::builder(out, name).maybe_place(has_moved.then_some(place)).maybe_transition(effect).build();
             }
             Instruction::Hide(hide) => {
                 let name = image(hide.image.get(ir));
                 places.remove(tag(name));
-                Hide::builder(out, name).maybe_transition(effect(hide.transition.get(ir))).build();
+                let effect = effect(out, self.step, hide.transition.get(ir));
+                Hide::builder(out, name).maybe_transition(effect).build();
             }
             Instruction::Music(music) => {
                 let path = self.files.copy(out, MUSIC, music.audio.get(ir));
@@ -137,7 +131,7 @@ impl Generator<'_> {
             Instruction::Return(_) => _ = Return::build(out),
             Instruction::Jump(jump) => _ = Jump::build(out, labels[&jump.target.get(ir)].as_str()),
             Instruction::Menu(menu) => {
-                let choices = Menu::build(out).choices.block(out);
+                let choices = Menu::builder(out).maybe_question(menu.question.get(ir)).build().choices.block(out);
                 for (text, target) in menu.options.iter(ir).zip(menu.targets.iter(ir)) {
                     Choice::build(&mut out.inside(choices), text, labels[&target].as_str());
                 }

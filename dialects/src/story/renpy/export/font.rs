@@ -1,16 +1,34 @@
 //! Finding a font that can draw the script.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ab_glyph::{Font, FontRef};
+use fontdb::{Database, FaceInfo, Source, Style, Weight};
+use ttf_parser::name_id::{COPYRIGHT_NOTICE, LICENSE, LICENSE_URL};
 
 use crate::story::common::language::Language;
-use crate::story::common::paths::stem_and_extension;
+use crate::story::common::text::is_space;
 
-/// The starts of file names, in lower case, the best first. Open fonts lead, since a game ships its font.
-const CHINESE_FONTS: &str = "notosanscjk-regular notosanscjksc-regular notosanssc sourcehansans notosanscjk wqy- notoserifcjk \
-                             pingfang hiragino msyh msjh simhei stheiti simsun";
-const LATIN_FONTS: &str = "dejavusans. notosans-regular liberationsans-regular arial. helvetica";
+/// The starts of the names of families, in lower case, the best first.
+const CHINESE_FAMILIES: [&str; 6] =
+    ["noto sans cjk", "noto sans sc", "noto sans tc", "source han sans", "wenquanyi", "noto serif cjk"];
+const LATIN_FAMILIES: [&str; 4] = ["dejavu sans", "noto sans", "liberation sans", "arial"];
+
+/// What the name table of a font says if anyone may pass it on, in lower case. The MIT licence is not among these, as
+/// fonts that are not free quote it for a part of themselves.
+const OPEN_LICENCES: [&str; 11] = [
+    "open font license",
+    "openfontlicense.org",
+    "sil.org/ofl",
+    "apache license",
+    "apache.org/licenses",
+    "bitstream vera",
+    "ubuntu font licence",
+    "ipa font license",
+    "arphic public license",
+    "font embedding exception",
+    "public domain",
+];
 
 /// The characters that a game shows.
 pub(super) struct Repertoire(Vec<char>);
@@ -21,9 +39,7 @@ impl Repertoire {
         let mut characters = vec!['A'];
         for text in texts {
             let new = text.chars().filter(|&c| !c.is_ascii() && !std::mem::replace(&mut is_seen[c as usize], true));
-            characters.extend(
-                new.filter(|&c| !crate::story::common::text::is_space(c) && !c.is_control() && c != '\u{fe0f}'),
-            );
+            characters.extend(new.filter(|&c| !is_space(c) && !c.is_control() && c != '\u{fe0f}'));
         }
         Self(characters)
     }
@@ -31,6 +47,11 @@ impl Repertoire {
     /// Ren'Py's own font has the alphabets of Europe and the Middle East, and common symbols.
     pub(super) fn needs_own_font(&self) -> bool {
         self.0.iter().any(|&c| is_beyond_default(c))
+    }
+
+    /// Hebrew, Arabic and their kin, which Ren'Py would draw backwards unless told.
+    pub(super) fn has_right_to_left(&self) -> bool {
+        self.0.iter().any(|c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
     }
 }
 
@@ -46,14 +67,24 @@ pub(super) struct Typeface {
 }
 
 impl Typeface {
+    /// The font in a file. Of a collection, this takes the one with the Han characters of the language.
     pub(super) fn open(path: &Path, language: Language) -> Option<Self> {
+        let mut fonts = Database::new();
+        fonts.load_font_file(path).ok()?;
+        Self::load(fonts.faces().min_by_key(|face| (!is_for(face, language), face.index))?)
+    }
+
+    fn load(face: &FaceInfo) -> Option<Self> {
+        let Source::File(path) = &face.source else { return None };
         let file_name =
             path.file_name()?.to_string_lossy().replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
-        let bytes = std::fs::read(path).ok()?;
-        // These collections start with the Japanese and Korean shapes of Han characters.
-        let is_regional = file_name.starts_with("Noto") && file_name.contains("CJK") && bytes.starts_with(b"ttcf");
-        let index = if is_regional { language.pick([2, 2, 3]) } else { 0 };
+        let (bytes, index) = (std::fs::read(path).ok()?, face.index);
         FontRef::try_from_slice_and_index(&bytes, index).is_ok().then_some(Self { file_name, bytes, index })
+    }
+
+    /// Its copyright and licence, which open licences ask to have passed on with it.
+    pub(super) fn notice(&self) -> Option<String> {
+        Some(names(&self.bytes, self.index, &[COPYRIGHT_NOTICE, LICENSE, LICENSE_URL])).filter(|text| !text.is_empty())
     }
 
     pub(super) fn font(&self) -> FontRef<'_> {
@@ -74,50 +105,52 @@ impl Typeface {
     }
 }
 
-fn installed() -> Vec<PathBuf> {
-    let under = |variable: &str, rest: &str| std::env::var_os(variable).map(|base| Path::new(&base).join(rest));
-    let own = [
-        under("HOME", ".fonts"),
-        under("HOME", ".local/share/fonts"),
-        under("HOME", "Library/Fonts"),
-        under("WINDIR", "Fonts"),
-        under("LOCALAPPDATA", "Microsoft/Windows/Fonts"),
-    ];
-    let system = ["/usr/share/fonts", "/usr/local/share/fonts", "/Library/Fonts", "/System/Library/Fonts"];
-    let (mut folders, mut files): (Vec<_>, _) =
-        (system.map(PathBuf::from).into_iter().chain(own.into_iter().flatten()).collect(), Vec::new());
-    while let Some(folder) = folders.pop() {
-        for entry in folder.read_dir().into_iter().flatten().flatten() {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                folders.push(entry.path());
-            } else if ["ttf", "otf", "ttc", "otc"].contains(&stem_and_extension(&name).1) {
-                files.push(entry.path());
-            }
-        }
-    }
-    files
+/// These entries of a font's name table, a line each.
+fn names(bytes: &[u8], index: u32, ids: &[u16]) -> String {
+    let Ok(face) = ttf_parser::Face::parse(bytes, index) else { return String::new() };
+    let entry =
+        |&id: &u16| face.names().into_iter().filter(|name| name.name_id == id).find_map(|name| name.to_string());
+    ids.iter().filter_map(entry).map(|text| text + "\n").collect()
 }
 
-/// The first installed font that lacks next to nothing, or else the one that lacks least.
-pub(super) fn find(repertoire: &Repertoire, language: Language) -> Option<Typeface> {
-    let favourites = if repertoire.needs_own_font() { CHINESE_FONTS } else { LATIN_FONTS };
-    let mut files = installed();
-    files.sort_by_cached_key(|path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let rank = favourites.split_whitespace().position(|start| name.starts_with(start));
-        (rank.unwrap_or(usize::MAX), !name.contains("regular"), path.clone())
+fn is_open(bytes: &[u8], index: u32) -> bool {
+    let terms = names(bytes, index, &[LICENSE, LICENSE_URL]).to_lowercase();
+    OPEN_LICENCES.iter().any(|licence| terms.contains(licence))
+}
+
+fn family(face: &FaceInfo) -> String {
+    face.families.first().map(|(name, _)| name.to_lowercase()).unwrap_or_default()
+}
+
+/// Whether it has the shapes of Han characters that the language's readers expect.
+fn is_for(face: &FaceInfo, language: Language) -> bool {
+    family(face).ends_with(language.pick([" sc", " sc", " tc"]))
+}
+
+/// The first installed font that lacks next to nothing, or else the one that lacks least. If it `is_shipped` with the
+/// game, and not only drawn with, its licence must allow that.
+pub(super) fn find(repertoire: &Repertoire, language: Language, is_shipped: bool) -> Option<Typeface> {
+    let favourites: &[&str] = if repertoire.needs_own_font() { &CHINESE_FAMILIES } else { &LATIN_FAMILIES };
+    let mut fonts = Database::new();
+    fonts.load_system_fonts();
+    let mut faces: Vec<&FaceInfo> = fonts.faces().collect();
+    faces.sort_by_cached_key(|face| {
+        let rank = favourites.iter().position(|start| family(face).starts_with(start)).unwrap_or(usize::MAX);
+        let is_regular = face.weight == Weight::NORMAL && face.style == Style::Normal;
+        (rank, !is_regular, !is_for(face, language), face.post_script_name.len(), face.post_script_name.clone())
     });
-    let needed = Repertoire(repertoire.0.iter().copied().filter(|&c| c == 'A' || is_beyond_default(c)).collect());
-    let mut best: Option<(usize, Typeface)> = None;
-    for typeface in files.iter().filter_map(|path| Typeface::open(path, language)) {
-        let lacking = typeface.lacks(&needed);
-        if lacking.len() * 50 <= needed.0.len() && !lacking.contains(&'A') {
-            return Some(typeface);
-        }
-        if !lacking.contains(&'A') && lacking.len() < best.as_ref().map_or(needed.0.len() - 1, |best| best.0) {
-            best = Some((lacking.len(), typeface));
+    let needed: Vec<char> = repertoire.0.iter().copied().filter(|&c| is_beyond_default(c)).collect();
+    let lacking = |bytes: &[u8], index: u32| {
+        let font = FontRef::try_from_slice_and_index(bytes, index).ok().filter(|font| font.glyph_id('A').0 != 0)?;
+        (!is_shipped || is_open(bytes, index)).then(|| needed.iter().filter(|&&c| font.glyph_id(c).0 == 0).count())
+    };
+    let mut best: Option<(usize, &FaceInfo)> = None;
+    for face in faces {
+        match fonts.with_face_data(face.id, lacking).flatten() {
+            Some(count) if count * 50 <= needed.len() => return Typeface::load(face),
+            Some(count) if count < best.map_or(needed.len(), |(least, _)| least) => best = Some((count, face)),
+            _ => {}
         }
     }
-    best.map(|(_, typeface)| typeface)
+    Typeface::load(best?.1)
 }

@@ -2,7 +2,6 @@
 
 mod folder;
 mod font;
-mod messages;
 mod placeholder;
 mod script;
 
@@ -13,34 +12,32 @@ use std::path::{Path, PathBuf};
 use image::ImageFormat;
 use irloom::Severity;
 use irloom::builtin::Error;
-use irloom::pipeline::StepOption;
 use irloom::prelude::*;
 
+use self::folder::Output;
 use self::font::Typeface;
-use self::messages::*;
-use super::ops::{Character, Choice, CopiedFile, Gallery, Part, Placeholder, Project, Say};
-use crate::story::common::language::Language;
-use crate::story::common::language::{Mistake, reporting};
+use super::messages::*;
+use super::ops::{Character, Choice, CopiedFile, Gallery, Menu, Part, Placeholder, Project, Say};
+use crate::story::common::language::{Language, Mistake, is_strict, reporting};
 use crate::story::common::text::SharedText;
+use crate::story::vnast::wav;
 
 /// The runtime, the gallery lists and the interface.
 pub(super) const SUPPORT_SCRIPTS: [&str; 3] = ["preppipert.rpy", "01_ui_helper.rpy", "irloom_ui.rpy"];
 
-/// A path inside the export folder, and the content.
-type Output<'a> = (String, Cow<'a, [u8]>);
+#[derive(StepOptions)]
+struct Options {
+    /// The game's font [default: one on this system that covers the script and may be given away]
+    #[option(value = "FILE")]
+    font: Option<PathBuf>,
+    /// Replace files that an export did not write, or that were edited since
+    overwrite: bool,
+}
 
 pub(super) fn step() -> Step {
     reporting(Step::backend("renpy-export", "Write a Ren'Py project's game folder", run))
         .with_argument("DIR")
-        .with_option(StepOption::value::<PathBuf>(
-            "font",
-            "FILE",
-            "The game's font [default: one on this system that covers the script]",
-        ))
-        .with_option(StepOption::flag(
-            "overwrite",
-            "Replace files that an export did not write, or that were edited since",
-        ))
+        .with_options::<Options>()
         .takes::<Project>()
 }
 
@@ -48,7 +45,7 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     export(ir, step).map_err(|fault| fault.diagnostic(Severity::Error, Location::UNKNOWN))?;
     let mistakes = ir.root().walk_as::<Error>(ir).count();
     if mistakes > 0 {
-        let is_strict = step.flag("strict");
+        let is_strict = is_strict(step);
         let severity = if is_strict { Severity::Error } else { Severity::Warning };
         step.report(Diagnostic::new(
             severity,
@@ -71,13 +68,13 @@ fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
     let (language, root) = (Language::of(step), step.argument());
     let warn = |mistake: Mistake| step.report(mistake.diagnostic(Severity::Warning, Location::UNKNOWN));
     let has_own_interface = ["gui.rpy", "options.rpy"].iter().any(|name| root.join(name).exists());
-    let given = step.option::<PathBuf>("font");
+    let Options { font: given, overwrite } = step.options();
     let has_placeholders = project.parts.ops(ir).any(|op| op.is::<Placeholder>(ir));
     let shown = font::Repertoire::of(shown_texts(ir));
     let needs_font = !has_own_interface && (given.is_some() || shown.needs_own_font());
     let typeface = match &given {
         Some(path) => Some(Typeface::open(path, language).ok_or_else(|| BAD_FONT.with(language, &[&path.display()]))?),
-        None if needs_font || has_placeholders => font::find(&shown, language),
+        None if needs_font || has_placeholders => font::find(&shown, language, needs_font),
         None => None,
     };
     match typeface.as_ref().map(|typeface| (typeface, typeface.lacks(&shown))) {
@@ -101,14 +98,18 @@ fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
         });
     }
     let [runtime, gallery, interface] = SUPPORT_SCRIPTS;
-    outputs.push(text(runtime, include_str!("runtime.rpy").to_owned()));
+    let direction = if shown.has_right_to_left() { "\ndefine config.rtl = True\n" } else { "" };
+    outputs.push(text(runtime, format!("{}{direction}", include_str!("runtime.rpy"))));
     outputs.push(text(gallery, script::gallery(ir, project.walk_as::<Gallery>(ir))));
     if !has_own_interface {
         let typeface = typeface.as_ref().filter(|_| needs_font);
         outputs.push(text(interface, interface_script(ir, project, typeface, language)));
-        outputs.extend(typeface.map(|typeface| (typeface.path(), typeface.bytes.as_slice().into())));
+        if let Some(typeface) = typeface {
+            outputs.push((typeface.path(), typeface.bytes.as_slice().into()));
+            outputs.extend(typeface.notice().map(|notice| text(&format!("{}.txt", typeface.path()), notice)));
+        }
     }
-    folder::write(root, &outputs, step.flag("overwrite"), language).map(|left| left.into_iter().for_each(warn))
+    folder::write(root, &outputs, overwrite, language).map(|left| left.into_iter().for_each(warn))
 }
 
 /// All that the player may read.
@@ -117,6 +118,7 @@ fn shown_texts(ir: &Ir) -> impl Iterator<Item = String> + '_ {
         enum Shown {
             Say,
             Choice,
+            Menu,
             Character,
             Error,
             Placeholder,
@@ -125,6 +127,7 @@ fn shown_texts(ir: &Ir) -> impl Iterator<Item = String> + '_ {
     ir.root().walk_as(ir).filter_map(|op| match op {
         Shown::Say(say) => Some(SharedText::of(say.text, ir).plain()),
         Shown::Choice(choice) => Some(choice.text.get(ir)),
+        Shown::Menu(menu) => menu.question.get(ir),
         Shown::Character(character) => character.display.get(ir),
         Shown::Error(error) => Some(error.message.get(ir)),
         Shown::Placeholder(file) => file.picture.get(ir).placeholder,
@@ -135,6 +138,9 @@ fn content(ir: &Ir, file: CopiedFile, language: Language) -> Result<Cow<'_, [u8]
     let source = file.source.get(ir);
     let unreadable = |reason: &dyn std::fmt::Display| UNREADABLE.with(language, &[&source.name(ir), reason]);
     let bytes = source.read(ir).map_err(|fault| unreadable(&fault))?;
+    if file.path.get(ir).to_ascii_lowercase().ends_with(".wav") {
+        return Ok(wav::in_16_bits(&bytes).map_err(|fault| unreadable(&fault))?.map_or(bytes, Cow::Owned));
+    }
     let wants_png = Path::new(&file.path.get(ir)).extension().is_some_and(|extension| extension == "png");
     if !wants_png || image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Png) {
         return Ok(bytes);

@@ -40,8 +40,12 @@ pub(super) fn gallery(ir: &Ir, galleries: impl Iterator<Item = Gallery> + Clone)
     )
 }
 
+/// Ren'Py would rename a word that starts with two underscores, even in a string.
 pub(super) fn python_string(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " "))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ").replace("__", "\\x5f\\x5f")
+    )
 }
 
 /// Text that Ren'Py neither interpolates nor reads tags in.
@@ -59,6 +63,8 @@ fn push_escaped(out: &mut String, text: &str) {
         match c {
             '\\' | '"' | '\'' | '%' => out.extend(['\\', c]),
             '[' | '{' => out.extend([c, c]),
+            // Ren'Py would rename a word that starts with two of these.
+            '_' if out.ends_with('_') => out.push_str("\\_"),
             '\n' => out.push_str("\\n"),
             _ if is_in_run && (c == ' ' || c.is_control()) => out.push_str("\\ "),
             _ if is_in_run => _ = write!(out, "\\u{:04x}", u32::from(c)),
@@ -160,7 +166,9 @@ impl Writer<'_> {
                 // A bare `scene` takes no `with` clause.
                 None => {
                     self.line(format_args!("scene"));
-                    scene.transition.get(ir).inspect(|effect| self.line(format_args!("with {effect}")));
+                    if let Some(effect) = scene.transition.get(ir) {
+                        self.line(format_args!("with {effect}"));
+                    }
                 }
             },
             Statement::Show(show) => {
@@ -195,7 +203,12 @@ impl Writer<'_> {
             Statement::Return(_) => self.line(format_args!("return")),
             Statement::Menu(menu) => {
                 self.line(format_args!("menu:"));
-                self.nested(|writer| menu.choices.ops(ir).for_each(|op| writer.op(op)));
+                self.nested(|writer| {
+                    if let Some(question) = menu.question.get(ir) {
+                        writer.line(format_args!("{}", dialogue(&question.as_str().into())));
+                    }
+                    menu.choices.ops(ir).for_each(|op| writer.op(op));
+                });
             }
         }
     }

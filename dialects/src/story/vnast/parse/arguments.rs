@@ -3,11 +3,14 @@
 use irloom::{Color, Decimal};
 
 use crate::story::common::language::Mistake;
-use crate::story::common::text::{clean_name, trim};
+use crate::story::common::prose::{COLONS, COMMAS};
+use crate::story::common::text::{MEDIA_MARK, clean_name, is_space, trim};
+use crate::story::input::command_syntax::parse_arguments;
 use crate::story::input::{Argument, Language};
 use crate::story::vnast::attributes::{LONGEST_SIDE, Subject, Transition};
+use crate::story::vnast::likeness::near_miss;
 use crate::story::vnast::messages::{BAD_COLOR, BAD_VALUE, MISSING_ARGUMENT, SURPLUS_ARGUMENT, UNKNOWN_PARAMETER};
-use crate::story::vnast::vocabulary::{self, Arity, COLORS, Signature, TRANSITIONS, TransitionCall, Word};
+use crate::story::vnast::vocabulary::{self, Arity, COLORS, Signature, TRANSITIONS, TransitionCall, Verb, Word};
 
 /// Which parameters take values without a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +58,55 @@ pub(super) fn bind<'a, K>(
     }
 }
 
+/// The arguments, if the first is a title whose punctuation must not be read as that of a command, as in
+/// `[Section: Part 2: Rain (again)]`. `read` is how they read otherwise.
+pub(super) fn with_whole_first_value(
+    signature: &Signature<Verb>,
+    text: &str,
+    read: Option<&[Argument]>,
+) -> Option<Vec<Argument>> {
+    use Verb::*;
+
+    let is_key = |key: &str| signature.parameters.iter().any(|(word, _)| word.is(key));
+    let is_sound = read.is_some_and(|read| {
+        let is_plain = |(position, argument): (usize, &Argument)| {
+            argument.call.is_empty() && argument.key.as_deref().map_or(position == 0, is_key)
+        };
+        read.iter().enumerate().all(is_plain)
+    });
+    if is_sound || !matches!(signature.kind, Function | Call | TailCall | Label | Jump | Select | Music | HideImage) {
+        return None;
+    }
+    // The title ends before what is, or is nearly, the name of a parameter.
+    let keys = || signature.parameters.iter().flat_map(|(word, _)| word.spellings());
+    let end = text.match_indices(['=', '＝', ':', '：']).find_map(|(at, mark)| {
+        let before = text[..at].trim_end_matches(is_space);
+        let key =
+            before.rsplit(|c| is_space(c) || COMMAS.contains(&c) || COLONS.contains(&c)).next().unwrap_or_default();
+        (!mark.starts_with(COLONS) || is_key(key) || near_miss(key, keys()).is_some()).then(|| before.len() - key.len())
+    });
+    let (title, rest) = text.split_at(end.unwrap_or(text.len()));
+    let title = title.trim_end_matches(|c| is_space(c) || COMMAS.contains(&c));
+    // `[Select: tea, loop]` has lost the name of a parameter.
+    let has_stray_value = signature.kind == Select && title.contains(COMMAS) && !title.ends_with(['?', '？']);
+    let is_balanced = title.matches(['(', '（']).count() == title.matches([')', '）']).count();
+    if title.is_empty() || has_stray_value || !is_balanced || title.contains(MEDIA_MARK) {
+        return None;
+    }
+    Some([vec![Argument { text: title.to_owned(), ..Argument::default() }], parse_arguments(rest, &[])?].concat())
+}
+
+/// The arguments of a call of numbers, which spaces part as commas do.
+pub(super) fn parted_at_spaces(arguments: &[Argument]) -> Vec<Argument> {
+    let mut parted = Vec::new();
+    for argument in arguments {
+        let mut words = argument.text.split(is_space).filter(|word| !word.is_empty());
+        parted.push(Argument { text: words.next().unwrap_or_default().to_owned(), ..argument.clone() });
+        parted.extend(words.map(|word| Argument { text: word.to_owned(), ..Argument::default() }));
+    }
+    parted
+}
+
 impl<'a> Bound<'a> {
     pub(super) fn missing(&self, index: usize) -> Mistake {
         MISSING_ARGUMENT.with(self.language, &[&self.name, &self.parameters[index].0.in_language(self.language)])
@@ -69,7 +121,7 @@ impl<'a> Bound<'a> {
         self.values[index].first().copied()
     }
 
-    fn plain(&self, argument: &'a Argument) -> Result<&'a str, Mistake> {
+    fn plain<'t>(&self, argument: &'t Argument) -> Result<&'t str, Mistake> {
         let is_text = argument.call.is_empty() && !trim(&argument.text).is_empty();
         if is_text { Ok(&argument.text) } else { Err(self.refusal(argument, [])) }
     }
@@ -98,13 +150,13 @@ impl<'a> Bound<'a> {
     /// Whether it is the second of two values, of which the first is the default.
     pub(super) fn is_second(&self, index: usize, values: [Word; 2]) -> Result<bool, Mistake> {
         let Some(argument) = self.get(index) else { return Ok(false) };
-        let position = values.iter().position(|value| value.is_value(&argument.text));
+        let position = values.iter().position(|value| value.is(&argument.text));
         position
             .map(|position| position == 1)
             .ok_or_else(|| self.refusal(argument, values.into_iter().flat_map(Word::spellings)))
     }
 
-    pub(super) fn number_of(&self, argument: &'a Argument) -> Result<Decimal, Mistake> {
+    pub(super) fn number_of(&self, argument: &Argument) -> Result<Decimal, Mistake> {
         self.plain(argument)?.parse().map_err(|_| self.refusal(argument, []))
     }
 
@@ -139,7 +191,7 @@ pub(crate) fn parse_size(text: &str) -> Option<(u32, u32)> {
 }
 
 pub(super) fn parse_color(text: &str, language: Language) -> Result<String, Mistake> {
-    let named = COLORS.iter().find(|(name, _)| name.is_value(text)).map(|&(_, value)| value);
+    let named = COLORS.iter().find(|(name, _)| name.is(text)).map(|&(_, value)| value);
     named.unwrap_or(text).parse::<Color>().map(|color| color.to_string()).map_err(|_| {
         BAD_COLOR
             .with(language, &[&text, &language.suggestion(text, COLORS.iter().flat_map(|(name, _)| name.spellings()))])

@@ -1,40 +1,115 @@
 //! What each command becomes.
 
 use irloom::builtin::Comment;
-use irloom::limits::with_stack;
 use irloom::prelude::*;
 
-use super::Parser;
-use super::arguments::{Bound, Positional, bind};
-use super::settings::without_quotes;
+use super::arguments::{Bound, Positional, bind, with_whole_first_value};
+use super::brackets::{Group, head};
+use super::parser::Parser;
+use super::parts::{Part, Parts, Written, words_in};
+use super::settings::{could_be_settings, without_quotes};
 use crate::story::common::language::Mistake;
 use crate::story::common::paths::stays_inside;
-use crate::story::common::text::{MEDIA_MARK, clean_name, trim};
-use crate::story::input::command_syntax::{parse_arguments, split_command};
-use crate::story::input::ops::{Attachment, Content};
-use crate::story::input::{Argument, Command, List, ListItem, Paragraph, Row, Table};
+use crate::story::common::text::{MEDIA_MARK, clean_name, excerpt, trim};
+use crate::story::input::command_syntax::{parse_arguments, split_command, without_ends};
+use crate::story::input::{Argument, List, NoteKind, Paragraph, Row, SpecialBlock, Table};
 use crate::story::vnast::attributes::SayMode;
 use crate::story::vnast::media::MediaKind;
 use crate::story::vnast::messages::*;
 use crate::story::vnast::ops::*;
-use crate::story::vnast::vocabulary::{self, Arity, COMMANDS, FINISH_ACTIONS, Follows, Signature, Verb};
+use crate::story::vnast::vocabulary::{self, Arity, COMMANDS, Follows, Signature, Verb};
 
 impl Parser<'_> {
-    pub(super) fn command(&mut self, command: Command) {
-        let Err(mut mistake) = self.try_command(command) else { return };
-        // What belongs to a skipped command is skipped with it, so the report keeps its text.
-        let ir = self.source;
-        let lines = command.walk(ir).skip(1).filter_map(|op| match op.cast(ir)? {
-            Content::Paragraph(paragraph) => Some(paragraph.text.get(ir).plain().replace(MEDIA_MARK, "")),
-            Content::Command(inner) => Some(inner.source.get(ir)),
-            Content::SpecialBlock(block) => Some(block.lines.iter(ir).collect::<Vec<_>>().join(" / ")),
+    /// Carries out a command, which takes what belongs to it from the front of `rest`.
+    pub(super) fn command(&mut self, command: &Written, rest: &mut Parts) {
+        if !command.is_closed {
+            let start = if command.group.is_comment() {
+                format!("[{}", command.name)
+            } else {
+                excerpt(command.source.trim_end_matches(']').chars())
+            };
+            self.report(&self.mistake(&UNCLOSED, &[&start]));
+        }
+        if command.group.is_comment() {
+            return self.comment(command, rest);
+        }
+        let meant = match command.group {
+            Group::Command(signature) => Some(signature),
+            Group::Misspelt(meant) => vocabulary::find(COMMANDS, meant),
             _ => None,
-        });
-        let skipped = lines.collect::<Vec<_>>().join(" / ");
+        };
+        let attachment = meant.and_then(|signature| self.take_attachment(signature, rest));
+        let Err(mut mistake) = self.try_command(command, attachment) else { return };
+        // What belongs to a skipped command is skipped with it, so the report keeps its text.
+        let mut skipped = Vec::from_iter(matches!(command.group, Group::Unknown).then(|| command.source.clone()));
+        skipped.extend(attachment.into_iter().flat_map(|op| words_in(self.source, op)).map(|(_, words)| words));
         if !skipped.is_empty() {
-            mistake.text += &self.language.format([" — left out: {0}", "——已略去：{0}", "——已略去：{0}"], &[&skipped]);
+            let templates = [" — left out: {0}", "——已略去：{0}", "——已略去：{0}"];
+            mistake.text += &self.language.format(templates, &[&skipped.join(" / ").replace(MEDIA_MARK, "")]);
         }
         self.report(&mistake);
+    }
+
+    fn take_attachment(&self, signature: &Signature<Verb>, rest: &mut Parts) -> Option<Op> {
+        if signature.follows == Follows::Nothing {
+            return None;
+        }
+        let stands_between = |part: &Part| match part {
+            Part::Gap | Part::Metadata(_) => true,
+            Part::Command(command) => command.group.is_comment(),
+            Part::Block(_) => signature.follows != Follows::Block,
+            _ => false,
+        };
+        let position = rest.iter().position(|(_, part)| !stands_between(part))?;
+        let attachment = match (&rest[position].1, signature.follows) {
+            (&Part::List(list), Follows::List)
+                if signature.kind == Verb::Select || could_be_settings(self.source, list) =>
+            {
+                *list
+            }
+            (&Part::Table(table), Follows::Table) => *table,
+            (&Part::Block(block), Follows::Block) => *block,
+            _ => return None,
+        };
+        rest.remove(position);
+        Some(attachment)
+    }
+
+    fn comment(&mut self, command: &Written, rest: &mut Parts) {
+        let text = match command.group {
+            Group::Note => trim(without_ends(&command.source)).trim_start_matches(['#', '＃']),
+            _ => split_command(&command.source).1,
+        };
+        self.note(NoteKind::Comment, text);
+        if !trim(text).is_empty() {
+            if let Group::Command(_) = command.group {
+                Comment::build(&mut self.out, text.replace(MEDIA_MARK, ""));
+            }
+            return;
+        }
+        let Some(start) = rest.iter().position(|(_, part)| !matches!(part, Part::Gap | Part::Metadata(_))) else {
+            return;
+        };
+        let attachment = match rest[start].1 {
+            Part::List(list) => Some(*list),
+            Part::Table(table) => Some(*table),
+            _ => None,
+        };
+        let mut taken = Vec::new();
+        if let Some(attachment) = attachment {
+            rest.remove(start);
+            taken = words_in(self.source, attachment);
+        }
+        while let Some((location, Part::Line(line))) = rest.get(start).filter(|_| attachment.is_none())
+            && (line.is_centred || line.is_quoted)
+        {
+            taken.push((*location, line.text.plain()));
+            rest.remove(start);
+        }
+        for (location, words) in taken {
+            self.out.set_location(location);
+            self.note(NoteKind::Comment, &words);
+        }
     }
 
     fn signature(&self, name: &str) -> Result<&'static Signature<Verb>, Mistake> {
@@ -49,27 +124,17 @@ impl Parser<'_> {
         }
     }
 
-    fn try_command(&mut self, command: Command) -> Result<(), Mistake> {
-        let ir = self.source;
-        let (name, source) = (command.command.get(ir), command.source.get(ir));
-        let signature = self.signature(if name.is_empty() { &source } else { &name })?;
-        if signature.kind == Verb::Comment {
-            Comment::build(&mut self.out, split_command(&source).1.replace(MEDIA_MARK, ""));
-            return Ok(());
+    fn try_command(&mut self, command: &Written, attachment: Option<Op>) -> Result<(), Mistake> {
+        let Written { name, source, .. } = command;
+        if let Group::Misspelt(meant) = command.group {
+            return Err(
+                self.mistake(&UNKNOWN_COMMAND, &[&head(source).unwrap_or(name), &self.language.did_you_mean(meant)])
+            );
         }
-        if command.malformed.get(ir) {
-            return Err(self.mistake(&MALFORMED, &[&source]));
-        }
-        let attachment = command.attachment.ops(ir).find_map(|op| op.cast::<Attachment>(ir));
-        let wanted = attachment.filter(|attachment| match attachment {
-            Attachment::List(_) => signature.follows == Follows::List,
-            Attachment::Table(_) => signature.follows == Follows::Table,
-            Attachment::SpecialBlock(_) => signature.follows == Follows::Block,
-        });
-        if attachment.is_some() && wanted.is_none() && !command.apart.get(ir) {
-            return Err(self.mistake(&UNWANTED_ATTACHMENT, &[&name]));
-        }
-        self.perform(signature, &name, &command.arguments.get(ir), wanted.map(|attachment| *attachment))
+        let signature = self.signature(if name.is_empty() { source } else { name })?;
+        let whole = with_whole_first_value(signature, split_command(source).1, command.arguments.as_deref());
+        let arguments = whole.as_deref().or(command.arguments.as_deref());
+        self.perform(signature, name, arguments.ok_or_else(|| self.mistake(&MALFORMED, &[source]))?, attachment)
     }
 
     fn perform(
@@ -144,18 +209,19 @@ impl Parser<'_> {
     }
 
     fn function(&mut self, title: &str) {
-        if self.menu_depth > 0 {
+        let is_chapter = self.menu_depth == 0;
+        if !is_chapter {
             Call::build(&mut self.out, title);
-        } else {
-            self.has_functions = true;
         }
+        self.has_chapters |= is_chapter;
         let functions = self.file.functions.block(&self.out);
-        let body = Function::build(&mut self.out.inside(functions), title).body.block(&self.out);
+        let body =
+            Function::builder(&mut self.out.inside(functions), title).chapter(is_chapter).build().body.block(&self.out);
         self.out.set_point(InsertPoint::End(body));
     }
 
     fn code(&mut self, given: &Bound<'_>, block: Option<Op>) -> Result<(), Mistake> {
-        let block = block.and_then(|op| op.cast::<crate::story::input::SpecialBlock>(self.source));
+        let block = block.and_then(|op| op.cast::<SpecialBlock>(self.source));
         let mut lines: Vec<String> = given.text(0)?.into_iter().flat_map(str::lines).map(str::to_owned).collect();
         lines.extend(block.into_iter().flat_map(|block| block.lines.iter(self.source)));
         if lines.is_empty() {
@@ -174,39 +240,6 @@ impl Parser<'_> {
         Ok(())
     }
 
-    pub(super) fn items(&self, list: Option<List>) -> Vec<ListItem> {
-        list.into_iter().flat_map(|list| list.items.ops(self.source)).filter_map(|op| op.cast(self.source)).collect()
-    }
-
-    fn menu(&mut self, given: &Bound<'_>, list: Option<List>) -> Result<(), Mistake> {
-        let (title, loops) = (given.text(0)?.map(clean_name), given.is_second(1, FINISH_ACTIONS)?);
-        let items = self.items(list);
-        if items.is_empty() {
-            return Err(self.mistake(&NEEDS_LIST, &[&given.name]));
-        }
-        let menu = Menu::builder(&mut self.out).maybe_title(title).loops(loops).build();
-        let (choices, after) = (menu.choices.block(&self.out), self.out.point());
-        self.menu_depth += 1;
-        for item in items {
-            let (text, _, rest) = self.head(item);
-            self.out.set_point(InsertPoint::End(choices)).set_location(item.location(self.source));
-            let body = Choice::build(&mut self.out, trim(&text.replace(MEDIA_MARK, ""))).body.block(&self.out);
-            self.out.set_point(InsertPoint::End(body));
-            with_stack(|| rest.into_iter().for_each(|op| self.option_content(op)));
-        }
-        self.menu_depth -= 1;
-        self.out.set_point(after);
-        Ok(())
-    }
-
-    /// In an option, the items of a list are paragraphs, however deep a writer has indented them.
-    fn option_content(&mut self, op: Op) {
-        let Some(list) = op.cast::<List>(self.source) else { return self.content(op) };
-        for item in self.items(Some(list)) {
-            item.body.ops(self.source).for_each(|op| self.option_content(op));
-        }
-    }
-
     fn expand(&mut self, name: &str, table: Table) -> Result<(), Mistake> {
         let (ir, signature) = (self.source, self.signature(name)?);
         let cells = |row: Row| row.cells.ops(ir).filter_map(|op| op.cast::<Paragraph>(ir));
@@ -222,7 +255,10 @@ impl Parser<'_> {
                 arguments.extend(values.into_iter().map(|value| Argument { key: key.cloned(), ..value }));
             }
             if signature.kind == Verb::Comment {
-                arguments.into_iter().for_each(|argument| _ = Comment::build(&mut self.out, argument.text));
+                for argument in arguments {
+                    self.note(NoteKind::Comment, &argument.text);
+                    Comment::build(&mut self.out, argument.text);
+                }
             } else if !arguments.is_empty() {
                 let result = self.perform(signature, name, &arguments, None);
                 self.checked(result);

@@ -2,13 +2,16 @@
 
 use irloom::prelude::*;
 
-use super::Parser;
-use super::arguments::{Bound, Positional, bind, parse_color};
+use super::arguments::{Bound, Positional, bind, parse_color, parted_at_spaces};
+use super::parser::Parser;
+use super::parts::{items, words_in};
 use super::settings::{Entry, without_quotes};
 use crate::story::common::language::{Message, Mistake};
-use crate::story::input::{List, ListItem};
+use crate::story::input::{List, ListItem, NoteKind};
 use crate::story::vnast::attributes::{Anchor, ImageRole, Stance};
-use crate::story::vnast::messages::{BAD_VALUE, CHARACTER_CLASH, IMAGE_CLASH, OUT_OF_RANGE, SCENE_CLASH};
+use crate::story::vnast::messages::{
+    BAD_VALUE, CHARACTER_CLASH, IMAGE_CLASH, OUT_OF_RANGE, SCENE_CLASH, UNUSED_SETTING,
+};
 use crate::story::vnast::ops::{Character, DeclareImage, OtherName, Scene};
 use crate::story::vnast::vocabulary::{self, COORDINATE, PLACEMENTS, PlacementCall, SCENE_KINDS, Setting};
 
@@ -27,12 +30,17 @@ impl Parser<'_> {
         let character = Character::build(&mut self.out.inside(declarations), name.as_str());
         let details = character.details.block(&self.out);
         let allowed = [Setting::Sprite, Setting::Portrait, Setting::Say, Setting::OtherNames, Setting::Placement];
-        for (setting, entry) in self.settings(&self.items(list), &allowed) {
+        for (setting, entry) in self.settings(&items(self.source, list), &allowed) {
             self.out.set_location(entry.location);
             match setting {
                 Setting::Sprite => self.image_tree(&name, ImageRole::Sprite, &entry, details),
                 Setting::Portrait => self.image_tree(&name, ImageRole::Portrait, &entry, details),
-                Setting::Say => self.colors(&entry.children, character.name_color, character.text_color),
+                Setting::Say => {
+                    if !entry.text().is_empty() {
+                        self.report(&self.mistake(&UNUSED_SETTING, &[&entry.text()]));
+                    }
+                    self.colors(&entry.children, character.name_color, character.text_color);
+                }
                 Setting::OtherNames => self.other_names(&entry, details),
                 _ => {
                     let result = self.placement(&entry, character);
@@ -63,14 +71,20 @@ impl Parser<'_> {
         }
     }
 
-    /// The items below a placement name places that no command can ask for, so they are passed over.
+    /// The items below a placement name places that no command can ask for, so they count as notes.
     fn placement(&mut self, entry: &Entry, character: Character) -> Result<(), Mistake> {
         let call = entry.call().unwrap_or_default();
         let signature = vocabulary::find(PLACEMENTS, &call.text).ok_or_else(|| {
             let near = self.language.suggestion(&call.text, vocabulary::names(PLACEMENTS));
             self.mistake(&BAD_VALUE, &[&entry.key, &entry.text(), &near])
         })?;
-        let given = bind(signature, &call.text, &call.call, Positional::All, self.language)?;
+        for item in &entry.children {
+            for (location, words) in words_in(self.source, **item) {
+                self.findings.notes.push((location, NoteKind::Comment, words));
+            }
+        }
+        let arguments = parted_at_spaces(&call.call);
+        let given = bind(signature, &call.text, &arguments, Positional::All, self.language)?;
         let language = self.language;
         let out_of_range = |rule: String| OUT_OF_RANGE.with(language, &[&call.text, &rule]);
         match signature.kind {
@@ -87,9 +101,8 @@ impl Parser<'_> {
             }
             PlacementCall::Anchor => {
                 let corner = given.get(0).ok_or_else(|| given.missing(0))?;
-                let ([x, y], true) = (corner.call.as_slice(), COORDINATE.is(&corner.text)) else {
-                    return Err(given.refusal(corner, COORDINATE.spellings()));
-                };
+                let numbers = if COORDINATE.is(&corner.text) { parted_at_spaces(&corner.call) } else { Vec::new() };
+                let [x, y] = numbers.as_slice() else { return Err(given.refusal(corner, COORDINATE.spellings())) };
                 let (x, y) = if x.key.as_deref() == Some("y") { (y, x) } else { (x, y) };
                 let anchor =
                     Anchor { x: given.number_of(x)?, y: given.number_of(y)?, scale: given.number(1, Decimal::ONE)? };
@@ -104,7 +117,7 @@ impl Parser<'_> {
         let (name, is_cg) = (given.required(0)?, given.is_second(1, SCENE_KINDS)?);
         let declarations = self.claim(&name, &SCENE_CLASH)?;
         let scene = Scene::builder(&mut self.out.inside(declarations), name.as_str()).cg(is_cg).build();
-        for (_, entry) in self.settings(&self.items(list), &[Setting::Background]) {
+        for (_, entry) in self.settings(&items(self.source, list), &[Setting::Background]) {
             self.image_tree(&name, ImageRole::Background, &entry, scene.backgrounds.block(&self.out));
         }
         Ok(())

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use irloom::prelude::*;
 
-use super::Parser;
 use super::arguments::{Positional, bind, parse_color};
+use super::parser::Parser;
 use super::settings::Entry;
 use crate::story::common::language::Mistake;
 use crate::story::common::text::clean_name;

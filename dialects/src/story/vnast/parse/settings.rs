@@ -4,13 +4,19 @@ use std::collections::HashSet;
 
 use irloom::prelude::*;
 
-use super::Parser;
-use crate::story::common::regions::copy;
+use super::menus::{Headed, headed};
+use super::parser::Parser;
+use super::parts::{Part, Parts, items};
+use super::sequence::Within;
+use crate::story::common::prose::{OPENING_PARENTHESES, STOPS};
 use crate::story::common::text::{clean_name, is_space, trim};
 use crate::story::input::command_syntax::parse_arguments;
-use crate::story::input::{Argument, Command, List, ListItem, Paragraph};
+use crate::story::input::{Argument, List, ListItem};
+use crate::story::vnast::likeness::near_miss;
 use crate::story::vnast::messages::{REPEATED_SETTING, UNKNOWN_SETTING};
-use crate::story::vnast::vocabulary::{SETTINGS, Setting};
+use crate::story::vnast::vocabulary::{self, SETTINGS, Setting};
+
+const SEPARATORS: [char; 4] = [':', '：', '=', '＝'];
 
 /// One item of a list of settings.
 pub(super) struct Entry {
@@ -42,45 +48,47 @@ pub(super) fn without_quotes(text: &str) -> &str {
 }
 
 fn key_and_value(line: &str) -> (&str, &str) {
-    const SEPARATORS: [char; 4] = [':', '：', '=', '＝'];
     let quotes: [&[char]; 3] = [&['"'], &['\''], &['“', '”']];
     let quoted = quotes.into_iter().find_map(|quotes| line.strip_prefix(quotes)?.split_once(quotes));
-    let (key, rest) = quoted
-        .unwrap_or_else(|| line.split_at(line.find(|c| is_space(c) || SEPARATORS.contains(&c)).unwrap_or(line.len())));
-    (key, trim(trim(rest).strip_prefix(SEPARATORS).unwrap_or(rest)))
+    // A key may hold spaces if a colon follows it.
+    let separator =
+        line.find(SEPARATORS).filter(|&at| !line[..at].contains(OPENING_PARENTHESES) && !line[..at].contains('"'));
+    let (key, rest) = quoted.unwrap_or_else(|| line.split_at(separator.or(line.find(is_space)).unwrap_or(line.len())));
+    (trim(key), trim(trim(rest).strip_prefix(SEPARATORS).unwrap_or(rest)))
+}
+
+/// Whether a list after a declaration is meant for it, and is not the story going on.
+pub(super) fn could_be_settings(ir: &Ir, list: List) -> bool {
+    items(ir, Some(list)).into_iter().filter_map(|item| headed(ir, item).head).any(|head| {
+        let line = head.text.plain();
+        let key = key_and_value(trim(&line)).0;
+        let is_known =
+            vocabulary::find(SETTINGS, key).is_some() || near_miss(key, vocabulary::names(SETTINGS)).is_some();
+        let is_word = !key.is_empty() && key.chars().all(char::is_alphabetic);
+        is_known || line.contains(SEPARATORS) && is_word && !line.contains(STOPS)
+    })
 }
 
 impl Parser<'_> {
-    /// An item's first paragraph as plain text, even if it looks like commands; its media; and all the rest.
-    pub(super) fn head(&self, item: ListItem) -> (String, Vec<Asset>, Vec<Op>) {
-        let ir = self.source;
-        let mut rest: Vec<Op> = item.body.ops(ir).collect();
-        let start = rest.iter().take_while(|op| op.has(ir, Trait::Metadata)).count();
-        if let Some(paragraph) = rest.get(start).and_then(|op| op.cast::<Paragraph>(ir)) {
-            rest.remove(start);
-            return (paragraph.text.get(ir).plain(), paragraph.media.iter(ir).collect(), rest);
-        }
-        let commands: Vec<Command> = rest[start..].iter().map_while(|op| op.cast(ir)).collect();
-        rest.splice(start..start + commands.len(), commands.iter().flat_map(|command| command.attachment.ops(ir)));
-        (commands.iter().map(|command| command.source.get(ir)).collect(), Vec::new(), rest)
-    }
-
-    /// The items as entries. Comments among them are kept.
-    pub(super) fn entries(&mut self, items: &[ListItem]) -> Vec<Entry> {
+    /// The items as entries. Whatever else they hold is read as anywhere else.
+    pub(super) fn entries(&mut self, list: &[ListItem]) -> Vec<Entry> {
         let (ir, mut entries) = (self.source, Vec::new());
-        for &item in items {
-            let (line, media, rest) = self.head(item);
-            let mut children = Vec::new();
-            for op in rest {
-                children.extend(self.items(op.cast::<List>(ir)));
-                if op.has(ir, Trait::Metadata) {
-                    copy(ir, op, &mut self.out);
+        for &item in list {
+            let Headed { head, rest } = headed(ir, item);
+            let (mut children, mut others) = (Vec::new(), Parts::new());
+            for (location, part) in rest {
+                match part {
+                    Part::List(list) => children.extend(items(ir, Some(list))),
+                    other => others.push_back((location, other)),
                 }
             }
+            self.sequence(others, Within::Document);
+            let head = head.unwrap_or_default();
+            let line = head.text.plain();
             let (key, value) = key_and_value(trim(&line));
             if !key.is_empty() || !children.is_empty() {
                 let (key, value, location) = (clean_name(key), value.to_owned(), item.location(ir));
-                entries.push(Entry { key, value, media, line: clean_name(&line), children, location });
+                entries.push(Entry { key, value, media: head.media, line: clean_name(&line), children, location });
             }
         }
         entries

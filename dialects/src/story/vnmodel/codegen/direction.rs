@@ -5,8 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use irloom::prelude::*;
 
 use super::flow::{Cue, Script};
+use super::generator::Generator;
+use super::layout::Screen;
 use super::stage::{Change, Crew, Stage};
-use super::{Generator, Screen};
 use crate::story::vnmodel::ops::{Hide, Scene, Show};
 
 /// One run through a function.

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use irloom::prelude::*;
 
+use super::generator::Generator;
 use super::speakers::{Request, Scope};
-use super::{Generator, numbered};
-use crate::story::common::regions::copy;
-use crate::story::common::regions::members;
+use crate::story::common::names::{NameTable, numbered};
+use crate::story::common::prose::CLOSERS;
+use crate::story::common::regions::{copy, members};
+use crate::story::common::text::excerpt;
 use crate::story::vnast::ops::Statement;
 use crate::story::vnast::{self, Transition};
 use crate::story::vnmodel::messages::*;
@@ -38,6 +40,9 @@ pub(super) struct PlacedCue {
 
 /// A function's blocks, with what is still to be staged in them.
 pub(super) struct Script {
+    pub(super) source: vnast::Function,
+    /// The return after its last line, if some path comes there.
+    pub(super) open_end: Option<Return>,
     pub(super) function: Function,
     pub(super) cues: HashMap<Block, Vec<PlacedCue>>,
     /// For the block after each menu, the block that ends in that menu.
@@ -48,8 +53,7 @@ struct Flow<'g, 'a> {
     generator: &'g mut Generator<'a>,
     script: Script,
     block: Block,
-    labels: HashMap<String, Block>,
-    label_order: Vec<String>,
+    labels: NameTable<Block>,
     block_names: HashSet<String>,
     /// How often each generated name has been wanted.
     repeats: HashMap<String, usize>,
@@ -66,21 +70,28 @@ pub(super) fn build(
     scope: Scope,
 ) -> Script {
     let ir = generator.source;
-    let label_order: Vec<String> = source.walk_as::<vnast::Label>(ir).map(|label| label.label.get(ir)).collect();
+    let mut labels = NameTable::default();
+    for name in source.walk_as::<vnast::Label>(ir).map(|label| label.label.get(ir)) {
+        if !labels.has_exactly(&name) {
+            labels.insert(&name, generator.out.detached_block());
+        }
+    }
     let mut flow = Flow {
-        labels: label_order.iter().map(|name| (name.clone(), generator.out.detached_block())).collect(),
-        block_names: label_order.iter().cloned().collect(),
-        script: Script { function, cues: HashMap::new(), menus: HashMap::new() },
+        block_names: labels.names().map(str::to_owned).collect(),
+        labels,
+        script: Script { source, open_end: None, function, cues: HashMap::new(), menus: HashMap::new() },
         repeats: HashMap::new(),
         block: entry,
         open_menus: Vec::new(),
         anonymous_menus: 0,
-        label_order,
         generator,
     };
     flow.statements(source.body, scope);
     if !flow.is_ended() {
-        Return::build(&mut flow.generator.out);
+        let end = Return::build(&mut flow.generator.out);
+        let mut reached = HashSet::new();
+        cover(&flow.generator.out, entry, &mut reached);
+        flow.script.open_end = reached.contains(&flow.block).then_some(end);
     }
     flow.report_dangling(entry);
     flow.script
@@ -148,7 +159,7 @@ impl Flow<'_, '_> {
         let (ir, generator) = (self.generator.source, &mut *self.generator);
         match statement {
             Statement::Say(say) => self.say(say, scope),
-            Statement::Alias(alias) => scope.add_alias(alias, ir),
+            Statement::Alias(alias) => generator.add_alias(alias, scope),
             Statement::SetMode(mode) => {
                 let request = generator.set_mode(mode, scope);
                 self.cue_states(request);
@@ -188,7 +199,7 @@ impl Flow<'_, '_> {
                 match self.labels.get(&name) {
                     Some(&target) => self.jump(target),
                     None => {
-                        let near = generator.language.suggestion(&name, self.label_order.iter().map(String::as_str));
+                        let near = generator.language.suggestion(&name, self.labels.names());
                         generator.report(&UNKNOWN_LABEL, &[&name, &near]);
                     }
                 }
@@ -216,18 +227,21 @@ impl Flow<'_, '_> {
     fn call(&mut self, name: &str, is_for_good: bool) {
         let generator = &mut *self.generator;
         let Some(&index) = generator.functions.get(name) else {
-            let near = generator.language.suggestion(name, generator.function_names.iter().map(String::as_str));
+            let near = generator.language.suggestion(name, generator.functions.names());
             return generator.report(&UNKNOWN_FUNCTION, &[&name, &near]);
         };
-        self.cue(if is_for_good { Cue::TailCall(index) } else { Cue::Call(index) });
-        match is_for_good {
-            true => _ = TailCall::build(&mut self.generator.out, name),
-            false => _ = Call::build(&mut self.generator.out, name),
+        let symbol = generator.function_symbols[index].clone();
+        if is_for_good {
+            self.cue(Cue::TailCall(index));
+            TailCall::build(&mut self.generator.out, symbol.as_str());
+        } else {
+            self.cue(Cue::Call(index));
+            Call::build(&mut self.generator.out, symbol.as_str());
         }
     }
 
     fn label(&mut self, name: &str) {
-        let block = self.labels[name];
+        let block = *self.labels.get(name).expect("every label was listed");
         if block.parent_region(&self.generator.out).is_some() {
             return self.generator.report(&LABEL_CLASH, &[&name]);
         }
@@ -252,11 +266,9 @@ impl Flow<'_, '_> {
         let choices: Vec<(vnast::Choice, Block)> =
             members(menu.choices.region(ir), ir).map(|choice| (choice, out.detached_block())).collect();
         let (header, exit) = (self.block, out.detached_block());
-        Menu::build(
-            out,
-            choices.iter().map(|(choice, _)| choice.text.get(ir)),
-            choices.iter().map(|&(_, block)| block),
-        );
+        let question = menu.title.get(ir).filter(|title| title.trim_end_matches(CLOSERS).ends_with(['?', '？']));
+        let options = choices.iter().map(|(choice, _)| choice.text.get(ir));
+        Menu::builder(out, options, choices.iter().map(|&(_, block)| block)).maybe_question(question).build();
         self.script.menus.insert(exit, header);
         self.open_menus.push((exit, loops));
         for (index, (choice, block)) in choices.into_iter().enumerate() {
@@ -281,26 +293,31 @@ impl Flow<'_, '_> {
             let label = block.first_op(out).and_then(|op| op.cast::<Label>(out)).filter(|_| block != entry);
             let first_line = block.ops(out).find_map(|op| op.cast::<Say>(out));
             match label.map(|label| (label.label.get(out), label.location(out))) {
-                Some((name, location)) if self.labels.contains_key(&name) => dangling.push((name, location)),
+                Some((name, location)) if self.labels.has_exactly(&name) => dangling.push((name, location)),
                 Some((name, location)) if first_line.is_some() || block.successors(out).count() > 1 => {
-                    let words = |say: Say| crate::story::common::text::excerpt(say.text.get(out).plain().chars());
+                    let words = |say: Say| excerpt(say.text.get(out).plain().chars());
                     dangling.push((first_line.map_or(name, words), location));
                 }
                 // The end of a menu that every option jumps away from is no passage if it says nothing.
                 Some(_) => continue,
                 None => {}
             }
-            let mut pending = vec![block];
-            while let Some(next) = pending.pop() {
-                if covered.insert(next) {
-                    pending.extend(next.successors(out));
-                }
-            }
+            cover(out, block, &mut covered);
         }
         let top = InsertPoint::start_of(out, entry);
         for (name, location) in dangling {
             self.generator.out.set_point(top).set_location(location);
             self.generator.report(&DANGLING, &[&name]);
+        }
+    }
+}
+
+/// Adds the blocks that this one leads to, and itself.
+fn cover(ir: &Ir, block: Block, covered: &mut HashSet<Block>) {
+    let mut pending = vec![block];
+    while let Some(next) = pending.pop() {
+        if covered.insert(next) {
+            pending.extend(next.successors(ir));
         }
     }
 }

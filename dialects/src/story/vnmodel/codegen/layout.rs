@@ -1,10 +1,27 @@
 //! Where images start on the screen, and how they are spread out.
 
+use std::str::FromStr;
+
 use irloom::Decimal;
 
-use super::Screen;
+use crate::story::vnast::parse::parse_size;
 use crate::story::vnast::{Anchor, Picture, Stance};
 use crate::story::vnmodel::Rectangle;
+
+/// The screen, in pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Screen {
+    pub(super) width: u32,
+    pub(super) height: u32,
+}
+
+impl FromStr for Screen {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        parse_size(text).map(|(width, height)| Screen { width, height }).ok_or("write a size such as 1920x1080")
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Place {

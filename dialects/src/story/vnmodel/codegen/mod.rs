@@ -1,73 +1,50 @@
-//! `--vncodegen`. First [`flow`] follows the text, for names, speakers and blocks. Then [`direction`] follows the
-//! paths through those blocks, for what is on stage.
+//! `--vncodegen`. First [`flow`] follows the text, for names, speakers and blocks. Then [`chapters`] lets one chapter
+//! run on into the next, and [`direction`] follows the paths through the blocks, for what is on stage.
 
 mod cast;
+mod chapters;
+mod declarations;
 mod direction;
 mod flow;
+mod generator;
 mod layout;
 mod speakers;
 mod stage;
 mod states;
 
-use std::collections::{HashMap, HashSet};
-use std::fmt::Display;
-use std::str::FromStr;
+use std::collections::HashSet;
 
-use irloom::pipeline::StepOption;
 use irloom::prelude::*;
 
 use self::cast::Cast;
+use self::generator::Generator;
+use self::layout::Screen;
 use self::speakers::Scope;
 use super::messages::{EMPTY_STORY, FUNCTION_CLASH, OUTSIDE_FUNCTION};
-use super::ops::{Code, File, Function, Story};
-use crate::story::common::language::Language;
-use crate::story::common::language::{Message, reporting};
-use crate::story::common::regions::copy;
-use crate::story::common::regions::members;
+use super::ops::{File, Function, Story};
+use crate::story::common::language::{Language, reporting};
+use crate::story::common::names::{NameTable, numbered};
+use crate::story::common::regions::{copy, members};
+use crate::story::input::Note;
 use crate::story::vnast;
 use crate::story::vnast::ops::Statement;
-use crate::story::vnast::parse::parse_size;
 
-/// The screen, in pixels.
-#[derive(Clone, Copy)]
-struct Screen {
-    width: u32,
-    height: u32,
-}
-
-impl FromStr for Screen {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        parse_size(text).map(|(width, height)| Screen { width, height }).ok_or("write a size such as 1920x1080")
-    }
+#[derive(StepOptions)]
+struct Options {
+    /// The size of the screen [default: 1920x1080]
+    #[option(value = "WxH")]
+    vn_resolution: Option<Screen>,
 }
 
 pub(super) fn step() -> Step {
     reporting(Step::pass("vncodegen", "Work out speakers, branches and what is on stage", run))
-        .with_option(StepOption::value::<Screen>("vn-resolution", "WxH", "The size of the screen [default: 1920x1080]"))
+        .with_options::<Options>()
         .takes::<vnast::Story>()
         .gives::<Story>()
 }
 
-struct Generator<'a> {
-    source: &'a Ir,
-    out: Builder<'a>,
-    step: &'a StepContext<'a>,
-    language: Language,
-    story: Story,
-    cast: Cast,
-    /// In source order.
-    function_names: Vec<String>,
-    functions: HashMap<String, usize>,
-    /// The output file of the script in hand.
-    output: String,
-    /// The characters without sprites that this function has been told of.
-    told_spriteless: HashSet<usize>,
-}
-
 fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let screen = step.option("vn-resolution").unwrap_or(Screen { width: 1920, height: 1080 });
+    let screen = step.options::<Options>().vn_resolution.unwrap_or(Screen { width: 1920, height: 1080 });
     let mut new = Ir::new(ir);
     let story = Story::build(&mut Builder::detached(&mut new), screen.width, screen.height);
     new.set_root(*story);
@@ -78,8 +55,8 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
         language: Language::of(step),
         story,
         cast: Cast::new(),
-        function_names: Vec::new(),
-        functions: HashMap::new(),
+        function_symbols: Vec::new(),
+        functions: NameTable::default(),
         output: String::new(),
         told_spriteless: HashSet::new(),
     };
@@ -98,34 +75,19 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     if scripts.is_empty() {
         step.report(EMPTY_STORY.with(generator.language, &[]).diagnostic(irloom::Severity::Warning, Location::UNKNOWN));
     }
+    chapters::connect(&mut generator, &mut scripts);
     direction::direct(&mut generator, &scripts, screen);
     *ir = new;
     Ok(())
 }
 
-/// `wanted`, or else that with the lowest number from `first` on that makes it a new name.
-pub(crate) fn numbered(wanted: &str, first: usize, mut is_taken: impl FnMut(&str) -> bool) -> String {
-    let mut names = std::iter::once(wanted.to_owned()).chain((first..).map(|number| format!("{wanted}_{number}")));
-    names.find(|name| !is_taken(name)).expect("there is no end to the numbers")
+/// Whether no command started the function: it is a document's text, and has the document's own place.
+fn is_named_after_file(function: vnast::Function, ir: &Ir) -> bool {
+    let is_at_top = function.parent(ir).is_some_and(|file| file.location(ir) == function.location(ir));
+    function.opening.get(ir) || is_at_top && function.next(ir).is_none() && function.previous(ir).is_none()
 }
 
 impl Generator<'_> {
-    fn report(&mut self, message: &Message, arguments: &[&dyn Display]) {
-        message.with(self.language, arguments).record(&mut self.out, self.step);
-    }
-
-    /// Reports a statement that is left out, and quotes a line, so that its text is not lost.
-    fn report_dropped(&mut self, message: &Message, statement: Statement) {
-        let ir = self.source;
-        let lines = statement.walk(ir).filter_map(|op| match op.cast::<vnast::Say>(ir) {
-            Some(say) => Some(say.raw.get(ir).unwrap_or_else(|| say.text.get(ir)).plain()),
-            None => op.cast::<vnast::Choice>(ir).map(|choice| choice.text.get(ir)),
-        });
-        let text = lines.collect::<Vec<_>>().join(" / ");
-        let colon = if text.is_empty() { "" } else { self.language.pick([": ", "：", "："]) };
-        self.report(message, &[&format!("{colon}{text}")]);
-    }
-
     /// Makes every declaration and function known, and gives each script with the block of its output file.
     fn declare_all(&mut self) -> Vec<(vnast::File, Block)> {
         let (ir, mut files) = (self.source, Vec::new());
@@ -133,20 +95,49 @@ impl Generator<'_> {
         for op in ir.root().region(ir, 0).ops(ir) {
             self.out.set_point(InsertPoint::End(outputs)).set_location(op.location(ir));
             let Some(file) = op.cast::<vnast::File>(ir) else {
-                copy(ir, op, &mut self.out);
+                // A writer's notes go no further, so that no game holds them.
+                if !op.is::<Note>(ir) {
+                    copy(ir, op, &mut self.out);
+                }
                 continue;
             };
             self.output = file.output.get(ir);
             let body = File::build(&mut self.out, self.output.as_str()).body.block(&self.out);
             self.out.set_point(InsertPoint::End(body));
             file.declarations.ops(ir).for_each(|op| self.declare(op));
-            for function in members::<vnast::Function>(file.functions.region(ir), ir) {
-                self.functions.entry(function.title.get(ir)).or_insert(self.function_names.len());
-                self.function_names.push(function.title.get(ir));
+            // The aliases of a script that only declares hold in all the others.
+            if file.functions.ops(ir).next().is_none() {
+                for alias in members::<vnast::Alias>(file.prologue.region(ir), ir) {
+                    self.cast.aliases.insert(&alias.alias.get(ir), alias.target.get(ir));
+                }
             }
             files.push((file, body));
         }
+        self.name_functions(
+            &files.iter().flat_map(|(file, _)| members(file.functions.region(ir), ir)).collect::<Vec<_>>(),
+        );
         files
+    }
+
+    /// A name leads to the first function that a writer gave it to, or else to the document that has it.
+    fn name_functions(&mut self, functions: &[vnast::Function]) {
+        let ir = self.source;
+        self.function_symbols = functions.iter().map(|function| function.title.get(ir)).collect();
+        let mut order = Vec::from_iter(0..functions.len());
+        order.sort_by_key(|&index| is_named_after_file(functions[index], ir));
+        let mut repeats = Vec::new();
+        for index in order {
+            if self.functions.has_exactly(&self.function_symbols[index]) {
+                repeats.push(index);
+            } else {
+                self.functions.insert(&self.function_symbols[index], index);
+            }
+        }
+        let mut taken: HashSet<String> = self.function_symbols.iter().cloned().collect();
+        for (number, index) in (1..).zip(repeats) {
+            self.function_symbols[index] = numbered(&self.function_symbols[index], number, |name| taken.contains(name));
+            taken.insert(self.function_symbols[index].clone());
+        }
     }
 
     /// What stands before the first function. It gives the scope that each function of the file starts with.
@@ -156,7 +147,7 @@ impl Generator<'_> {
         for op in file.prologue.ops(ir) {
             self.out.set_location(op.location(ir));
             match op.cast(ir) {
-                Some(Statement::Alias(alias)) => scope.add_alias(alias, ir),
+                Some(Statement::Alias(alias)) => self.add_alias(alias, &mut scope),
                 Some(Statement::SetMode(mode)) => _ = self.set_mode(mode, &mut scope),
                 Some(Statement::Code(code)) => self.code(code),
                 Some(statement) => self.report_dropped(&OUTSIDE_FUNCTION, statement),
@@ -166,17 +157,10 @@ impl Generator<'_> {
         scope
     }
 
-    fn code(&mut self, code: vnast::Code) {
-        Code::build(&mut self.out, code.backend.get(self.source), code.lines.iter(self.source));
-    }
-
     fn function(&mut self, source: vnast::Function, index: usize, scope: Scope) -> flow::Script {
         let title = source.title.get(self.source);
-        let is_repeat = self.functions[&title] != index;
-        let is_taken = |name: &str| {
-            self.functions.contains_key(name) || self.story.functions.lookup(&self.out, self.out.name(name)).is_some()
-        };
-        let name = if is_repeat { numbered(&title, index - self.functions[&title], is_taken) } else { title.clone() };
+        let name = self.function_symbols[index].clone();
+        let is_repeat = name != title && !is_named_after_file(source, self.source);
         let table = self.story.functions.block(&self.out);
         self.out.set_point(InsertPoint::End(table)).set_location(source.location(self.source));
         let function = Function::build(&mut self.out, name.as_str(), self.output.as_str());

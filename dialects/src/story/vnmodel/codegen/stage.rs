@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::Screen;
 use super::cast::Cast;
 use super::flow::Cue;
-use super::layout::{Place, spread};
+use super::layout::{Place, Screen, spread};
 use super::speakers::Request;
-use crate::story::common::language::Language;
-use crate::story::common::language::Mistake;
+use crate::story::common::language::{Language, Mistake};
+use crate::story::common::names::folded;
 use crate::story::vnast::Transition;
 use crate::story::vnmodel::messages::*;
 use crate::story::vnmodel::{Image, Rectangle, Say};
@@ -145,7 +144,11 @@ impl Crew<'_> {
             }
             Cue::HideFigures(part, transition) => {
                 let figures = &self.cast.figures;
-                let is_meant = |presence: &mut Presence| matches!(presence.actor, Actor::Figure(figure) if figures[figure].names.iter().any(|name| name.contains(part)));
+                let part_folded = folded(part);
+                let is_meant = |presence: &mut Presence| match presence.actor {
+                    Actor::Figure(figure) => folded(&figures[figure].names.join(": ")).contains(&part_folded),
+                    Actor::Member(_) => false,
+                };
                 let leavers: Vec<Presence> = stage.present.extract_if(.., is_meant).collect();
                 if leavers.is_empty() {
                     self.changes.push(Change::Report(PICTURE_NOT_SHOWN.with(self.language, &[part])));
@@ -180,7 +183,7 @@ impl Crew<'_> {
         if states.is_empty() {
             return current;
         }
-        let tree = if known.sprites.0.is_empty() { &known.portraits } else { &known.sprites };
+        let tree = known.states();
         let (leaf, misfit) = tree.apply(current, states);
         if let Some(state) = misfit {
             let near = self.language.suggestion(state, tree.all_states());

@@ -1,5 +1,6 @@
 //! Trees of images keyed by state.
 
+use crate::story::common::names::folded;
 use crate::story::vnast::Picture;
 use crate::story::vnmodel::Image;
 
@@ -43,6 +44,25 @@ impl StateTree {
             path = new;
         }
         (self.first_under(&path).unwrap_or(current), misfit)
+    }
+
+    /// A state as it was declared, if it is one in any letter case.
+    pub(super) fn spelling(&self, state: &str) -> Option<&str> {
+        let wanted = folded(state);
+        self.all_states()
+            .find(|&known| known == state)
+            .or_else(|| self.all_states().find(|known| folded(known) == wanted))
+    }
+
+    /// The states as they were declared. Spaces part those that no state with spaces fits.
+    pub(super) fn respelled(&self, states: &[String]) -> Vec<String> {
+        let mut respelled = Vec::new();
+        for state in states {
+            let words = || state.split(' ').map(|word| self.spelling(word)).collect::<Option<Vec<_>>>();
+            let known = self.spelling(state).map(|known| vec![known]).or_else(words);
+            respelled.extend(known.unwrap_or(vec![state]).into_iter().map(str::to_owned));
+        }
+        respelled
     }
 
     /// The image whose states are the longest prefix of `states`.

@@ -5,19 +5,28 @@ use std::ops::Range;
 use irloom::prelude::*;
 use unicode_width::UnicodeWidthChar;
 
+use crate::story::common::prose::{ends_sentence, is_unspaced};
 use crate::story::common::text::{Cutter, SharedText, is_space};
 use crate::story::vnmodel::Say;
 
-pub(super) const SPLIT_OPTION: &str = "longsaysplitting-length-split";
-pub(super) const TARGET_OPTION: &str = "longsaysplitting-length-target";
+#[derive(StepOptions)]
+pub(super) struct Options {
+    /// Cut lines wider than this; a Chinese character is 2
+    #[option(value = "WIDTH", default = 180)]
+    longsaysplitting_length_split: usize,
+    /// Cut once a piece is this wide
+    #[option(value = "WIDTH", default = 60)]
+    longsaysplitting_length_target: usize,
+}
 
-const ABBREVIATIONS: &str = "Mr Mrs Ms Dr Prof St Sr Jr Mt Lt Capt Sgt Gen Col Rev vs etc e.g i.e a.m p.m";
+/// A dialogue box could not show much more.
+const WIDEST_PIECE: usize = 1000;
 
 /// Letters and accents whose East Asian Width is A. `unicode-width` counts only the other ambiguous characters as 2.
 const AMBIGUOUS_LETTERS: &str = "¨ª¯´¸ºÆÐØÞßàáæèéêìíðòóøùúüþāđēěĦħīıĲĳĸĿŀŁłńňŉŊŋōŒœŦŧūǎǐǒǔǖǘǚǜɑɡˇˉˊˋˍЁё";
 
 pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let (limit, target) = (step.option(SPLIT_OPTION).unwrap_or(180), step.option(TARGET_OPTION).unwrap_or(60));
+    let Options { longsaysplitting_length_split: limit, longsaysplitting_length_target: target } = step.options();
     for say in ir.root().walk_as::<Say>(ir).filter(|say| say.voice.get(ir).is_none()).collect::<Vec<_>>() {
         if SharedText::of(say.text, ir).characters().map(width).sum::<usize>() <= limit {
             continue;
@@ -44,21 +53,18 @@ fn width(c: char) -> usize {
 }
 
 fn closer(c: char) -> Option<char> {
-    let pairs = [('"', '"'), ('“', '”'), ('(', ')'), ('（', '）'), ('[', ']'), ('【', '】')];
+    let pairs = [
+        ('"', '"'),
+        ('“', '”'),
+        ('(', ')'),
+        ('（', '）'),
+        ('[', ']'),
+        ('【', '】'),
+        ('「', '」'),
+        ('『', '』'),
+        ('《', '》'),
+    ];
     pairs.into_iter().find(|&(opener, _)| opener == c).map(|(_, closer)| closer)
-}
-
-fn ends_sentence(before: &str, stop: char, after: &str) -> bool {
-    match stop {
-        '。' | '？' | '！' | '；' | '…' => true,
-        '?' | '!' | ';' => after.starts_with(is_space),
-        '.' if after.starts_with(is_space) => {
-            let word = before.rsplit(|c: char| !c.is_ascii_alphabetic() && c != '.').next().unwrap_or_default();
-            let is_initial = word.len() == 1 && word != "I" && word.starts_with(|c: char| c.is_ascii_uppercase());
-            !is_initial && !ABBREVIATIONS.split(' ').any(|known| known == word)
-        }
-        _ => false,
-    }
 }
 
 /// The byte ranges of the pieces.
@@ -89,5 +95,34 @@ fn pieces(text: &Text, target: usize) -> Vec<Range<usize>> {
         run_start += span.text.len();
     }
     pieces.push(start..plain.len());
-    pieces
+    pieces.into_iter().flat_map(|piece| fitting_the_box(&plain, piece)).collect()
+}
+
+/// Cuts what is still too wide, as a long quotation can be: at the end of a sentence, or else between words.
+fn fitting_the_box(plain: &str, whole: Range<usize>) -> Vec<Range<usize>> {
+    let (mut pieces, mut start) = (Vec::new(), whole.start);
+    loop {
+        let (text, mut count) = (&plain[start..whole.end], 0);
+        let (mut sentence, mut word, mut overflow) = (None, None, None);
+        for (at, c) in text.char_indices() {
+            count += width(c);
+            if count > WIDEST_PIECE {
+                overflow = Some(at);
+                break;
+            }
+            let end = at + c.len_utf8();
+            if ends_sentence(&text[..at], c, &text[end..]) {
+                sentence = Some(end);
+            } else if is_space(c) || is_unspaced(c) {
+                word = Some(end);
+            }
+        }
+        let Some(overflow) = overflow else {
+            pieces.extend(Some(start..whole.end).filter(|piece| !piece.is_empty()));
+            return pieces;
+        };
+        let cut = sentence.or(word).unwrap_or(overflow);
+        pieces.push(start..start + cut);
+        start = whole.end - text[cut..].trim_start_matches(is_space).len();
+    }
 }

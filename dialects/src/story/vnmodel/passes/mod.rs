@@ -4,24 +4,18 @@ mod long_says;
 
 use std::collections::HashSet;
 
-use irloom::pipeline::StepOption;
 use irloom::prelude::*;
 
 use super::ops::{Code, Function, Image, Instruction, Story};
 use crate::story::common::regions::members;
 
 pub(super) fn steps() -> [Step; 4] {
-    let width = |name, help| StepOption::value::<usize>(name, "WIDTH", help);
     [
         Step::pass("vn-prune-unused-decls", "Drop images that nothing shows", prune),
         Step::pass("vn-blocksorting", "Order blocks depth-first, with unreached ones last", sort_blocks),
         Step::pass("vn-entryinference", "Start at the first function that nothing calls", infer_entry),
         Step::pass("vn-longsaysplitting", "Cut long lines at the ends of sentences", long_says::run)
-            .with_option(width(
-                long_says::SPLIT_OPTION,
-                "Cut lines wider than this; a Chinese character is 2 [default: 180]",
-            ))
-            .with_option(width(long_says::TARGET_OPTION, "Cut once a piece is this wide [default: 60]")),
+            .with_options::<long_says::Options>(),
     ]
     .map(Step::takes::<Story>)
 }

@@ -8,9 +8,9 @@ messages! {
         "{0} cannot be read as a font; name a .ttf, .otf or .ttc file"
         "无法把 {0} 作为字体读取；请指定 .ttf、.otf 或 .ttc 文件" "無法把 {0} 作為字型讀取；請指定 .ttf、.otf 或 .ttc 檔案";
     NO_FONT "renpy-font"
-        "no font on this system covers the script, so the game may show empty boxes; name one with --font"
-        "系统中没有能显示剧本文字的字体，游戏里可能出现方框；请用 --font 指定字体"
-        "系統中沒有能顯示劇本文字的字型，遊戲裡可能出現方框；請用 --font 指定字型";
+        "no font on this system both covers the script and may be given away, so the game will show empty boxes; install an open font such as Noto Sans CJK, or name one with --font"
+        "系统中没有既能显示剧本文字、又允许随游戏分发的字体，游戏里会出现方框；请安装思源黑体等开源字体，或用 --font 指定字体"
+        "系統中沒有既能顯示劇本文字、又允許隨遊戲散布的字型，遊戲裡會出現方框；請安裝思源黑體等開源字型，或用 --font 指定字型";
     FONT_LACKS "renpy-font"
         "the font {0} lacks “{1}”, so the game will show empty boxes there; name another with --font"
         "字体 {0} 缺少“{1}”，游戏里会显示为方框；可用 --font 指定其他字体" "字型 {0} 缺少「{1}」，遊戲裡會顯示為方框；可用 --font 指定其他字型";
@@ -28,4 +28,17 @@ messages! {
     EDITED_LEFTOVER "renpy-leftover"
         "{0} is no longer part of the story, but was kept because it has been edited"
         "{0} 已不属于这个故事，但因为被修改过而保留" "{0} 已不屬於這個故事，但因為被修改過而保留";
+    EDITED_SCRIPT "renpy-leftover"
+        "nothing was written: {0} is no longer part of the story, but has been edited, and Ren'Py would still run it; move it away, or pass --overwrite to rename it to {0}.old"
+        "没有写入任何文件：{0} 已不属于这个故事，但被修改过，而 Ren'Py 仍会运行它；请把它移走，或加上 --overwrite 把它改名为 {0}.old"
+        "沒有寫入任何檔案：{0} 已不屬於這個故事，但被修改過，而 Ren'Py 仍會執行它；請把它移走，或加上 --overwrite 把它改名為 {0}.old";
+    LABEL_CLASH "renpy-label-clash"
+        "nothing was written, as {0} also defines the label “{1}”; rename that label, or the chapter"
+        "没有写入任何文件，因为 {0} 也定义了标签“{1}”；请给那个标签或这个章节改名" "沒有寫入任何檔案，因為 {0} 也定義了標籤「{1}」；請給那個標籤或這個章節改名";
+    CODE_NEVER_RUNS "renpy-code-never-runs"
+        "this code stands before the story, where only definitions take effect; move it into a chapter: {0}"
+        "这段代码在故事开始之前，那里只有定义才会生效；请把它移到章节里：{0}" "這段程式碼在故事開始之前，那裡只有定義才會生效；請把它移到章節裡：{0}";
+    OTHER_BACKEND "renpy-other-backend"
+        "this is written for “{0}”, so a Ren'Py game leaves it out: {1}"
+        "这段内容是为“{0}”写的，Ren'Py 游戏会略去它：{1}" "這段內容是為「{0}」寫的，Ren'Py 遊戲會略去它：{1}";
 }

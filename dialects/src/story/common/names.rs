@@ -1,0 +1,66 @@
+//! Looking up the names that a writer gives, in any letter case.
+
+use std::collections::HashMap;
+
+/// The one command that the readers know, since what follows it is code and not prose.
+pub(crate) const CODE_COMMAND: &str = "ASM/内嵌汇编/內嵌匯編";
+
+/// A name without what a writer does not tell apart: letter case, and the shape of an apostrophe.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_lowercase().replace('’', "'")
+}
+
+/// Things by name. Letter case counts only between names that differ in nothing else.
+#[derive(Clone)]
+pub(crate) struct NameTable<T> {
+    entries: Vec<(String, T)>,
+    exact: HashMap<String, usize>,
+    /// Absent where several names fold alike.
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl<T> Default for NameTable<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), exact: HashMap::new(), folded: HashMap::new() }
+    }
+}
+
+impl<T> NameTable<T> {
+    /// Adds a name, or gives a new meaning to one that is spelled exactly so.
+    pub(crate) fn insert(&mut self, name: &str, value: T) {
+        if let Some(&index) = self.exact.get(name) {
+            self.entries[index].1 = value;
+            return;
+        }
+        let index = self.entries.len();
+        self.exact.insert(name.to_owned(), index);
+        self.folded.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(index));
+        self.entries.push((name.to_owned(), value));
+    }
+
+    pub(crate) fn has_exactly(&self, name: &str) -> bool {
+        self.exact.contains_key(name)
+    }
+
+    /// The name as it was first given, and its meaning.
+    pub(crate) fn entry(&self, name: &str) -> Option<(&str, &T)> {
+        let index = self.exact.get(name).copied().or_else(|| *self.folded.get(&folded(name))?)?;
+        let (name, value) = &self.entries[index];
+        Some((name, value))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&T> {
+        self.entry(name).map(|(_, value)| value)
+    }
+
+    /// In the order in which they were added.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.iter().map(|(name, _)| name.as_str())
+    }
+}
+
+/// `wanted`, or else that with the lowest number from `first` on that makes it a new name.
+pub(crate) fn numbered(wanted: &str, first: usize, mut is_taken: impl FnMut(&str) -> bool) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((first..).map(|number| format!("{wanted}_{number}")));
+    names.find(|name| !is_taken(name)).expect("there is no end to the numbers")
+}

@@ -1,0 +1,72 @@
+//! Menus and their options.
+
+use irloom::prelude::*;
+
+use super::arguments::Bound;
+use super::parser::Parser;
+use super::parts::{self, Line, Part, Parts};
+use super::sequence::Within;
+use crate::story::common::language::Mistake;
+use crate::story::common::text::{MEDIA_MARK, clean_name, trim};
+use crate::story::input::{List, ListItem};
+use crate::story::vnast::messages::NEEDS_LIST;
+use crate::story::vnast::ops::{Choice, Menu};
+use crate::story::vnast::vocabulary::FINISH_ACTIONS;
+
+/// An item of a list: the words of its first paragraph, and all the rest.
+pub(super) struct Headed {
+    /// Absent if it has only notes, or starts with a list.
+    pub(super) head: Option<Line>,
+    pub(super) rest: Parts,
+}
+
+/// If the first paragraph is nothing but brackets, those are its words, whatever they would mean elsewhere.
+pub(super) fn headed(ir: &Ir, item: ListItem) -> Headed {
+    let mut rest = parts::of(ir, item.body.ops(ir));
+    let is_aside = |part: &Part| {
+        matches!(part, Part::Metadata(_)) || matches!(part, Part::Command(command) if command.group.is_comment())
+    };
+    let Some(first) = rest.iter().position(|(_, part)| !is_aside(part)) else { return Headed { head: None, rest } };
+    let location = rest[first].0;
+    let mut own = (first..rest.len()).take_while(|&index| rest[index].0 == location);
+    let position = own.find(|&index| matches!(rest[index].1, Part::Line(_))).unwrap_or(first);
+    let head = match rest.remove(position) {
+        Some((_, Part::Line(line))) => Some(line),
+        Some((_, Part::Command(command))) => Some(Line { text: command.source.as_str().into(), ..Line::default() }),
+        other => {
+            rest.insert(position, other.expect("the position was found"));
+            None
+        }
+    };
+    Headed { head, rest }
+}
+
+impl Parser<'_> {
+    pub(super) fn menu(&mut self, given: &Bound<'_>, list: Option<List>) -> Result<(), Mistake> {
+        let (title, loops) = (given.text(0)?.map(clean_name), given.is_second(1, FINISH_ACTIONS)?);
+        let items = parts::items(self.source, list).into_iter().map(|item| (item, headed(self.source, item)));
+        let is_option =
+            |item: &Headed| item.head.is_some() || item.rest.iter().any(|(_, part)| matches!(part, Part::List(_)));
+        let (options, notes): (Vec<_>, Vec<_>) = items.partition(|(_, item)| is_option(item));
+        if options.is_empty() {
+            return Err(self.mistake(&NEEDS_LIST, &[&given.name]));
+        }
+        let location = self.out.location();
+        notes.into_iter().for_each(|(_, item)| self.sequence(item.rest, Within::Option));
+        let menu = Menu::builder(self.out.set_location(location)).maybe_title(title).loops(loops).build();
+        let (choices, after) = (menu.choices.block(&self.out), self.out.point());
+        self.menu_depth += 1;
+        for (item, Headed { head, rest }) in options {
+            let head = head.unwrap_or_default();
+            self.out.set_point(InsertPoint::End(choices)).set_location(item.location(self.source));
+            let body =
+                Choice::build(&mut self.out, trim(&head.text.plain().replace(MEDIA_MARK, ""))).body.block(&self.out);
+            self.out.set_point(InsertPoint::End(body));
+            self.show_all(&head.media);
+            irloom::limits::with_stack(|| self.sequence(rest, Within::Option));
+        }
+        self.menu_depth -= 1;
+        self.out.set_point(after);
+        Ok(())
+    }
+}

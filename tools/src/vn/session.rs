@@ -1,0 +1,187 @@
+//! Carrying out a request.
+
+use std::path::{Path, PathBuf};
+
+use irloom::pipeline::{Pipeline, StepKind};
+use irloom::{Context, Diagnostic, Diagnostics, Ir, Severity};
+use irloom_dialects::input::Language;
+use irloom_dialects::vnmodel::{self, Review, review};
+
+use super::places::{Landmarks, Place};
+use super::report::{Message, Note, Outcome, Report};
+use super::request::{Request, Task, reader, reader_for};
+use super::{language, stages};
+use crate::common::arguments::{is_same_file, replaced_extension};
+use crate::common::progress;
+
+/// Besides scripts, what a story is made of.
+const ASSET_EXTENSIONS: &str = "png jpg jpeg webp gif bmp tif tiff ogg oga opus mp3 mp2 wav flac ttf otf ttc otc";
+
+/// Builds, checks or draws a story. It writes the task's output and prints nothing; all else is in the report.
+pub fn build(mut request: Request) -> Report {
+    if !request.scripts.iter().all(|script| is_lock_file(script)) {
+        request.scripts.retain(|script| !is_lock_file(script));
+    }
+    let given = request.options.get("language").and_then(|code| code.parse().ok());
+    let mut session = Session {
+        context: Context::with_search_paths(request.registry.clone(), request.search_paths.iter().cloned()),
+        language: given.or_else(language::of_system).unwrap_or_default(),
+        request,
+        reported: Diagnostics::new(),
+        landmarks: Landmarks::default(),
+        parts: None,
+    };
+    if let Err(fault) = session.check() {
+        session.reported.extend([fault]);
+        return session.report(Outcome::Refused);
+    }
+    match session.read().and_then(|documents| session.finish(documents)) {
+        Ok(()) => session.report(Outcome::Done),
+        Err(faults) => {
+            session.reported.extend(faults);
+            session.report(Outcome::Failed)
+        }
+    }
+}
+
+struct Session {
+    context: Context,
+    request: Request,
+    language: Language,
+    reported: Diagnostics,
+    landmarks: Landmarks,
+    parts: Option<String>,
+}
+
+/// What Word and LibreOffice keep beside an open document, which `*.docx` picks up too.
+fn is_lock_file(script: &Path) -> bool {
+    let name = script.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("~$") || name.starts_with(".~lock.")
+}
+
+impl Session {
+    fn check(&self) -> Result<(), Diagnostic> {
+        let request = &self.request;
+        let refuse =
+            |path: &Path, advice: [&str; 3]| Err(format!("{}{}", path.display(), self.language.pick(advice)).into());
+        if let Some(script) = request.scripts.iter().find(|script| reader(script).is_none()) {
+            let advice = [
+                " is no script; save it as .docx, .odt, .md or .txt",
+                " 不是剧本；请另存为 .docx、.odt、.md 或 .txt",
+                " 不是劇本；請另存為 .docx、.odt、.md 或 .txt",
+            ];
+            return refuse(script, advice);
+        }
+        if let Some(folder) = request.search_paths.iter().find(|folder| !folder.is_dir()) {
+            return refuse(folder, [" is not a folder", " 不是文件夹", " 不是資料夾"]);
+        }
+        let files_of =
+            |kind| request.extras.iter().filter(move |extra| extra.step.kind() == kind).map(|extra| &extra.argument);
+        let own = if let Task::Build(output) | Task::Graph(output) = &request.task { Some(output) } else { None };
+        for output in own.into_iter().chain(files_of(StepKind::Backend)) {
+            let replaced = replaced_extension(output).unwrap_or_default();
+            let is_input = |input: &PathBuf| is_same_file(input, output);
+            if reader_for(&replaced).is_some()
+                || request.scripts.iter().chain(files_of(StepKind::Frontend)).any(is_input)
+            {
+                return refuse(
+                    output,
+                    [" is a script; name another output", " 是剧本；请指定别的输出文件", " 是劇本；請指定別的輸出檔案"],
+                );
+            }
+            if ASSET_EXTENSIONS.split(' ').any(|known| known == replaced) {
+                let advice = [
+                    " is a picture, a sound or a font; name another output",
+                    " 是素材；请指定别的输出文件",
+                    " 是素材；請指定別的輸出檔案",
+                ];
+                return refuse(output, advice);
+            }
+        }
+        // Any reader will do to say what the first stage is given.
+        stages::add(self.pipeline()?.add("txt")?, &request.task, &request.extras)
+    }
+
+    fn pipeline<'o>(&self) -> Result<Pipeline<'o>, Diagnostic> {
+        let mut pipeline = Pipeline::new(&self.context);
+        if self.request.shows_progress {
+            pipeline.on_start = progress::of_steps;
+        }
+        for (name, value) in &self.request.options {
+            pipeline.set_option(name, value)?;
+        }
+        pipeline.set_option("language", &self.language.to_string())?;
+        Ok(pipeline)
+    }
+
+    /// Reads the scripts. Unless a language was asked for, they decide that of the messages.
+    fn read(&mut self) -> Result<Ir, Diagnostics> {
+        let mut pipeline = self.pipeline()?;
+        for script in &self.request.scripts {
+            if !script.is_file() {
+                let advice = self.language.pick([": there is no such file", "：找不到这个文件", "：找不到這個檔案"]);
+                return Err(format!("{}{advice}", script.display()).into());
+            }
+            pipeline.add_with_argument(reader(script).unwrap_or("txt"), script)?;
+        }
+        for reader in self.request.extras.iter().filter(|extra| extra.is_reader()) {
+            pipeline.add_step(reader.step.clone(), &reader.argument)?;
+        }
+        let outcome = pipeline.run();
+        let may_guess = self.language == Language::English && !self.request.options.contains_key("language");
+        if let Some(own) = outcome.result.as_ref().ok().filter(|_| may_guess).and_then(language::of_scripts) {
+            self.language = own;
+            if !outcome.reported.is_empty() {
+                return self.read();
+            }
+        }
+        self.reported.extend(outcome.reported);
+        outcome.result
+    }
+
+    fn finish(&mut self, documents: Ir) -> Result<(), Diagnostics> {
+        let mut pipeline = self.pipeline()?;
+        stages::add(&mut pipeline, &self.request.task, &self.request.extras)?;
+        let outcome = pipeline.observe(&mut self.landmarks).run_on(documents);
+        self.reported.extend(outcome.reported);
+        let story = outcome.result?;
+        if !matches!(self.request.task, Task::Check) || !story.root().is::<vnmodel::Story>(&story) {
+            return Ok(());
+        }
+        let Review { mut findings, parts, .. } = review(&story, self.language);
+        if self.request.options.contains_key("strict") {
+            findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
+        }
+        self.reported.extend(findings);
+        self.parts = Some(parts);
+        // This tells what the engine cannot take.
+        let outcome = self.pipeline()?.add("renpy-codegen")?.run_on(story);
+        self.reported.extend(outcome.reported);
+        outcome.result.map(drop)
+    }
+
+    fn report(self, outcome: Outcome) -> Report {
+        let place = |location| self.landmarks.place(&self.context, location);
+        let files: Vec<String> = self.request.scripts.iter().map(|script| script.display().to_string()).collect();
+        let order = |place: &Option<Place>| match place {
+            Some(place) => (files.iter().position(|file| *file == place.file).unwrap_or(files.len()), place.number),
+            None => (usize::MAX, 0),
+        };
+        let message = |report: &Diagnostic| Message {
+            severity: report.severity,
+            text: report.message.clone(),
+            details: report.notes.iter().map(|note| note.message.clone()).collect(),
+            place: place(report.location),
+        };
+        let mut messages: Vec<Message> = self.reported.iter().map(message).collect();
+        messages.sort_by_cached_key(|message| order(&message.place));
+        let notes = self.landmarks.notes.iter().map(|(location, kind, text)| Note {
+            kind: *kind,
+            text: text.clone(),
+            place: place(*location),
+        });
+        let mut notes: Vec<Note> = notes.collect();
+        notes.sort_by_cached_key(|note| order(&note.place));
+        Report { outcome, language: self.language, messages, notes, parts: self.parts }
+    }
+}
