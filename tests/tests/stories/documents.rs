@@ -127,6 +127,15 @@ fn an_indented_or_empty_paragraph_does_not_end_a_menu() {
 }
 
 #[test]
+fn a_paragraph_with_an_invisible_bullet_goes_on_with_its_option() {
+    let numbering = br#"<n><abstractNum abstractNumId="9"><lvl ilvl="0"><numFmt val="bullet"/><lvlText val=" "/></lvl></abstractNum>
+        <num numId="2"><abstractNumId val="9"/></num></n>"#;
+    let item = |list, text| paragraph(&format!("<w:numPr><w:numId w:val=\"{list}\"/></w:numPr>"), text);
+    let body = [paragraph("", "[Select]"), item(1, "Row"), item(2, "I\u{a0}row.")].concat();
+    assert_eq!(tell("docx", docx(&body, &[("word/numbering.xml", numbering)])).lines, ["? Row", "> I row."]);
+}
+
+#[test]
 fn libreoffice_shows_frames_and_formulas_and_lists_its_notes() {
     let styles = r#"<style name="P" family="paragraph" parent-style-name="Title"/>
         <style name="Cut" family="text"><text-properties text-line-through-style="solid"/></style>"#;

@@ -71,8 +71,8 @@ impl Line {
     }
 
     pub(super) fn push(&mut self, text: &str, style: Style) {
-        // A soft hyphen shows only where the editor breaks the line.
-        text.split([MEDIA_MARK, '\u{ad}']).for_each(|part| self.text.push(part, style));
+        // A soft hyphen shows only where the editor breaks the line. Pasting brings no-break spaces that nobody meant.
+        self.text.push(&text.replace([MEDIA_MARK, '\u{ad}'], "").replace('\u{a0}', " "), style);
     }
 
     pub(super) fn push_media(&mut self, media: Result<Asset, Mistake>) {

@@ -31,7 +31,7 @@ impl FromStr for Label {
     }
 }
 
-/// The file's text, with every line ending in `\n`.
+/// The file's text, with every line ending in `\n`, and with plain spaces, which the marks of a list or heading need.
 pub(super) fn decode(reading: &Reading<'_>) -> Result<String, Mistake> {
     let bytes = reading.input.bytes();
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(COMPOUND_FILE) {
@@ -40,7 +40,7 @@ pub(super) fn decode(reading: &Reading<'_>) -> Result<String, Mistake> {
     let named = reading.step.options::<TextOptions>().encoding.map(|label| label.0);
     // A byte-order mark wins over both.
     let (text, encoding, is_malformed) = named.unwrap_or_else(|| detected(bytes)).decode(bytes);
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
     let line_of = |c: char| text.split(c).next().unwrap_or_default().matches('\n').count() + 1;
     if text.contains('\0') {
         return Err(reading.fault(&ZERO_BYTE, &[&line_of('\0')]));

@@ -12,6 +12,10 @@ use crate::story::vnast::vocabulary::{self, Arity, COMMANDS, Signature, Verb};
 /// Writers mean a comment by these. They are no commands, but must not reach the player unnoticed.
 const NOTE_WORDS: &str = "note todo fixme 备注 備註 批注 批註 待办 待辦";
 
+/// For each group that is left open, or has a quote that is, the rest of the line is searched. Past this many in one
+/// line they are text, which keeps the time linear.
+const MOST_ATTEMPTS: usize = 16;
+
 #[derive(Clone, Copy)]
 pub(super) enum Group {
     Command(&'static Signature<Verb>),
@@ -109,22 +113,27 @@ fn groups(line: &str) -> Vec<Found> {
             closers.extend(open.pop().map(|start| (start, at + c.len_utf8())));
         }
     }
-    let (mut found, mut done) = (Vec::new(), 0);
+    let (mut found, mut done, mut attempts) = (Vec::new(), 0, 0);
     for (start, _) in line.match_indices(OPENING_BRACKETS) {
         if start < done {
             continue;
         }
-        // A bracket inside quotes closes nothing. The bound keeps a line of many open quotes from quadratic time.
-        let near = &line[start..line.floor_char_boundary(start + 2000)];
         let plain_end = closers.get(&start).copied();
         let has_open_quote = |end: usize| line[start..end].matches(['"', '“', '”']).count() % 2 == 1;
-        let quoted_end = || first_group(near).map(|group| start + group.len());
-        let end = plain_end.filter(|&end| !has_open_quote(end)).or_else(quoted_end).or(plain_end);
+        let mut end = plain_end;
+        if plain_end.is_none_or(has_open_quote) {
+            if attempts == MOST_ATTEMPTS {
+                continue;
+            }
+            attempts += 1;
+            // A bracket inside quotes closes nothing.
+            end = first_group(&line[start..]).map(|group| start + group.len()).or(plain_end);
+        }
         let group = match end {
             Some(end) => classify(&line[start..end]),
-            None => classify(&format!("{}]", &near[..near.floor_char_boundary(60)])),
+            None => classify(&format!("{}]", &line[start..])),
         };
-        let is_marked = group.is_comment() || matches!(group, Group::Command(_)) && near.contains(COLONS);
+        let is_marked = group.is_comment() || matches!(group, Group::Command(_)) && line[start..].contains(COLONS);
         if end.is_some() || is_marked {
             done = end.unwrap_or(line.len());
             found.push(Found { range: start..done, group, is_closed: end.is_some() });

@@ -7,7 +7,7 @@ use irloom::prelude::*;
 
 use super::brackets::{Found, Group, classify, layout};
 use crate::story::common::prose::{COLONS, OPENING_BRACKETS};
-use crate::story::common::text::{Cutter, MEDIA_MARK, map_characters, range_in, trim};
+use crate::story::common::text::{Cutter, MEDIA_MARK, SharedText, map_characters, range_in, trim};
 use crate::story::input::command_syntax::{parse_arguments, split_command};
 use crate::story::input::ops::Content;
 use crate::story::input::{Argument, List, ListItem, Paragraph, Row, SpecialBlock, Table};
@@ -61,7 +61,7 @@ pub(super) fn items(ir: &Ir, list: Option<List>) -> Vec<ListItem> {
 fn add(ir: &Ir, op: Op, parts: &mut Parts) {
     let location = op.location(ir);
     let part = match op.cast(ir) {
-        Some(Content::Paragraph(paragraph)) if paragraph.text.get(ir).is_empty() => Part::Gap,
+        Some(Content::Paragraph(paragraph)) if SharedText::of(paragraph.text, ir).is_empty() => Part::Gap,
         Some(Content::Paragraph(paragraph)) => return add_line(line_of(ir, paragraph), location, parts),
         Some(Content::Heading(heading)) => {
             let text = map_characters(&heading.text.get(ir), |c| (c != MEDIA_MARK).then_some(c));

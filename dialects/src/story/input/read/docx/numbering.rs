@@ -75,7 +75,10 @@ impl<'x> Numbering<'x> {
         let margin = (properties.0.first().and_then(|&own| margin(own)))
             .or_else(of_level)
             .or_else(|| properties.0.iter().find_map(|&properties| margin(properties)));
-        Some(ItemPlace { depth, margin: margin.unwrap_or(0), is_first: true, number: self.count(id, depth) })
+        // An invisible bullet is how converters write the further paragraphs of an item.
+        let bullet = self.lists.get(id).and_then(|list| list.levels.get(depth)?.value("lvlText"));
+        let is_first = bullet.is_none_or(|bullet| !bullet.trim().is_empty());
+        Some(ItemPlace { depth, margin: margin.unwrap_or(0), is_first, number: self.count(id, depth) })
     }
 
     fn count(&mut self, id: &str, depth: usize) -> Option<String> {

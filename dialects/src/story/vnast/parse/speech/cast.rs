@@ -23,6 +23,7 @@ pub(super) struct Cast {
     /// Those that are declared, and those that speak with a colon somewhere.
     names: HashSet<String>,
     states: HashSet<String>,
+    longest_name: usize,
 }
 
 impl Cast {
@@ -67,7 +68,7 @@ impl Cast {
         };
         let undeclared: Vec<String> = heads.iter().filter_map(speaks).collect();
         names.extend(undeclared);
-        Self { names, states }
+        Self { longest_name: names.iter().map(String::len).max().unwrap_or(0), names, states }
     }
 }
 
@@ -78,6 +79,10 @@ fn is_name(text: &str, declared: &HashSet<String>, heads: &HashMap<String, usize
 impl Known for Cast {
     fn is_speaker(&self, name: &str) -> bool {
         self.names.contains(&folded(name))
+    }
+
+    fn longest_name(&self) -> usize {
+        self.longest_name
     }
 
     fn is_state(&self, words: &str) -> bool {

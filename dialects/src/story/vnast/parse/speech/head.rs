@@ -4,8 +4,10 @@ use super::quotes;
 use crate::story::common::prose::*;
 use crate::story::common::text::{clean_name, is_space, trim};
 
-/// In bytes. No name is looked for further into a line.
-const LONGEST_NAME: usize = 200;
+/// In bytes. No undeclared name is looked for further into a line.
+const LONGEST_NAME: usize = 80;
+/// For the spaces with which a writer lines up the colons.
+const ROOM_AFTER_NAME: usize = 24;
 
 /// A remark that starts with one of these is a thought, however short.
 const SUBJECTS: &str =
@@ -15,6 +17,8 @@ const SUBJECTS: &str =
 pub(super) trait Known {
     fn is_speaker(&self, name: &str) -> bool;
     fn is_state(&self, words: &str) -> bool;
+    /// In bytes.
+    fn longest_name(&self) -> usize;
 }
 
 pub(super) struct Head<'l> {
@@ -112,7 +116,7 @@ pub(super) fn read<'l>(line: &'l str, known: &impl Known) -> Option<Head<'l>> {
         return after_name(name, rest, !is_mention, known).filter(|head| !is_mention || !head.content.is_empty());
     }
     // A name may itself hold these marks, so the longest that is known counts.
-    let front = &line[..line.floor_char_boundary(LONGEST_NAME)];
+    let front = &line[..line.floor_char_boundary(known.longest_name() + ROOM_AFTER_NAME)];
     let ends =
         front.rmatch_indices([':', '：', '(', '（', '"', '“', '”', '‘', '\'', '「', '『', '[', '【']).map(|(at, _)| at);
     let mut splits =

@@ -122,9 +122,9 @@ pub(super) fn stretches<'l>(text: &'l str, speaker: &str) -> Option<Vec<Stretch<
     let (mut stretches, mut said) = (Vec::new(), Vec::new());
     loop {
         let is_first = stretches.is_empty() && said.is_empty();
-        let (gap, next) = rest.split_at(
-            rest.find(['"', '“', '「', '『', '‘']).or(rest.find(" '").map(|at| at + 1)).unwrap_or(rest.len()),
-        );
+        let opens = |&(at, mark): &(usize, &str)| mark != "'" || rest[..at].ends_with(' ');
+        let next_start = rest.match_indices(['"', '“', '「', '『', '‘', '\'']).find(opens);
+        let (gap, next) = rest.split_at(next_start.map_or(rest.len(), |(at, _)| at));
         let next_quote = leading(next).filter(|(inside, _)| !trim(inside).is_empty());
         let breaks_off = trim(inside).ends_with(COMMAS) || trim(inside).ends_with(DASHES);
         // After a finished sentence, `He answered,` belongs to the next quote, which may be another's.
