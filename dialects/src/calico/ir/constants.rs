@@ -3,7 +3,7 @@
 use irloom::prelude::*;
 
 use super::ops::Func;
-use super::types::{Array, Layout, Ptr, Struct, field_layouts, is_first_class, member_count, member_type};
+use super::types::{Array, Layout, Ptr, Struct, field_layouts, is_first_class, is_int, member_count, member_type};
 
 /// Any value of its type, which may differ at each use. LLVM's `undef` and `poison`.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -206,6 +206,9 @@ impl Checker {
     /// Whether a constant is one of calico's and suits its type. `from` is the op that holds it.
     pub(super) fn check(&mut self, ir: &Ir, from: Op, constant: Attribute) -> Result<(), String> {
         let ty = constant.ty(ir);
+        if is_int(ty) && matches!(constant.kind(ir), AttributeKind::Int(_)) {
+            return Ok(());
+        }
         let fits = is_first_class(ir, ty)
             && match Constant::of(ir, constant) {
                 Some(Constant::Undef | Constant::Zero) => true,
@@ -217,8 +220,12 @@ impl Checker {
                 Some(Constant::Aggregate(_)) if self.seen.contains(&constant) => return Ok(()),
                 Some(Constant::Aggregate(members)) => {
                     members.iter().try_for_each(|&member| self.check(ir, from, member))?;
-                    member_count(ir, ty) == Some(members.len() as u64)
-                        && (0..).zip(members).all(|(index, member)| member_type(ir, ty, index) == Some(member.ty(ir)))
+                    let fits = member_count(ir, ty) == Some(members.len() as u64)
+                        && (0..).zip(members).all(|(index, member)| member_type(ir, ty, index) == Some(member.ty(ir)));
+                    if fits {
+                        self.seen.insert(constant);
+                    }
+                    fits
                 }
                 Some(Constant::Address(address)) => {
                     (ty.is::<Ptr>(ir) || ty == Type::I64 || ty == Type::I32)
@@ -233,9 +240,7 @@ impl Checker {
                 None => false,
             };
         ensure!(fits, "`{}` is no constant of calico", constant.display(ir));
-        if matches!(constant.kind(ir), AttributeKind::List(_)) {
-            self.seen.insert(constant);
-        }
+
         Ok(())
     }
 }

@@ -109,7 +109,7 @@ fn check_members(context: &Context, members: &[Type], repeats: u64) -> Result<()
 }
 
 #[inline]
-fn is_int(ty: Type) -> bool {
+pub(super) fn is_int(ty: Type) -> bool {
     ty.int_width().is_some_and(|width| (1..=MAX_INT_WIDTH).contains(&width))
 }
 

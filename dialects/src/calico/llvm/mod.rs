@@ -14,10 +14,8 @@ pub(super) fn steps() -> [Step; 2] {
     [
         Step::frontend("from-llvm", "Read LLVM IR text", |input, step| Ok(from_llvm(step, input)?)).gives::<Module>(),
         Step::backend("to-llvm", "Write LLVM IR text", |ir, step| {
-            let pieces = write::pieces(ir)?;
-            Ok(write_output(step.argument(), |out| {
-                pieces.iter().try_for_each(|piece| out.write_all(piece.as_bytes()))
-            })?)
+            let text = write::Text::new(ir)?;
+            Ok(write_output(step.argument(), |out| text.write(out))?)
         })
         .with_argument("FILE")
         .takes::<Module>(),

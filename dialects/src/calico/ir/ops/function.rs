@@ -132,8 +132,11 @@ impl Func {
                     return Err(at(fault));
                 }
             }
-            label_count += usize::from(op.is::<Label>(ir));
-            if op.is::<Label>(ir) && (label_count > labels.len() || op.block(ir) == Some(entry)) {
+            if !op.is::<Label>(ir) {
+                continue;
+            }
+            label_count += 1;
+            if label_count > labels.len() || op.block(ir) == Some(entry) {
                 return Err(at("each label needs its own number, and must come first after the phis of a block other than the entry".into()));
             }
         }

@@ -23,13 +23,17 @@ pub enum Ordering {
 
 fn check_access(
     ir: &Ir,
-    ty: Type,
+    ty: impl Fn() -> Type,
     align: Option<u32>,
     ordering: Option<Ordering>,
     forbidden: Ordering,
 ) -> Result<(), Diagnostic> {
-    let is_word = || ty.is::<Ptr>(ir) || ty.is_float() || matches!(ty.int_width(), Some(8 | 16 | 32 | 64));
-    ensure!(ordering.is_none() || is_word(), "an atomic access must be of one word, not `{}`", ty.display(ir));
+    if ordering.is_none() {
+        return check_align(align);
+    }
+    let ty = ty();
+    let is_word = ty.is::<Ptr>(ir) || ty.is_float() || matches!(ty.int_width(), Some(8 | 16 | 32 | 64));
+    ensure!(is_word, "an atomic access must be of one word, not `{}`", ty.display(ir));
     ensure!(ordering != Some(forbidden), "only a load can be `acquire`, and only a store `release`");
     check_align(align)
 }
@@ -70,7 +74,7 @@ impl Alloca {
 
 /// Reads memory.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.load", implements(Fold, Effects), verify = |op, ir| check_access(ir, op.result.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Release))]
+#[op(name = "calico.load", implements(Fold, Effects), verify = |op, ir| check_access(ir, || op.result.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Release))]
 #[syntax("$volatile [atomic $atomic] $address[ align $align] : type($result)")]
 #[non_exhaustive]
 pub struct Load {
@@ -95,7 +99,7 @@ impl Load {
 
 /// Writes memory.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.store", verify = |op, ir| check_access(ir, op.value.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Acquire))]
+#[op(name = "calico.store", verify = |op, ir| check_access(ir, || op.value.ty(ir), op.align.get(ir), op.atomic.get(ir), Ordering::Acquire))]
 #[syntax("$volatile [atomic $atomic] $value, $address[ align $align] : type($value)")]
 #[non_exhaustive]
 pub struct Store {

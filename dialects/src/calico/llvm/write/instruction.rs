@@ -4,34 +4,23 @@ use std::fmt::Display;
 
 use irloom::prelude::*;
 
-use super::writer::{Writer, keyword};
+use super::writer::{BlockName, Writer, keyword};
 use crate::calico::ir::*;
 
-/// In the table of blocks: the rest is the number of a label.
-const LABELLED: u32 = 1 << 31;
-
 impl Writer<'_> {
-    pub(super) fn body(&mut self, function: Func) -> Result<(), Diagnostic> {
+    pub(super) fn body(&mut self, function: Func) {
         let (ir, region) = (self.ir, function.body.region(self.ir));
         self.values.clear();
         self.blocks.clear();
-        let mut value_count = 0;
+        self.value_count = 0;
         for (number, block) in (0..).zip(region.blocks(ir)) {
-            self.blocks[block] = number;
-            for argument in block.arguments(ir) {
-                self.values[argument] = value_count;
-                value_count += 1;
-            }
-            for op in block.ops(ir) {
-                for result in op.results(ir) {
-                    self.values[result] = value_count;
-                    value_count += 1;
-                }
-            }
+            self.blocks[block] = BlockName { is_labelled: false, number };
         }
         for (number, block) in function.labels(ir) {
-            ensure!(number < LABELLED, "the label {number} is too large");
-            self.blocks[block] = LABELLED | number;
+            self.blocks[block] = BlockName { is_labelled: true, number };
+        }
+        for parameter in region.entry(ir).into_iter().flat_map(|entry| entry.arguments(ir)) {
+            self.number_of(parameter);
         }
         for block in region.blocks(ir) {
             self.block_name(block).put(":\n");
@@ -50,17 +39,27 @@ impl Writer<'_> {
                         })
                         .put("\n");
                     }
-                    None => self.foreign(op, "  ")?,
+                    None => self.remark(op, "  "),
                 }
             }
         }
-        Ok(())
+    }
+
+    /// Values are numbered in the order in which they are first mentioned.
+    #[inline]
+    fn number_of(&mut self, value: Value) -> u32 {
+        let known = &mut self.values[value];
+        if *known == 0 {
+            self.value_count += 1;
+            *known = self.value_count;
+        }
+        *known - 1
     }
 
     fn block_name(&mut self, block: Block) -> &mut Self {
-        let number = self.blocks[block];
-        self.out.push(if number & LABELLED == 0 { 'b' } else { 'l' });
-        self.small_number(number & !LABELLED)
+        let BlockName { is_labelled, number } = self.blocks[block];
+        self.out.push(if is_labelled { 'l' } else { 'b' });
+        self.small_number(number)
     }
 
     fn label(&mut self, block: Block) -> &mut Self {
@@ -70,7 +69,7 @@ impl Writer<'_> {
     pub(super) fn item(&mut self, item: Item) -> &mut Self {
         match item {
             Item::Value(value) => {
-                let number = self.values[value];
+                let number = self.number_of(value);
                 self.put("%v").small_number(number)
             }
             Item::Constant(constant) => self.constant(constant),
@@ -90,8 +89,8 @@ impl Writer<'_> {
     }
 
     /// The name of a value that only serves to compute `op`'s.
-    pub(super) fn helper(&self, op: Op, role: impl Display) -> String {
-        format!("%v{}.{role}", self.values[op.result(self.ir, 0)])
+    pub(super) fn helper(&mut self, op: Op, role: impl Display) -> String {
+        format!("%v{}.{role}", self.number_of(op.result(self.ir, 0)))
     }
 
     /// Begins a line that defines such a value. It ends with [`Self::next_line`].

@@ -1,9 +1,33 @@
 //! Functions and globals, as LLVM's text.
 
+use irloom::builtin::{Comment, Error};
 use irloom::prelude::*;
 
 use super::writer::{Writer, keyword};
 use crate::calico::ir::*;
+
+/// Refuses a symbol that has no form in LLVM IR, or that holds an op which has none.
+pub(super) fn check(ir: &Ir, symbol: Op) -> Result<(), Diagnostic> {
+    let is_illegal = |name: &[u8]| name.is_empty() || name.contains(&0) || name.starts_with(b"llvm.");
+    if symbol.symbol_name(ir).is_some_and(|name| is_illegal(name.bytes(ir))) {
+        return Err(Diagnostic::error(
+            symbol.location(ir),
+            "in LLVM IR a name cannot be empty, hold a NUL or begin with `llvm.`",
+        ));
+    }
+    let is_remark = |op: Op| op.is::<Comment>(ir) || op.is::<Error>(ir);
+    let foreign = match symbol.cast::<Func>(ir) {
+        Some(function) => {
+            function.body.ops(ir).find(|&op| op.cast::<Inst>(ir).is_none() && !op.is::<Phi>(ir) && !is_remark(op))
+        }
+        None => Some(symbol).filter(|&op| !op.is::<Global>(ir) && !op.is::<ExternGlobal>(ir) && !is_remark(op)),
+    };
+    let Some(op) = foreign else { return Ok(()) };
+    Err(Diagnostic::error(
+        op.location(ir),
+        format!("`{}` has no form in LLVM IR here; convert it to calico first", op.name(ir)),
+    ))
+}
 
 impl Writer<'_> {
     pub(super) fn used_list(&mut self, symbols: &[Op]) {
@@ -34,15 +58,9 @@ impl Writer<'_> {
         self
     }
 
-    pub(super) fn symbol(&mut self, op: Op) -> Result<(), Diagnostic> {
+    /// Anything in the module but a function.
+    pub(super) fn variable(&mut self, op: Op) {
         let ir = self.ir;
-        let is_illegal = |name: &[u8]| name.is_empty() || name.contains(&0) || name.starts_with(b"llvm.");
-        if op.symbol_name(ir).is_some_and(|name| is_illegal(name.bytes(ir))) {
-            return Err(Diagnostic::error(
-                op.location(ir),
-                "in LLVM IR a name cannot be empty, hold a NUL or begin with `llvm.`",
-            ));
-        }
         if let Some(global) = op.cast::<Global>(ir) {
             self.global_name(global.name.get(ir)).put(" = ").prefix(
                 global.linkage.get(ir),
@@ -62,18 +80,14 @@ impl Writer<'_> {
                 .put("global ")
                 .ty(global.ty.get(ir))
                 .put("\n");
-        } else if let Some((function, signature)) =
-            op.cast::<Func>(ir).and_then(|function| Some((function, function.function_type(ir)?)))
-        {
-            return self.function(function, signature);
         } else {
-            return self.foreign(op, "");
+            self.remark(op, "");
         }
-        Ok(())
     }
 
-    fn function(&mut self, function: Func, signature: &FunctionType) -> Result<(), Diagnostic> {
+    pub(super) fn function(&mut self, function: Func) {
         let ir = self.ir;
+        let Some(signature) = function.function_type(ir) else { return };
         let is_defined = function.body.entry(self.ir).is_some();
         let passing = function.passing.get(self.ir);
         self.put(if is_defined { "\ndefine " } else { "declare " }).prefix(
@@ -109,9 +123,8 @@ impl Writer<'_> {
             self.put(" align ").number(align);
         }
         if is_defined {
-            self.put(" {\n").body(function)?;
+            self.put(" {\n").body(function);
         }
         self.put(if is_defined { "}\n" } else { "\n" });
-        Ok(())
     }
 }

@@ -43,14 +43,23 @@ impl<'i> Shared<'i> {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub(super) struct BlockName {
+    /// The number is that of a `calico.label`.
+    pub(super) is_labelled: bool,
+    pub(super) number: u32,
+}
+
 pub(super) struct Writer<'i> {
     pub(super) ir: &'i Ir,
     pub(super) shared: &'i Shared<'i>,
     pub(super) out: String,
     /// The declarations and definitions of the functions that the text calls of its own accord.
     pub(super) intrinsics: BTreeSet<String>,
+    /// One more than the number of each value that the current function has mentioned, and how many those are.
     pub(super) values: SideTable<Value, u32>,
-    pub(super) blocks: SideTable<Block, u32>,
+    pub(super) value_count: u32,
+    pub(super) blocks: SideTable<Block, BlockName>,
 }
 
 impl<'i> Writer<'i> {
@@ -61,6 +70,7 @@ impl<'i> Writer<'i> {
             out: String::new(),
             intrinsics: BTreeSet::new(),
             values: SideTable::new(),
+            value_count: 0,
             blocks: SideTable::new(),
         }
     }
@@ -246,22 +256,15 @@ impl<'i> Writer<'i> {
         }
     }
 
-    /// Writes a comment or error op, or refuses an op that is not calico's.
-    pub(super) fn foreign(&mut self, op: Op, indent: &str) -> Result<(), Diagnostic> {
+    /// Writes a comment or error op.
+    pub(super) fn remark(&mut self, op: Op, indent: &str) {
         let ir = self.ir;
         let error =
             || op.cast::<Error>(ir).map(|error| format!("error: {} ({})", error.message.get(ir), error.code.get(ir)));
-        let text = op.cast::<Comment>(ir).map(|comment| comment.text.get(ir)).or_else(error);
-        let text = text.ok_or_else(|| {
-            Diagnostic::error(
-                op.location(ir),
-                format!("`{}` has no form in LLVM IR here; convert it to calico first", op.name(ir)),
-            )
-        })?;
+        let text = op.cast::<Comment>(ir).map(|comment| comment.text.get(ir)).or_else(error).unwrap_or_default();
         for line in text.split(char::is_control) {
             self.put(indent).put("; ").put(line).put("\n");
         }
-        Ok(())
     }
 
     /// Closes a list of `count` parameters.
