@@ -262,6 +262,13 @@ impl<T> Pool<T> {
     /// Pages grow by doubling, so that a small function takes little memory.
     #[cold]
     fn make_room(&mut self, body: BodyId, last: u32, count: usize) -> u32 {
+        // Bodies are mostly built one after another, so the one before is finished and needs no spare room.
+        if last == NONE
+            && self.loan.is_none()
+            && let Some(before) = self.pages.last_mut()
+        {
+            before.items.shrink_to_fit();
+        }
         let fits = self.pages.get(last as usize).is_some_and(|page| page.items.len() + count <= PAGE);
         let number = if fits { last } else { self.add_pages(body, count.div_ceil(PAGE) as u32) };
         let items = &mut self.pages[number as usize].items;

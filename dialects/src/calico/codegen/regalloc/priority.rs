@@ -48,6 +48,15 @@ struct Candidate<Home> {
     occupancy: Occupancy,
 }
 
+/// The positions of `keys`, from the least key up; equal keys keep their order. It sorts plain pairs, so
+/// that one compiled sort serves every caller.
+fn ascending(keys: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
+    let ordered_bits = |key: f32| if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() | 1 << 31 };
+    let mut pairs: SmallVec<[(u32, u32); 16]> = keys.map(ordered_bits).zip(0..).collect();
+    pairs.sort_unstable();
+    pairs.into_iter().map(|(_, position)| position as usize)
+}
+
 fn leader(leaders: &mut [Reg], mut register: Reg) -> usize {
     while leaders[register as usize] != register {
         leaders[register as usize] = leaders[leaders[register as usize] as usize];
@@ -100,11 +109,11 @@ fn survey<F: Allocatable>(function: &F, frequencies: &[f32]) -> (Copies, Wishes<
     (copies, wishes)
 }
 
-fn coalesce(liveness: &mut Liveness, mut copies: Copies) -> Vec<Reg> {
+fn coalesce(liveness: &mut Liveness, copies: Copies) -> Vec<Reg> {
     let mut leaders: Vec<Reg> = (0..liveness.segments.len() as Reg).collect();
     let mut budget = JOIN_BUDGET * liveness.length as usize / 2;
-    copies.sort_by(|first, second| second.2.total_cmp(&first.2));
-    for (dst, src, frequency) in copies {
+    for position in ascending(copies.iter().map(|copy| -copy.2)) {
+        let (dst, src, frequency) = copies[position];
         let dst = leader(&mut leaders, dst);
         let src = leader(&mut leaders, src);
         let (first, second) = (&liveness.segments[dst], &liveness.segments[src]);
@@ -149,8 +158,8 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
     }
     wishes.sort_by_key(|wish| wish.0);
 
-    let mut queue: Vec<usize> = (0..leaders.len()).filter(|&register| liveness.weights[register] > 0.0).collect();
-    queue.sort_by(|&first, &second| liveness.weights[second].total_cmp(&liveness.weights[first]));
+    let queue =
+        ascending(liveness.weights.iter().map(|weight| -weight)).filter(|&register| liveness.weights[register] > 0.0);
     let mut allocation = Allocation::new();
     let mut classes = candidates(function, &liveness);
     let mut homes: Vec<Option<F::Home>> = vec![None; leaders.len()];
@@ -165,7 +174,7 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
             // Left for values that cross calls, if another will do.
             _ => 0.02 * weight.min(1.0),
         };
-        let mut offers: SmallVec<[(f32, usize); 16]> = class.iter().map(price).zip(0..).collect();
+        let mut offers: SmallVec<[f32; 16]> = class.iter().map(price).collect();
         let own_wishes = &wishes[wishes.partition_point(|wish| (wish.0 as usize) < register)..];
         for &(_, wish, gain) in own_wishes.iter().take_while(|wish| wish.0 as usize == register) {
             let wanted = match wish {
@@ -173,14 +182,12 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
                 Wish::In(home) => Some(home),
             };
             if let Some(at) = class.iter().position(|offer| Some(offer.home) == wanted) {
-                offers[at].0 -= gain;
+                offers[at] -= gain;
             }
         }
-        offers.sort_by(|first, second| first.0.total_cmp(&second.0));
-        let chosen = offers
-            .iter()
-            .find(|&&(price, at)| price <= weight && !segments.is_empty() && class[at].occupancy.is_free(segments));
-        let Some(&(_, at)) = chosen else {
+        let chosen = ascending(offers.iter().copied())
+            .find(|&at| offers[at] <= weight && !segments.is_empty() && class[at].occupancy.is_free(segments));
+        let Some(at) = chosen else {
             homes[register] = Some(F::slot(allocation.new_slot()));
             continue;
         };

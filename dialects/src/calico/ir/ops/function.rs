@@ -119,25 +119,28 @@ impl Func {
             self.body.region(ir).blocks(ir).skip(1).all(|block| block.arguments(ir).len() == 0),
             "only its entry block can have arguments; use phis"
         );
-        let labels = std::cell::LazyCell::new(|| self.labels(ir).collect::<hashbrown::HashMap<u32, Block>>());
-        let mut label_count = 0;
+        let mut numbers = hashbrown::HashSet::new();
         let mut checker = constants::Checker::default();
-        for op in self.body.ops(ir) {
-            let at = |fault: String| Diagnostic::error(op.location(ir), fault);
-            let is_ours = || op.is_phi(ir) || op.definition(ir).is_some_and(|own| own.name().starts_with("calico."));
-            for constant in op.operands(ir).filter_map(Item::as_constant) {
-                if let Err(fault) = checker.check(ir, op, constant)
-                    && is_ours()
-                {
-                    return Err(at(fault));
+        for block in self.body.region(ir).blocks(ir) {
+            let mut may_be_label = block != entry;
+            for op in block.ops(ir) {
+                let at = |fault: String| Diagnostic::error(op.location(ir), fault);
+                let is_ours =
+                    || op.is_phi(ir) || op.definition(ir).is_some_and(|own| own.name().starts_with("calico."));
+                for operand in op.operands(ir) {
+                    if let Item::Constant(constant) = operand
+                        && let Err(fault) = checker.check(ir, op, constant)
+                        && is_ours()
+                    {
+                        return Err(at(fault));
+                    }
                 }
-            }
-            if !op.is::<Label>(ir) {
-                continue;
-            }
-            label_count += 1;
-            if label_count > labels.len() || op.block(ir) == Some(entry) {
-                return Err(at("each label needs its own number, and must come first after the phis of a block other than the entry".into()));
+                if let Some(label) = op.cast::<Label>(ir)
+                    && !(may_be_label && numbers.insert(label.number.get(ir)))
+                {
+                    return Err(at("each label needs its own number, and must come first after the phis of a block other than the entry".into()));
+                }
+                may_be_label = may_be_label && (op.is_phi(ir) || op.has(ir, Trait::Metadata));
             }
         }
         Ok(())

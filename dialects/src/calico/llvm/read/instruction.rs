@@ -36,8 +36,13 @@ impl Importer<'_> {
     }
 
     /// What follows an instruction after commas. Returns its alignment, unless that is the type's own.
-    #[inline]
+    #[inline(always)]
     fn trailer(&mut self, ty: Type) -> Read<Option<u32>> {
+        // Most instructions end here.
+        if self.at.peek() == b',' { self.alignment_and_metadata(ty) } else { Ok(None) }
+    }
+
+    fn alignment_and_metadata(&mut self, ty: Type) -> Read<Option<u32>> {
         let mut align = None;
         while self.at.peek() == b',' {
             if self.at.eat_exactly(", align ") || self.at.eat(b',') && self.at.eat_word("align") {
@@ -71,11 +76,13 @@ impl Importer<'_> {
     }
 
     /// What follows the address of a load or store: its ordering, and its alignment.
-    #[inline]
+    #[inline(always)]
     fn access_end(&mut self, is_atomic: bool, ty: Type) -> Read<(Option<Ordering>, Option<u32>)> {
-        if !is_atomic {
-            return Ok((None, self.trailer(ty)?));
-        }
+        if is_atomic { self.atomic_end(ty) } else { Ok((None, self.trailer(ty)?)) }
+    }
+
+    #[cold]
+    fn atomic_end(&mut self, ty: Type) -> Read<(Option<Ordering>, Option<u32>)> {
         let start = self.at;
         // A narrower scope only permits more.
         if self.at.eat_word("syncscope") {

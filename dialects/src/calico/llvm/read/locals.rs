@@ -42,12 +42,12 @@ impl<'t> Locals<'t> {
         name.unwrap_or(LocalName::Number(self.next_number))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn slot(&mut self, name: LocalName<'t>) -> &mut Local {
         match name {
             LocalName::Number(number @ ..MAX_TABLE) => {
                 if number as usize >= self.numbered.len() {
-                    self.numbered.resize(number as usize + 32, Local::Unseen);
+                    self.make_room(number as usize);
                 }
                 &mut self.numbered[number as usize]
             }
@@ -55,6 +55,12 @@ impl<'t> Locals<'t> {
         }
     }
 
+    #[cold]
+    fn make_room(&mut self, number: usize) {
+        self.numbered.resize(number + 64, Local::Unseen);
+    }
+
+    #[inline(never)]
     fn hashed(&mut self, name: LocalName<'t>) -> &mut Local {
         self.others.entry(name).or_default()
     }

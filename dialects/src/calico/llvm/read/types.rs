@@ -26,7 +26,7 @@ impl<'t> Importer<'t> {
         if self.at.eat_word("void") { Ok(None) } else { self.ty().map(Some) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn ty(&mut self) -> Read<Type> {
         match self.at.eat_common_type() {
             Some(CommonType::Pointer) => Ok(self.pointer),

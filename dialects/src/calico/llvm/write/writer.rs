@@ -85,12 +85,16 @@ impl<'i> Writer<'i> {
     #[inline]
     pub(super) fn small_number(&mut self, number: u32) -> &mut Self {
         let digit = |place: u32| char::from(b'0' + (number / place % 10) as u8);
-        match number {
-            0..10 => self.out.push(digit(1)),
-            10..100 => self.out.extend([digit(10), digit(1)]),
-            100..1000 => self.out.extend([digit(100), digit(10), digit(1)]),
-            _ => return self.number(number),
+        if number >= 1000 {
+            return self.number(number);
         }
+        if number >= 100 {
+            self.out.push(digit(100));
+        }
+        if number >= 10 {
+            self.out.push(digit(10));
+        }
+        self.out.push(digit(1));
         self
     }
 
