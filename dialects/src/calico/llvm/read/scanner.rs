@@ -102,9 +102,9 @@ impl<'t> Scanner<'t> {
         }
         loop {
             match self.peek() {
-                b' ' | b'\t' | b'\r' => {
-                    self.position += self.rest().iter().take_while(|&&byte| byte == b' ').count().max(1)
-                }
+                // The comment after a label stands far to the right.
+                b' ' if self.rest().starts_with(b"        ") => self.position += 8,
+                b' ' | b'\t' | b'\r' => self.position += 1,
                 b'\n' => {
                     self.position += 1;
                     self.line += 1;
