@@ -59,6 +59,7 @@ fn programs_do_what_clangs_builds_do() {
         ("contexts.c", "cannot run `getcontext`"),
         ("jump_from_handler.c", "cannot run `longjmp`"),
         ("smashed_stack.c", "out of bounds"),
+        ("timer_thread.c", "cannot run `@ring`"),
         ("threads.c", "cannot run `pthread_create`"),
     ];
     check(&sources, &refused, |llvm| {

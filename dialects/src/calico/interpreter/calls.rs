@@ -211,6 +211,7 @@ impl Machine<'_> {
         match self.functions.get(&target) {
             Some(&function) if function.body.entry(ir).is_some() => self.enter(function, &arguments, Some(*call)),
             Some(&replaced) => self.call_replaced(replaced.name.get(ir).bytes(ir), &arguments, *call),
+            None if let Some(name) = Self::releaser_at(target) => self.call_replaced(name, &arguments, *call),
             None => {
                 let is_code = self.memory.around(target).is_none() && self.memory.bytes(target, 0, 1, false).is_ok();
                 ensure!(is_code, "the callee is no function");

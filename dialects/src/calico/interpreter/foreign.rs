@@ -6,6 +6,7 @@
 #![allow(unsafe_code, reason = "foreign calls")]
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 
 use irloom::prelude::*;
 
@@ -28,6 +29,9 @@ struct Pair<A, B>(A, B);
 
 type Foreign<R> =
     unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, Stack, ...) -> R;
+
+/// In a program's own process, the name at each entry point. A thread that has no machine needs them for its refusal.
+pub(super) static ENTRY_NAMES: OnceLock<Vec<String>> = OnceLock::new();
 
 thread_local! {
     /// The machine whose foreign call is under way.
@@ -79,9 +83,10 @@ extern "C" fn dispatch(
     // SAFETY: it is set only while `call_foreign` waits on this thread, which does not touch the machine meanwhile.
     let Some(machine) = (unsafe { pointer.cast::<Machine<'_>>().as_mut() }) else {
         if !IS_INTERPRETING.get() {
-            report::end_with_message(
-                "the interpreter cannot run a function that the C library calls on another thread, or after it has ended",
-            );
+            let function = ENTRY_NAMES.get().and_then(|names| names.get(number)).map_or("a function", String::as_str);
+            report::end_with_message(&format!(
+                "the interpreter cannot run {function}, which the C library calls on a thread where it is not at work"
+            ));
         }
         // SAFETY: only a signal can call the program while the interpreter itself runs.
         if !unsafe { signals::postpone(rdi as i32, number, std::ptr::with_exposed_provenance(rsi as usize)) } {

@@ -1,12 +1,15 @@
 //! The parts of the C library that the interpreter provides itself, or cannot run.
 
+use std::sync::LazyLock;
+
 use irloom::prelude::*;
 
 use super::machine::{Argument, Datum, Machine, Run, Stop};
 use super::memory::Kind;
 use super::report;
-use super::signals::Mask;
+use super::signals::{self, Mask};
 use crate::calico::host::{self, Registration};
+use crate::calico::ir::Func;
 
 /// Why a function is not simply called.
 #[derive(Clone, Copy)]
@@ -24,7 +27,10 @@ enum Special {
     Exit,
     /// `vfork` would share the interpreter's own stack, and may always act as `fork`.
     Vfork,
+    /// It raises `SIGABRT`, which is a fault unless the program expects it.
     Fails(&'static str),
+    /// It gives the address of a function, which may be one that is replaced.
+    LooksUp,
     SetJump,
     LongJump,
     /// With what it does.
@@ -43,6 +49,7 @@ fn special(name: &[u8]) -> Option<Special> {
         b"getline" | b"getdelim" | b"__getdelim" | b"argz_add" | b"argz_add_sep" | b"argz_append" | b"argz_delete"
         | b"argz_insert" | b"argz_replace" | b"envz_add" | b"envz_merge" | b"envz_remove" => Special::MovesBlock,
         b"exit" | b"_exit" | b"_Exit" | b"quick_exit" => Special::Exit,
+        b"dlsym" | b"dlvsym" => Special::LooksUp,
         b"vfork" => Special::Vfork,
         b"abort" => Special::Fails("the program called `abort`"),
         b"__assert_fail" => Special::Fails("an assertion failed"),
@@ -60,21 +67,35 @@ struct Jump {
     depth: u64,
     serial: u64,
     site: u64,
+    /// How many stack slots there were.
+    slots: u64,
     mask: Option<Mask>,
 }
 
 impl Jump {
-    const SIZE: u64 = 40;
+    const SIZE: u64 = 48;
 
     fn write(&self, bytes: &mut [u8]) {
-        let words =
-            [self.depth, self.serial, self.site, self.mask.is_some().into(), self.mask.map_or(0, |mask| mask.0)];
+        let words = [
+            self.depth,
+            self.serial,
+            self.site,
+            self.slots,
+            self.mask.is_some().into(),
+            self.mask.map_or(0, |mask| mask.0),
+        ];
         bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
     }
 
     fn read(bytes: &[u8]) -> Self {
         let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        Self { depth: word(0), serial: word(1), site: word(2), mask: (word(3) != 0).then(|| Mask(word(4))) }
+        Self {
+            depth: word(0),
+            serial: word(1),
+            site: word(2),
+            slots: word(3),
+            mask: (word(4) != 0).then(|| Mask(word(5))),
+        }
     }
 }
 
@@ -85,6 +106,14 @@ fn word_at(arguments: &[Argument], index: usize) -> u64 {
 impl Machine<'_> {
     pub(super) fn replaces(name: &[u8]) -> bool {
         special(name).is_some()
+    }
+
+    /// The name of the function at `address`, if it must not be given the interpreter's blocks. A program can get
+    /// hold of one without declaring it.
+    pub(super) fn releaser_at(address: u64) -> Option<&'static [u8]> {
+        const NAMES: [&[u8]; 3] = [b"free", b"realloc", b"reallocarray"];
+        static ADDRESSES: LazyLock<[Option<usize>; 3]> = LazyLock::new(|| NAMES.map(host::find_symbol));
+        ADDRESSES.iter().position(|&known| known == Some(address as usize)).map(|position| NAMES[position])
     }
 
     /// Runs the call of a function that [is replaced](Self::replaces), and gives the next op.
@@ -131,6 +160,25 @@ impl Machine<'_> {
             }
             Some(Special::Exit) if !report::is_apart() => Err(Stop::Exit(first as i32)),
             Some(Special::Vfork) => self.forward(b"fork", &[]),
+            Some(Special::LooksUp) => {
+                let (ir, found) = (self.ir, self.forward(name, arguments)?);
+                let is_found = |function: &Func| {
+                    function.body.entry(ir).is_none()
+                        && host::find_symbol(function.name.get(ir).bytes(ir)) == Some(found as usize)
+                };
+                Ok(self
+                    .functions
+                    .iter()
+                    .filter(|(_, function)| is_found(function))
+                    .map(|(&address, _)| address)
+                    .min()
+                    .unwrap_or(found))
+            }
+            Some(Special::Fails(_))
+                if report::is_forked() || report::is_apart() && signals::has_handler(libc::SIGABRT) =>
+            {
+                self.forward(name, arguments)
+            }
             Some(Special::Fails(message)) => Err(message.into()),
             Some(Special::Refused(reason)) => Err(refusal(reason).into()),
             Some(Special::SetJump | Special::LongJump) => Err(refusal("the C library calls").into()),
@@ -186,6 +234,7 @@ impl Machine<'_> {
             depth: self.frames.len() as u64,
             serial: self.frames.last().map_or(0, |frame| frame.serial),
             site: site as u64,
+            slots: self.slots.len() as u64,
             mask: saves_mask.then(Mask::current),
         };
         jump.write(self.memory.bytes(buffer, 0, Jump::SIZE, true)?);
@@ -205,6 +254,7 @@ impl Machine<'_> {
         while self.frames.len() > depth {
             self.leave();
         }
+        self.free_slots_from(jump.slots as usize);
         if let Some(mask) = jump.mask {
             mask.install();
         }

@@ -4,7 +4,7 @@ use std::io;
 
 use irloom::prelude::*;
 
-use super::foreign::{IS_INTERPRETING, dispatcher};
+use super::foreign::{ENTRY_NAMES, IS_INTERPRETING, dispatcher};
 use super::machine::{Machine, Stop};
 use super::report::{self, Outcome};
 
@@ -22,10 +22,12 @@ pub(super) fn run(ir: &Ir, step: &StepContext<'_>, fuel: u64, prepare: impl FnOn
         prepare();
         IS_INTERPRETING.set(true);
         let mut machine = Machine::new(ir, fuel);
-        match machine
-            .load_module(dispatcher())
-            .and_then(|()| machine.run_main(&entry, &step.settings().program_arguments))
-        {
+        let ended = machine.load_module(dispatcher()).and_then(|()| {
+            let names = machine.entry_points.iter().map(|function| format!("`@{}`", function.name.get(ir).text(ir)));
+            ENTRY_NAMES.get_or_init(|| names.collect());
+            machine.run_main(&entry, &step.settings().program_arguments)
+        });
+        match ended {
             Ok(status) | Err(Stop::Exit(status)) => status,
             Err(Stop::Fault(fault)) => report::end_with_fault(ir, &fault),
         }

@@ -4,7 +4,7 @@
 
 use std::io;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU8, AtomicU32, AtomicU64, AtomicUsize};
 
 use irloom::prelude::*;
 
@@ -12,6 +12,8 @@ use crate::calico::host::{self, Ending};
 
 /// It lies in memory that the program, those that it forks and the waiting process all see.
 struct Report {
+    /// Of the program's first process.
+    process_id: AtomicU32,
     op_count: AtomicU64,
     has_fault: AtomicBool,
     /// The position of the faulty op in a walk of the module, from 1; or 0.
@@ -44,6 +46,9 @@ pub(super) fn run_apart(ir: &Ir, program: impl FnOnce() -> i32) -> io::Result<Ou
     }
     let ending = host::run_apart(|| {
         CURRENT.store(memory.cast(), SeqCst);
+        if let Some(report) = current() {
+            report.process_id.store(std::process::id(), SeqCst);
+        }
         program()
     });
     // SAFETY: the mapping is large enough and starts as zeros, and each field is atomic.
@@ -72,6 +77,11 @@ impl Report {
 /// Whether this process is the program's, and may end with it.
 pub(super) fn is_apart() -> bool {
     current().is_some()
+}
+
+/// Whether the program forked this process, and so will see how it ends.
+pub(super) fn is_forked() -> bool {
+    current().is_some_and(|report| report.process_id.load(SeqCst) != std::process::id())
 }
 
 pub(super) fn note_op_count(count: u64) {

@@ -64,6 +64,19 @@ pub(super) fn take_postponed() -> Option<Postponed> {
     })
 }
 
+fn action_for(signal: c_int) -> libc::sigaction {
+    // SAFETY: zeros are a valid action, and the call only writes it.
+    unsafe {
+        let mut action = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action
+    }
+}
+
+pub(super) fn has_handler(signal: c_int) -> bool {
+    ![libc::SIG_DFL, libc::SIG_IGN].contains(&action_for(signal).sa_sigaction)
+}
+
 /// The signals that this thread blocks, a bit for each.
 #[derive(Clone, Copy)]
 pub(super) struct Mask(pub(super) u64);
@@ -86,12 +99,7 @@ impl Mask {
 
     /// This mask, and what the kernel adds to it while the signal's handler runs.
     pub(super) fn during(self, signal: c_int) -> Self {
-        // SAFETY: zeros are a valid action, and the call only writes it.
-        let action = unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &raw mut action);
-            action
-        };
+        let action = action_for(signal);
         let own = u64::from(action.sa_flags & libc::SA_NODEFER == 0) << (signal - 1);
         Self(self.0 | Self::of(&action.sa_mask).0 | own)
     }
