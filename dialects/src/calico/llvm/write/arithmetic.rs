@@ -3,27 +3,32 @@
 use irloom::interfaces::Effect;
 use irloom::prelude::*;
 
-use super::writer::Writer;
+use super::writer::{Shared, Writer};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits, bits_of, constant_of, width_of};
 
-/// The body of a function that takes an `i1`, and if it is true divides by zero as the back end's code would. LLVM
-/// cannot see through the volatile accesses, so it must leave that to the processor.
-const TRAP_BODY: &str = "(i1 %is_faulty) {
+/// A function that takes an `i1`, and if it is true divides by zero as the back end's code would. LLVM cannot see
+/// through the volatile accesses, so it must leave that to the processor.
+fn trap_definition(Shared { trap_function, trap_zero, .. }: &Shared<'_>) -> String {
+    format!(
+        "
+@{trap_zero} = private global i32 0
+
+define private void @{trap_function}(i1 %is_faulty) {{
 entry:
-  %cell = alloca i32, align 4
   br i1 %is_faulty, label %fault, label %done
 fault:
-  store volatile i32 0, ptr %cell
-  %dividend = load volatile i32, ptr %cell
-  %divisor = load volatile i32, ptr %cell
+  %dividend = load volatile i32, ptr @{trap_zero}
+  %divisor = load volatile i32, ptr @{trap_zero}
   %quotient = udiv i32 %dividend, %divisor
-  store volatile i32 %quotient, ptr %cell
+  store volatile i32 %quotient, ptr @{trap_zero}
   unreachable
 done:
   ret void
+}}
+"
+    )
 }
-";
 
 /// Whether a shift's count is plainly less than the width.
 fn is_in_range(ir: &Ir, count: Item, width: u32) -> bool {
@@ -86,7 +91,7 @@ impl Writer<'_> {
             is_faulty = either;
         }
         self.put("call void @").put(&shared.trap_function).put("(i1 ").put(&is_faulty).put(")").next_line();
-        self.intrinsics.insert(format!("\ndefine private void @{}{TRAP_BODY}", shared.trap_function));
+        self.intrinsics.insert(trap_definition(shared));
     }
 
     pub(super) fn float_to_int(&mut self, op: Op, kind: CastKind) -> &mut Self {

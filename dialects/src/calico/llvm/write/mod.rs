@@ -48,7 +48,7 @@ impl<'i> Text<'i> {
     pub(super) fn new(ir: &'i Ir) -> Result<Self, Diagnostic> {
         let module: Module = ir.root().cast(ir).ok_or("only a `calico.module` can be written as LLVM IR")?;
         let symbols: Vec<Op> = module.body.ops(ir).collect();
-        let shared = Shared::new(ir, type_names(ir), unused_name(ir, module, "calico.trap_if"));
+        let shared = Shared::new(ir, module, type_names(ir));
         let mut head = Writer::new(ir, &shared);
         head.put("target datalayout = \"").put(DATA_LAYOUT).put("\"\n");
         head.put("target triple = ").string(module.triple.get(ir).as_bytes()).put("\n\n");
@@ -93,11 +93,6 @@ impl<'i> Text<'i> {
         }
         intrinsics.iter().try_for_each(|text| out.write_all(text.as_bytes()))
     }
-}
-
-fn unused_name(ir: &Ir, module: Module, stem: &str) -> String {
-    let mut candidates = std::iter::once(stem.to_owned()).chain((1..).map(|number: u64| format!("{stem}.{number}")));
-    candidates.find(|name| module.body.lookup(ir, ir.name(name)).is_none()).unwrap_or_default()
 }
 
 /// The aliases of structs that hold structs. Written out, those could grow exponentially. A flat one stays unnamed,

@@ -18,16 +18,18 @@ const MAX_PARTS: usize = 1 << 26;
 /// What the writers of all a module's symbols share.
 pub(super) struct Shared<'i> {
     pub(super) type_names: HashMap<Type, &'i str>,
-    /// The name of the function that makes a faulty division trap.
+    /// The names of the function that makes a faulty division trap, and of the variable that it divides by.
     pub(super) trap_function: String,
+    pub(super) trap_zero: String,
     pointer: Type,
     /// The members of constants and the fields of types written so far. Eight bytes of a string count as one.
     parts: AtomicUsize,
 }
 
 impl<'i> Shared<'i> {
-    pub(super) fn new(ir: &Ir, type_names: HashMap<Type, &'i str>, trap_function: String) -> Self {
-        Self { type_names, trap_function, pointer: Ptr.intern(ir), parts: AtomicUsize::new(0) }
+    pub(super) fn new(ir: &Ir, module: Module, type_names: HashMap<Type, &'i str>) -> Self {
+        let [trap_function, trap_zero] = ["calico.trap_if", "calico.zero"].map(|stem| unused_name(ir, module, stem));
+        Self { type_names, trap_function, trap_zero, pointer: Ptr.intern(ir), parts: AtomicUsize::new(0) }
     }
 
     fn has_room_for(&self, parts: usize) -> bool {
@@ -293,4 +295,9 @@ pub(super) fn keyword(context: &Context, case: &impl AttrValue) -> &'static str 
     } else {
         ""
     }
+}
+
+fn unused_name(ir: &Ir, module: Module, stem: &str) -> String {
+    let mut candidates = std::iter::once(stem.to_owned()).chain((1..).map(|number: u64| format!("{stem}.{number}")));
+    candidates.find(|name| module.body.lookup(ir, ir.name(name)).is_none()).unwrap_or_default()
 }
