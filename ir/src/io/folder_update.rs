@@ -49,7 +49,8 @@ impl FolderUpdate {
 
     /// Gives a file this content. The path is relative, and one with `..` is refused.
     pub fn write(&mut self, path: impl AsRef<Path>, content: &[u8]) -> io::Result<()> {
-        let (change, new) = (self.change(path.as_ref())?, self.aside("new"));
+        let change = self.change(path.as_ref())?;
+        let new = self.aside("new");
         let mut file = File::create(&new)?;
         file.write_all(content)?;
         // Some file systems tell of a full disk only now.

@@ -27,7 +27,8 @@ pub(super) struct Scratch {
 impl Scratch {
     /// `makes_parent` has `parent` made if it is missing, and removed again if it stays empty.
     pub(super) fn new(parent: &Path, makes_parent: bool) -> io::Result<Scratch> {
-        let (mut listed, mut made) = (listed(), Vec::new());
+        let mut listed = listed();
+        let mut made = Vec::new();
         let parent_made = if makes_parent { make_folders(parent, &mut made) } else { Ok(()) };
         match parent_made.and_then(|()| Self::make_in(parent)) {
             Ok((path, lock)) => {

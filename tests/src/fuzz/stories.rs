@@ -48,7 +48,9 @@ pub fn commands(data: &[u8]) {
     let script = format!("[{}]", String::from_utf8_lossy(data).replace('\n', "]\n["));
     let Some(ir) = read("txt", script.as_bytes()).and_then(|ir| run_passes(ir, &["cmdsyntax"])) else { return };
     assert_reads_back(&ir);
-    run_passes(ir, &["vnparse"]).inspect(assert_reads_back);
+    if let Some(story) = run_passes(ir, &["vnparse"]) {
+        assert_reads_back(&story);
+    }
 }
 
 /// Any `.ir` text that is a valid story at some stage, through the rest of the stages and the back ends.

@@ -47,6 +47,21 @@ fn a_menu_reads_alike_however_it_is_typed() {
 }
 
 #[test]
+fn numbers_after_the_bullets_of_a_menu_are_no_options() {
+    for extension in ["md", "txt"] {
+        assert_eq!(tell(extension, "[Select]\n* Run\n\n1. No whistling.").lines, ["? Run", "> 1. No whistling."]);
+    }
+}
+
+#[test]
+fn indented_code_may_hold_empty_lines() {
+    for extension in ["md", "txt"] {
+        let (_, output) = Desk::new().build(extension, "Hi. [ASM: backend=renpy]\n\n    pause 1\n\n    pause 2\n\nHo.");
+        assert_eq!(statements(&output)[2..5], ["pause 1", "pause 2", "\"Ho.\""]);
+    }
+}
+
+#[test]
 fn the_indent_of_a_manuscript_does_not_draw_the_story_into_the_last_option() {
     for indent in ["\t", "\u{3000}\u{3000}"] {
         let script = format!("{indent}Before.\n[Select]\n* Run [Return]\n{indent}After.");

@@ -32,7 +32,8 @@ fn constants(ir: &Ir, op: Op) -> impl Iterator<Item = (Place, Attribute)> {
 
 /// The assets in an op's own operands and attributes, each once.
 pub(crate) fn of_op(ir: &Ir, op: Op) -> Vec<Asset> {
-    let (mut pending, mut assets) = (Vec::from_iter(constants(ir, op).map(|(_, constant)| constant)), Vec::new());
+    let mut pending = Vec::from_iter(constants(ir, op).map(|(_, constant)| constant));
+    let mut assets = Vec::new();
     while let Some(constant) = pending.pop() {
         match constant.kind(ir) {
             AttributeKind::Asset(asset) if !assets.contains(&asset) => assets.push(asset),
@@ -93,7 +94,9 @@ pub(crate) fn returned_text(context: &Context, name: &str, bytes: Vec<u8>) -> Re
 
 impl Trip {
     pub(crate) fn new(ir: &Ir) -> Result<Trip, Diagnostic> {
-        let (folder, mut seen, mut travelling) = (folder(ir), std::collections::HashSet::new(), HashMap::new());
+        let folder = folder(ir);
+        let mut seen = std::collections::HashSet::new();
+        let mut travelling = HashMap::new();
         for asset in all(ir).filter(|&asset| seen.insert(asset)) {
             let (name, Some(path)) = (asset.name(ir), asset.path(ir)) else { continue };
             if !ir.auditor().find(folder.as_deref(), name).is_ok_and(|found| found.path() == path) {

@@ -78,7 +78,8 @@ fn subcommand(registry: &Registry, plugins: &Plugins, name: &'static str, about:
 fn extras(steps: &[&Step], given: &ArgMatches) -> Vec<Extra> {
     let stages =
         given.indices_of("after").into_iter().flatten().zip(given.get_many::<String>("after").into_iter().flatten());
-    let (stages, mut extras): (Vec<_>, Vec<_>) = (stages.collect(), Vec::new());
+    let stages: Vec<_> = stages.collect();
+    let mut extras = Vec::new();
     for &step in steps {
         for (index, argument) in positioned(given, step.name()) {
             let after = stages.iter().rfind(|stage| stage.0 < index).map(|stage| stage.1.clone());

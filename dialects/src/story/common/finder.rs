@@ -67,7 +67,8 @@ impl Finder {
             Err(refusal) => matches.leaves = matches!(refusal, AuditError::Outside(_)),
         }
         let wanted = self.below_a_root(&named);
-        let (lower, mut ranked) = (wanted.to_lowercase(), BTreeMap::<_, Vec<Asset>>::new());
+        let lower = wanted.to_lowercase();
+        let mut ranked = BTreeMap::<_, Vec<Asset>>::new();
         let stems = [lower.rsplit('/').next().unwrap_or_default(), stem_and_extension(&lower).0];
         for file in stems.into_iter().filter_map(|stem| self.listing().get(stem)).flatten() {
             let ends_in = |path: &str, end: &str| {
@@ -122,7 +123,9 @@ impl Finder {
 
 /// The paths of the files below a folder, the nearest first. Hidden folders and exported games are passed over.
 pub(crate) fn files_below(root: &Path) -> Vec<String> {
-    let (mut files, mut pending, mut seen) = (Vec::new(), VecDeque::from([String::new()]), 0);
+    let mut files = Vec::new();
+    let mut pending = VecDeque::from([String::new()]);
+    let mut seen = 0;
     while let Some(folder) = pending.pop_front() {
         let mut entries: Vec<_> = root.join(&folder).read_dir().into_iter().flatten().flatten().collect();
         entries.sort_by_cached_key(std::fs::DirEntry::file_name);

@@ -62,7 +62,8 @@ impl<'a> Cutter<'a> {
             if self.start + span.text.len() > range.end {
                 break;
             }
-            (self.spans, self.start) = (rest, self.start + span.text.len());
+            self.spans = rest;
+            self.start = self.start + span.text.len();
         }
         piece
     }
@@ -102,7 +103,8 @@ pub(crate) fn map_characters(text: &Text, replace: impl Fn(char) -> Option<char>
 /// The first words of a paragraph, by which a writer can find it.
 pub(crate) fn excerpt(characters: impl Iterator<Item = char>) -> String {
     const WIDTH: usize = 36;
-    let (mut excerpt, mut width) = (String::new(), 0);
+    let mut excerpt = String::new();
+    let mut width = 0;
     for c in characters.filter(|&c| c != MEDIA_MARK).skip_while(|&c| is_space(c)) {
         if width >= WIDTH {
             excerpt.push('…');

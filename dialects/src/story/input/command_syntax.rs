@@ -44,7 +44,8 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
         }
         let Ok(groups) = Grammar::parse(Rule::paragraph, &text) else { continue };
         let media: Vec<Asset> = paragraph.media.iter(ir).collect();
-        let (mut media, mut last) = (media.as_slice(), None);
+        let mut media = media.as_slice();
+        let mut last = None;
         for source in groups.filter(|group| group.as_rule() == Rule::group).map(|group| group.as_str()) {
             let own;
             (own, media) = media.split_at(source.matches(MEDIA_MARK).count());

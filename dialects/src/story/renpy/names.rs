@@ -40,9 +40,12 @@ fn starting_with_letter(identifier: String) -> String {
 pub(super) fn identifier(name: &str) -> String {
     let capitalized = |piece: String| {
         let mut follows_letter = false;
-        let recase = |c: char| match std::mem::replace(&mut follows_letter, c.is_ascii_alphabetic()) {
-            true => c.to_ascii_lowercase(),
-            false => c.to_ascii_uppercase(),
+        let recase = |c: char| {
+            if std::mem::replace(&mut follows_letter, c.is_ascii_alphabetic()) {
+                c.to_ascii_lowercase()
+            } else {
+                c.to_ascii_uppercase()
+            }
         };
         piece.chars().map(recase).collect()
     };

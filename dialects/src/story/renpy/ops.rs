@@ -308,7 +308,9 @@ impl Project {
 
     /// No label is defined twice, and every one that is gone to is defined.
     fn check_labels(self, ir: &Ir) -> Result<(), Diagnostic> {
-        let (mut defined, mut used, mut function) = (HashSet::new(), Vec::new(), String::new());
+        let mut defined = HashSet::new();
+        let mut used = Vec::new();
+        let mut function = String::new();
         for op in self.walk(ir) {
             let label = match op.cast(ir) {
                 Some(

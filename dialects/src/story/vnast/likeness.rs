@@ -26,7 +26,8 @@ fn slip(word: &str, known: &str) -> Option<usize> {
         return None;
     }
     let distance = strsim::osa_distance(word, known);
-    let (length, known_length) = (word.chars().count(), known.chars().count());
+    let length = word.chars().count();
+    let known_length = known.chars().count();
     let is_swap = distance == 1 && strsim::levenshtein(word, known) == 2;
     let is_slip = if known.contains(is_han) {
         // Chinese is typed by its sound, and names of two or three characters often differ in just one.

@@ -65,7 +65,8 @@ impl Library {
 
     /// The file of this kind with this name, whose extension and folders may be left out.
     pub(super) fn find(&mut self, named: &str, kind: MediaKind) -> Result<Asset, Mistake> {
-        let (matches, mut unusable) = (self.finder.matches(named), None);
+        let matches = self.finder.matches(named);
+        let mut unusable = None;
         for mut group in matches.groups {
             let is_meant =
                 |asset: &Asset| could_be_media(asset.name(&self.context)) || asset.name(&self.context) == named;
@@ -123,8 +124,10 @@ fn measure(bytes: &[u8], finds_box: bool) -> Option<Picture> {
         if let Some((first, last)) =
             row.chunks_exact(4).position(is_opaque).zip(row.chunks_exact(4).rposition(is_opaque))
         {
-            (found.left, found.right) = (found.left.min(first as u32), found.right.max(last as u32 + 1));
-            (found.top, found.bottom) = (found.top.min(y), y + 1);
+            found.left = found.left.min(first as u32);
+            found.right = found.right.max(last as u32 + 1);
+            found.top = found.top.min(y);
+            found.bottom = y + 1;
         }
     }
     Some(if found.right == 0 { whole } else { found })

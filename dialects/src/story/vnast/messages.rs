@@ -11,9 +11,9 @@ messages! {
     MISSING_ARGUMENT "vnparser-cmd-match-error"
         "“{0}” needs a value for “{1}”" "“{0}”缺少参数“{1}”" "「{0}」缺少參數「{1}」";
     SURPLUS_ARGUMENT "vnparser-cmd-match-error"
-        "“{0}” has one value too many, “{1}”; only its first value may go without a name"
-        "“{0}”多了一个值“{1}”；只有第一个值可以不写参数名"
-        "「{0}」多了一個值「{1}」；只有第一個值可以不寫參數名";
+        "“{0}” has one value too many, “{1}”; put quotes around a name with a comma, and name the other parameters"
+        "“{0}”多了一个值“{1}”；带逗号的名字请加引号，其他参数请写明参数名"
+        "「{0}」多了一個值「{1}」；帶逗號的名字請加引號，其他參數請寫明參數名";
     UNKNOWN_PARAMETER "vnparser-cmd-match-error"
         "“{0}” has no parameter “{1}”{2}" "“{0}”没有参数“{1}”{2}" "「{0}」沒有參數「{1}」{2}";
     BAD_VALUE "vnparser-cmd-match-error"

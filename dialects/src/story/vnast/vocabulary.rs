@@ -143,6 +143,12 @@ signatures!(COMMANDS of Verb {
     TemporarySay "SetTemporarySayAttr/设置临时发言属性/設置臨時發言屬性" () => "Not supported." "暂不支持。";
 });
 
+impl Verb {
+    pub(crate) fn is_supported(self) -> bool {
+        !matches!(self, Self::DeclVariable | Self::Switch | Self::SpecialEffect | Self::TemporarySay)
+    }
+}
+
 signatures!(IMAGES of ImageCall {
     Placeholder "Placeholder/占位/占位,佔位" (Optional "Description/描述", Optional RESOLUTION)
         => "A drawn stand-in that shows the text." "画一张写有该文字的占位图。";

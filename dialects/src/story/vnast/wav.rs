@@ -15,7 +15,8 @@ pub(crate) fn in_16_bits(bytes: &[u8]) -> Result<Option<Vec<u8>>, hound::Error> 
     use hound::{SampleFormat, WavSpec, WavWriter};
 
     let reader = WavReader::new(Cursor::new(bytes))?;
-    let (spec, bits) = (reader.spec(), reader.spec().bits_per_sample);
+    let spec = reader.spec();
+    let bits = reader.spec().bits_per_sample;
     let samples: Box<dyn Iterator<Item = Result<i16, hound::Error>>> = match spec.sample_format {
         SampleFormat::Int if bits == 16 => return Ok(None),
         SampleFormat::Int => {

@@ -41,9 +41,11 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
 
 /// The passages in an order in which only the edges that close a loop go backwards.
 fn forward_order(map: &StoryMap) -> Vec<usize> {
-    let (mut seen, mut order) = (vec![false; map.passages.len()], Vec::new());
+    let mut seen = vec![false; map.passages.len()];
+    let mut order = Vec::new();
     for root in map.start.into_iter().chain(0..map.passages.len()) {
-        let (mut pending, first) = (vec![(root, false)], order.len());
+        let mut pending = vec![(root, false)];
+        let first = order.len();
         while let Some((index, is_done)) = pending.pop() {
             if is_done {
                 order.push(index);
@@ -60,7 +62,8 @@ fn forward_order(map: &StoryMap) -> Vec<usize> {
 /// The column and row of each passage.
 fn arrange(map: &StoryMap) -> Vec<(usize, usize)> {
     let mut cells = vec![(0, 0); map.passages.len()];
-    let (mut is_placed, mut next_column) = (vec![false; cells.len()], vec![0; cells.len()]);
+    let mut is_placed = vec![false; cells.len()];
+    let mut next_column = vec![0; cells.len()];
     let mut wanted_column = vec![None; cells.len()];
     for index in forward_order(map) {
         let row = cells[index].1;
@@ -76,7 +79,8 @@ fn arrange(map: &StoryMap) -> Vec<(usize, usize)> {
 
 fn draw(ir: &Ir, language: Language) -> String {
     let map = StoryMap::new(ir);
-    let (cells, reached) = (arrange(&map), map.reached());
+    let cells = arrange(&map);
+    let reached = map.reached();
     let corner = |index: usize| (MARGIN + cells[index].0 * PITCH.0, MARGIN + cells[index].1 * PITCH.1);
     let right = MARGIN + cells.iter().map(|cell| cell.0 + 1).max().unwrap_or(1) * PITCH.0;
     let mut options = vec![None; cells.len()];
@@ -91,14 +95,18 @@ fn draw(ir: &Ir, language: Language) -> String {
 
     // An edge that skips rows or goes back runs in a lane on the right, which is free again below its last row.
     edges.sort_by_key(|&(from, to, _)| cells[from].1.min(cells[to].1));
-    let (mut body, mut lanes) = (String::new(), Vec::<usize>::new());
+    let mut body = String::new();
+    let mut lanes = Vec::<usize>::new();
     for (from, to, is_call) in edges {
-        let (x1, y1, x2, y2) =
-            (corner(from).0 + BOX.0 / 2, corner(from).1 + BOX.1, corner(to).0 + BOX.0 / 2, corner(to).1);
+        let x1 = corner(from).0 + BOX.0 / 2;
+        let y1 = corner(from).1 + BOX.1;
+        let x2 = corner(to).0 + BOX.0 / 2;
+        let y2 = corner(to).1;
         let path = if cells[to].1 == cells[from].1 + 1 {
             format!("M{x1} {y1}C{x1} {} {x2} {} {x2} {y2}", y2 - 12, y1 + 12)
         } else {
-            let (top, bottom) = (cells[from].1.min(cells[to].1), cells[from].1.max(cells[to].1));
+            let top = cells[from].1.min(cells[to].1);
+            let bottom = cells[from].1.max(cells[to].1);
             let lane = lanes.iter().position(|&last_row| last_row < top).unwrap_or(lanes.len());
             lanes.resize(lanes.len().max(lane + 1), 0);
             lanes[lane] = bottom;

@@ -54,7 +54,8 @@ impl StoryMap {
 
     /// For each passage, whether some path from the start reaches it.
     pub(super) fn reached(&self) -> Vec<bool> {
-        let (mut reached, mut pending) = (vec![false; self.passages.len()], Vec::from_iter(self.start));
+        let mut reached = vec![false; self.passages.len()];
+        let mut pending = Vec::from_iter(self.start);
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut reached[index], true) {
                 pending.extend(self.passages[index].targets());

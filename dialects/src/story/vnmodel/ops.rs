@@ -339,7 +339,8 @@ impl Function {
 
 impl Menu {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        let (options, targets) = (self.options.count(ir), self.targets.iter(ir).len());
+        let options = self.options.count(ir);
+        let targets = self.targets.iter(ir).len();
         ensure!(options == targets, "it has {options} options for {targets} blocks");
         Ok(())
     }

@@ -81,12 +81,14 @@ pub fn review(ir: &Ir, language: Language) -> Review {
 
 /// The reached passages from which no path ends, without those that only lead into the loop.
 fn endless<'m>(ir: &Ir, map: &'m StoryMap, reached: &[bool]) -> impl Iterator<Item = &'m Passage> {
-    let (sources, count) = (map.sources(), map.passages.len());
+    let sources = map.sources();
+    let count = map.passages.len();
     let may_leave = |passage: &Passage| {
         let lines = passage.block.ops(ir).filter_map(|op| op.cast::<Code>(ir)).flat_map(|code| code.lines.iter(ir));
         lines.into_iter().any(|line| ["jump", "return", "quit"].iter().any(|word| line.contains(word)))
     };
-    let (mut can_end, mut pending) = (vec![false; count], Vec::from_iter(0..count));
+    let mut can_end = vec![false; count];
+    let mut pending = Vec::from_iter(0..count);
     while let Some(index) = pending.pop() {
         let passage = &map.passages[index];
         let goes_on = || passage.next.is_empty() || passage.next.iter().any(|&next| can_end[next]);
@@ -145,9 +147,12 @@ fn count_words(text: &str) -> usize {
 /// The table of lines and words, with the largest part first.
 fn parts(ir: &Ir, language: Language) -> String {
     let narrator = language.pick(["(narrator)", "（旁白）", "（旁白）"]);
-    let name_of = |character: Character| match character.narrator.get(ir) {
-        true => narrator.into(),
-        false => character.same_as.get(ir).map_or(character.sym_name.get(ir), SymbolRef::name).text(ir),
+    let name_of = |character: Character| {
+        if character.narrator.get(ir) {
+            narrator.into()
+        } else {
+            character.same_as.get(ir).map_or(character.sym_name.get(ir), SymbolRef::name).text(ir)
+        }
     };
     let mut counts: HashMap<_, (usize, usize)> =
         ir.root().walk_as(ir).map(|character| (name_of(character), (0, 0))).collect();

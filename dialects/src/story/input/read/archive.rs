@@ -56,7 +56,8 @@ impl<'a, 'x> Archive<'a, 'x> {
         let damaged = |fault: ZipError| reading.fault(&DAMAGED, &[&extension, &fault]);
         let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         // No part is unpacked past its stated size, so their sum bounds the whole.
-        let (mut parts, mut unpacked) = (HashMap::new(), 0_u64);
+        let mut parts = HashMap::new();
+        let mut unpacked = 0_u64;
         for index in 0..zip.len() {
             let file = zip.by_index_raw(index).map_err(damaged)?;
             unpacked = unpacked.saturating_add(file.size());
@@ -85,7 +86,8 @@ impl<'a, 'x> Archive<'a, 'x> {
     }
 
     fn part(&mut self, name: &str, (room, limit): (u64, &str)) -> Result<Option<Vec<u8>>, Mistake> {
-        let (reading, extension) = (self.reading, self.extension);
+        let reading = self.reading;
+        let extension = self.extension;
         let damaged = |detail: &dyn Display| reading.fault(&DAMAGED, &[&extension, &format!("{name}: {detail}")]);
         let Some(&index) = self.parts.get(&key(name)) else { return Ok(None) };
         let file = match self.zip.by_index(index) {
@@ -95,7 +97,8 @@ impl<'a, 'x> Archive<'a, 'x> {
             }
             Err(fault) => return Err(damaged(&fault)),
         };
-        let (stated, mut bytes) = (file.size(), Vec::new());
+        let stated = file.size();
+        let mut bytes = Vec::new();
         if stated > room {
             return Err(reading.too_large(limit));
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::content::{ItemPlace, Piece, Shape};
+use super::content::{ItemPlace, Line, Piece, Shape};
 use crate::story::common::names::CODE_COMMAND;
 use crate::story::common::prose::{CLOSING_BRACKETS, OPENING_BRACKETS, is_han};
 use crate::story::common::text::{is_space, range_in, trim};
@@ -50,13 +50,22 @@ fn find_code(pieces: &mut [Piece]) {
     // The indent of that command, while its code may go on.
     let mut introduction = None;
     let mut is_in_block = false;
-    for piece in pieces.iter_mut().filter(|piece| !piece.is_blank()) {
+    let mut follows_code = false;
+    for piece in pieces {
+        if piece.is_blank() {
+            // An empty line in the code does not end it.
+            if follows_code && !is_in_block {
+                piece.shape = Shape::Special(Line::default());
+            }
+            continue;
+        }
         let is_code = introduction.is_some_and(|indent| match piece.shape {
             Shape::Special(_) => true,
             Shape::Centred(_) => !is_in_block,
             Shape::Paragraph(_) => !is_in_block && piece.indent > indent && piece.item.is_none(),
             _ => false,
         });
+        follows_code = is_code;
         is_in_block = is_code && matches!(piece.shape, Shape::Special(_));
         match &mut piece.shape {
             Shape::Paragraph(line) | Shape::Centred(line) if is_code => {
@@ -105,13 +114,15 @@ fn find_typed_marks(piece: &mut Piece) {
         None => 0,
     };
     line.text = line.text.slice(range_in(&plain, trim(rest)));
-    let (margin, number) = (piece.indent.saturating_add(1), number.map(str::to_owned));
+    let margin = piece.indent.saturating_add(1);
+    let number = number.map(str::to_owned);
     piece.item = Some(ItemPlace { depth, margin, is_first: true, number });
 }
 
 /// How many paragraphs of prose have each indent. In a manuscript most have one.
 fn prose_indents(pieces: &[&mut Piece]) -> BTreeMap<i64, usize> {
-    let (mut counts, mut is_under_item) = (BTreeMap::new(), false);
+    let mut counts = BTreeMap::new();
+    let mut is_under_item = false;
     for piece in pieces {
         is_under_item = piece.item.is_some() || is_under_item && piece.indent > 0;
         if let (Shape::Paragraph(line), false) = (&piece.shape, is_under_item)
@@ -132,7 +143,8 @@ fn extend_items(pieces: &mut [Piece]) {
     for (index, piece) in pieces.iter().enumerate().rev() {
         leads_to_item[index] = piece.item.is_some() || piece.indent > usual && leads_to_item[index + 1];
     }
-    let (mut open, mut least): (Vec<ItemPlace>, _) = (Vec::new(), usual);
+    let mut open: Vec<ItemPlace> = Vec::new();
+    let mut least = usual;
     let mut has_extended = false;
     for (piece, leads_to_item) in pieces.iter_mut().zip(leads_to_item) {
         // After the last item, the indent that prose has elsewhere may be the prose going on.
@@ -167,16 +179,30 @@ fn is_first_line_indent(piece: &Piece, prose: &BTreeMap<i64, usize>, leads_to_it
     !leads_to_item && prose.contains_key(&piece.indent) && start.is_some_and(|span| span.text.starts_with('\u{3000}'))
 }
 
+/// Empty paragraphs do not end a list, unless bullets turn into numbers there, or numbers into bullets.
 fn without_gaps_in_lists(pieces: Vec<Piece>) -> Vec<Piece> {
     let mut kept: Vec<Piece> = Vec::with_capacity(pieces.len());
-    for piece in pieces.into_iter().filter(|piece| !piece.is_blank() || piece.item.is_none()) {
-        let solid = kept.iter().rposition(|earlier| !earlier.is_blank());
-        if let Some(solid) = solid.filter(|&solid| piece.item.is_some() && kept[solid].item.is_some()) {
-            kept.truncate(solid + 1);
+    let mut gap: Option<Piece> = None;
+    // The first item of the list in hand.
+    let mut first: Option<ItemPlace> = None;
+    for piece in pieces {
+        if piece.is_blank() {
+            gap = gap.or(Some(piece).filter(|piece| piece.item.is_none()));
+            continue;
         }
-        if !piece.is_blank() || !kept.last().is_some_and(Piece::is_blank) {
-            kept.push(piece);
+        let is_other_kind = |first: &ItemPlace, item: &ItemPlace| {
+            let is_outermost = item.is_first && (item.depth, item.margin) <= (first.depth, first.margin);
+            is_outermost && item.number.is_some() != first.number.is_some()
+        };
+        let goes_on = first
+            .as_ref()
+            .zip(piece.item.as_ref())
+            .is_some_and(|(first, item)| gap.is_none() || !is_other_kind(first, item));
+        if !goes_on {
+            first = piece.item.clone();
         }
+        kept.extend(gap.take().filter(|_| !goes_on));
+        kept.push(piece);
     }
     kept
 }

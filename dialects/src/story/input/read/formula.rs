@@ -74,7 +74,8 @@ pub(super) fn of_math_ml(element: Element<'_>) -> String {
 /// What `EQ \f(1,2)` shows, or the base of a phonetic guide such as `EQ \o\ad(\s\up 11(dēng),灯)`.
 pub(super) fn of_field(instruction: &str) -> String {
     let Some((switches, rest)) = instruction.split_once('(') else { return String::new() };
-    let (mut arguments, mut depth) = (vec![String::new()], 0_usize);
+    let mut arguments = vec![String::new()];
+    let mut depth = 0_usize;
     let mut is_in_switch = false;
     for c in rest.rsplit_once(')').map_or(rest, |(inside, _)| inside).chars() {
         is_in_switch = c == '\\' || is_in_switch && c != '(';

@@ -32,7 +32,8 @@ pub(super) fn build(reading: &Reading<'_>, pieces: Vec<Piece>, notes: Vec<Remark
     let source = ir.source(reading.input.name());
     let root = Documents::build(&mut Builder::detached(&mut ir));
     ir.set_root(*root);
-    let (documents, title) = (root.body.block(&ir), reading.title());
+    let documents = root.body.block(&ir);
+    let title = reading.title();
     let start = Location::paragraph(&ir, source, 1, &pieces.first().map(Piece::excerpt).unwrap_or_default());
     let folder = reading.input.folder().map(|folder| folder.to_string_lossy().into_owned());
     let mut builder = Builder::at_end(&mut ir, documents);
@@ -104,7 +105,8 @@ impl Outline<'_> {
 
     fn write(&mut self, builder: &mut Builder<'_>, shape: Shape) {
         let open_block = self.special.take();
-        let (is_centred, is_quoted) = (matches!(shape, Shape::Centred(_)), matches!(shape, Shape::Quoted(_)));
+        let is_centred = matches!(shape, Shape::Centred(_));
+        let is_quoted = matches!(shape, Shape::Quoted(_));
         match shape {
             Shape::Paragraph(line) | Shape::Centred(line) | Shape::Quoted(line) => {
                 self.record(builder, &line);

@@ -9,7 +9,8 @@ use super::reading::Reading;
 use crate::story::common::language::Mistake;
 
 pub(super) fn read(reading: &Reading<'_>) -> Result<Content, Mistake> {
-    let (source, mut content) = (encoding::decode(reading)?, Content::default());
+    let source = encoding::decode(reading)?;
+    let mut content = Content::default();
     let mut lines = (1..).zip(source.lines());
     let mut expects_code = false;
     while let Some((number, text)) = lines.next() {

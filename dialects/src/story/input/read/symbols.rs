@@ -66,7 +66,8 @@ impl Height {
 /// The text as the editor shows it, and whether a symbol had to be left out.
 pub(super) fn as_shown(text: &str, font: Option<&str>, height: Height) -> (String, bool) {
     let font = font.filter(|font| is_symbol_font(font));
-    let (mut shown, mut lacks_symbol) = (String::with_capacity(text.len()), false);
+    let mut shown = String::with_capacity(text.len());
+    let mut lacks_symbol = false;
     for c in text.chars() {
         match font.map_or(Some(c), |font| drawn(font, c)) {
             Some(c) => shown.push(height.form_of(c).unwrap_or(c)),

@@ -64,7 +64,8 @@ impl<'x> Forest<'x> {
         let mut reader = quick_xml::Reader::from_str(&source);
         reader.config_mut().expand_empty_elements = true;
         // The nodes of all open elements, and for each of those where its own begin.
-        let (mut nodes, mut open) = (Vec::new(), Vec::<(Element<'x>, usize)>::new());
+        let mut nodes = Vec::new();
+        let mut open = Vec::<(Element<'x>, usize)>::new();
         let mut text = String::new();
         loop {
             let event = reader.read_event()?;

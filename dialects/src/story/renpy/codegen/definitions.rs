@@ -88,7 +88,8 @@ impl Generator<'_> {
     }
 
     fn define_character(&mut self, character: vnmodel::Character) -> String {
-        let (ir, symbol) = (self.source, character.sym_name.get(self.source));
+        let ir = self.source;
+        let symbol = character.sym_name.get(self.source);
         self.open(&character.output.get(ir), *character);
         Character::builder(&mut self.out, self.characters[&symbol].as_str())
             .maybe_display((!character.narrator.get(ir)).then(|| symbol.text(ir).into_owned()))
@@ -119,7 +120,8 @@ impl Generator<'_> {
 
     /// Ren'Py itself defines an image for each file, under its stem in lower case.
     fn define_uncaptioned(&mut self, image: vnmodel::Image) {
-        let (title, path) = (image.title.get(self.source), self.image_source(image));
+        let title = image.title.get(self.source);
+        let path = self.image_source(image);
         let name = self.names.claim(&if is_identifier(&title) && !title.starts_with('_') {
             title
         } else {

@@ -25,7 +25,8 @@ pub(super) fn step() -> Step {
 }
 
 fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let (story, mut new) = (Story::of(ir), Ir::new(ir));
+    let story = Story::of(ir);
+    let mut new = Ir::new(ir);
     let entry = story.start(ir);
     let title = entry.map_or_else(|| "story".to_owned(), |entry| entry.output.get(ir));
     let project = Project::build(&mut Builder::detached(&mut new), title, story.width.get(ir), story.height.get(ir));

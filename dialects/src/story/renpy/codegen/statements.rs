@@ -51,7 +51,8 @@ impl Generator<'_> {
     }
 
     fn code(&mut self, code: vnmodel::Code) {
-        let (backend, lines) = (code.backend.get(self.source), code.lines.iter(self.source).collect::<Vec<_>>());
+        let backend = code.backend.get(self.source);
+        let lines = code.lines.iter(self.source).collect::<Vec<_>>();
         self.out.set_location(code.location(self.source));
         if is_ours(&backend) {
             Code::build(&mut self.out, reindented(with_straight_quotes(&lines).into_iter()));
@@ -61,7 +62,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn function(&mut self, function: vnmodel::Function) {
-        let (ir, mut names) = (self.source, Names::local());
+        let ir = self.source;
+        let mut names = Names::local();
         let blocks = function.body.region(ir).blocks(ir);
         let label_of = |block: Block| match block.previous(ir) {
             None => self.functions[&function.sym_name.get(ir)].clone(),
@@ -92,7 +94,8 @@ impl Generator<'_> {
         labels: &HashMap<Block, String>,
         places: &mut HashMap<String, Rectangle>,
     ) {
-        let (ir, out) = (self.source, &mut self.out);
+        let ir = self.source;
+        let out = &mut self.out;
         let image = |symbol: SymbolRef<vnmodel::Image>| self.images[&symbol.name()].as_str();
         match instruction {
             Instruction::Label(_) => {}
@@ -103,7 +106,8 @@ impl Generator<'_> {
                 Scene::builder(out).maybe_image(scene.background.get(ir).map(image)).maybe_transition(effect).build();
             }
             Instruction::Show(show) => {
-                let (name, place) = (image(show.image.get(ir)), show.place.get(ir));
+                let name = image(show.image.get(ir));
+                let place = show.place.get(ir);
                 let has_moved = places.insert(tag(name).to_owned(), place) != Some(place);
                 let effect = effect(out, self.step, show.transition.get(ir));
                 Show::builder(out, name).maybe_place(has_moved.then_some(place)).maybe_transition(effect).build();
@@ -140,8 +144,10 @@ impl Generator<'_> {
     }
 
     fn say(&mut self, say: vnmodel::Say) {
-        let (ir, out) = (self.source, &mut self.out);
-        let (speaker, mut text) = (say.speaker.get(ir), SharedText::of(say.text, ir));
+        let ir = self.source;
+        let out = &mut self.out;
+        let speaker = say.speaker.get(ir);
+        let mut text = SharedText::of(say.text, ir);
         if text.spans().iter().any(|span| span.style.color.is_some()) {
             let usual =
                 speaker.and_then(|speaker| speaker.resolve(ir, *say)?.text_color.get(ir)?.parse::<Color>().ok());

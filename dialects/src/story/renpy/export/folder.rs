@@ -83,7 +83,9 @@ pub(super) fn write(
     let update = FolderUpdate::new(root).map_err(unwritable)?;
     let old = read_manifest(root);
     let is_ours = |path: &str, sum: &str| old.get(path).is_some_and(|sums| sums.contains(sum));
-    let (mut plan, mut foreign, mut remarks) = (Plan::default(), Vec::new(), Vec::new());
+    let mut plan = Plan::default();
+    let mut foreign = Vec::new();
+    let mut remarks = Vec::new();
     for (path, bytes) in outputs {
         let sum = checksum(path, bytes);
         match present(root, path) {

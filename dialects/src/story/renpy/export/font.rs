@@ -78,7 +78,8 @@ impl Typeface {
         let Source::File(path) = &face.source else { return None };
         let file_name =
             path.file_name()?.to_string_lossy().replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
-        let (bytes, index) = (std::fs::read(path).ok()?, face.index);
+        let bytes = std::fs::read(path).ok()?;
+        let index = face.index;
         FontRef::try_from_slice_and_index(&bytes, index).is_ok().then_some(Self { file_name, bytes, index })
     }
 

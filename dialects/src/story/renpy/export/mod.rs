@@ -65,7 +65,8 @@ fn text(path: &str, content: String) -> Output<'static> {
 
 fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
     let project: Project = ir.root().cast(ir).expect("the pipeline checks the kind of the root");
-    let (language, root) = (Language::of(step), step.argument());
+    let language = Language::of(step);
+    let root = step.argument();
     let warn = |mistake: Mistake| step.report(mistake.diagnostic(Severity::Warning, Location::UNKNOWN));
     let has_own_interface = ["gui.rpy", "options.rpy"].iter().any(|name| root.join(name).exists());
     let Options { font: given, overwrite } = step.options();

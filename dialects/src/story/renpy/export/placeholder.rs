@@ -17,7 +17,8 @@ pub(super) fn draw(picture: &Picture, typeface: Option<&Typeface>) -> Vec<u8> {
         [picture.width, picture.height, picture.left, picture.top, picture.right, picture.bottom]
             .map(|length| length as usize);
     let text = picture.placeholder.as_deref().unwrap_or_default();
-    let (mut pixels, border) = (vec![0; width * height], (right - left).min(bottom - top) / 100);
+    let mut pixels = vec![0; width * height];
+    let border = (right - left).min(bottom - top) / 100;
     for (y, row) in pixels.chunks_exact_mut(width).enumerate().take(bottom).skip(top) {
         row[left..right].fill(FRAME);
         if (top + border..bottom - border).contains(&y) {
@@ -63,7 +64,8 @@ fn wrap(text: &str, room: f32, width_of: impl Fn(&str) -> f32) -> Vec<String> {
 
 /// Writes clear of the dialogue box, and on a background also above the sprites.
 fn letter(font: &FontRef<'_>, text: &str, picture: &Picture, mut plot: impl FnMut(usize, usize, f32)) {
-    let (width, height) = ((picture.right - picture.left) as f32, (picture.bottom - picture.top) as f32);
+    let width = (picture.right - picture.left) as f32;
+    let height = (picture.bottom - picture.top) as f32;
     let font = font.as_scaled(PxScale::from(width.min(height) / if text.chars().count() > 40 { 16.0 } else { 8.0 }));
     let width_of = |line: &str| line.chars().map(|c| font.h_advance(font.glyph_id(c))).sum::<f32>();
     let lines = wrap(text, width * 0.9, width_of);

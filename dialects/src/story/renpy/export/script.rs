@@ -56,7 +56,8 @@ fn literal(text: &str) -> String {
 /// Ren'Py's lexer makes one plain space of any run of white space, unless it is escaped.
 fn push_escaped(out: &mut String, text: &str) {
     let is_gap = |c: char| c.is_whitespace() && c != '\n';
-    let (mut characters, mut follows_gap) = (text.chars().peekable(), false);
+    let mut characters = text.chars().peekable();
+    let mut follows_gap = false;
     while let Some(c) = characters.next() {
         let is_in_run = is_gap(c) && (follows_gap || characters.peek().copied().is_some_and(is_gap));
         follows_gap = is_gap(c);
@@ -125,12 +126,12 @@ impl Writer<'_> {
         } else if let Some(comment) = op.cast::<Comment>(ir) {
             self.comment(&comment.text.get(ir));
         } else if let Some(error) = op.cast::<Error>(ir) {
-            let (report, language) = (format!("{} ({})", error.message.get(ir), error.code.get(ir)), self.language);
-            match op.parent(ir).is_some_and(|parent| parent.is::<Label>(ir)) {
-                true => {
-                    self.line(format_args!("preppipe_error_sayer_{language} {}", dialogue(&report.as_str().into())))
-                }
-                false => self.comment(&report),
+            let report = format!("{} ({})", error.message.get(ir), error.code.get(ir));
+            let language = self.language;
+            if op.parent(ir).is_some_and(|parent| parent.is::<Label>(ir)) {
+                self.line(format_args!("preppipe_error_sayer_{language} {}", dialogue(&report.as_str().into())));
+            } else {
+                self.comment(&report);
             }
         }
     }
@@ -143,8 +144,8 @@ impl Writer<'_> {
                 let name = character.display.get(ir).map_or("None".to_owned(), |name| python_string(&literal(&name)));
                 let color =
                     |keyword, color: Attr<Option<String>>| clause(keyword, color.get(ir).as_deref().map(python_string));
-                let (what, who) =
-                    (color(", what_color=", character.what_color), color(", who_color=", character.who_color));
+                let what = color(", what_color=", character.what_color);
+                let who = color(", who_color=", character.who_color);
                 self.line(format_args!("define {} = Character({name}{what}{who})", character.variable.get(ir)));
             }
             Statement::Image(image) => {
@@ -194,10 +195,11 @@ impl Writer<'_> {
                 self.line(format_args!("play {} {}{fade}", play.channel.get(ir), python_string(&play.path.get(ir))));
             }
             Statement::Voice(voice) => self.line(format_args!("voice {}", python_string(&voice.path.get(ir)))),
-            Statement::Code(code) => code.lines.iter(ir).for_each(|line| match line.is_empty() {
-                true => self.text.push('\n'),
-                false => self.line(format_args!("{line}")),
-            }),
+            Statement::Code(code) => {
+                for line in code.lines.iter(ir) {
+                    if line.is_empty() { self.text.push('\n') } else { self.line(format_args!("{line}")) }
+                }
+            }
             Statement::Call(call) => self.line(format_args!("call {}", call.label.get(ir))),
             Statement::Jump(jump) => self.line(format_args!("jump {}", jump.label.get(ir))),
             Statement::Return(_) => self.line(format_args!("return")),

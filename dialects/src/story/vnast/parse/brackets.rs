@@ -73,9 +73,13 @@ pub(super) fn classify(source: &str) -> Group {
         let is_command = has_colon || rest.is_empty() || !is_ordinary_word(name) || takes_rest;
         return if is_command { Group::Command(command) } else { Group::Prose };
     }
-    match near_miss(name, vocabulary::names(COMMANDS)) {
-        Some(meant) if has_colon || has_keys || !is_ordinary_word(meant) && has_values => Group::Misspelt(meant),
-        Some(meant) if rest.is_empty() && !needs_value(meant) => Group::Misspelt(meant),
+    // `[Witch]` is no slip for a command that is not even supported.
+    let supported = COMMANDS.iter().filter(|command| command.kind.is_supported());
+    match near_miss(name, supported.flat_map(|command| command.name.spellings())) {
+        Some(meant) if has_colon || has_keys => Group::Misspelt(meant),
+        // A name or a word may well be near a short command: `[Sam]`, `【注视】`.
+        Some(meant) if meant.chars().count() >= 4 && !is_ordinary_word(meant) && has_values => Group::Misspelt(meant),
+        Some(meant) if is_ordinary_word(meant) && rest.is_empty() && !needs_value(meant) => Group::Misspelt(meant),
         _ if has_colon && is_among(name, NOTE_WORDS) => {
             Group::Misspelt(if name.is_ascii() { "Comment" } else { "注" })
         }
@@ -105,7 +109,8 @@ pub(super) struct Found {
 
 /// The outermost groups of a line. One that is never closed counts only if it starts like a command.
 fn groups(line: &str) -> Vec<Found> {
-    let (mut open, mut closers) = (Vec::new(), std::collections::HashMap::new());
+    let mut open = Vec::new();
+    let mut closers = std::collections::HashMap::new();
     for (at, c) in line.char_indices() {
         if OPENING_BRACKETS.contains(&c) {
             open.push(at);
@@ -113,7 +118,9 @@ fn groups(line: &str) -> Vec<Found> {
             closers.extend(open.pop().map(|start| (start, at + c.len_utf8())));
         }
     }
-    let (mut found, mut done, mut attempts) = (Vec::new(), 0, 0);
+    let mut found = Vec::new();
+    let mut done = 0;
+    let mut attempts = 0;
     for (start, _) in line.match_indices(OPENING_BRACKETS) {
         if start < done {
             continue;
@@ -167,7 +174,9 @@ pub(super) fn layout(line: &str) -> Layout {
         Group::Unknown => is_only_groups,
         _ => !(is_in_sentence && is_word(group)),
     };
-    let (mut layout, mut start, mut end) = (Layout::default(), 0, line.len());
+    let mut layout = Layout::default();
+    let mut start = 0;
+    let mut end = line.len();
     let goes_on = |at: usize| line[at..].trim_start_matches(is_space).starts_with(char::is_lowercase);
     while let Some(group) =
         found.pop_front_if(|group| is_gap(start..group.range.start) && runs(group, goes_on(group.range.end)))

@@ -116,12 +116,7 @@ impl Parser<'_> {
         let signature = vocabulary::find(COMMANDS, name).ok_or_else(|| {
             self.mistake(&UNKNOWN_COMMAND, &[&name, &self.language.suggestion(name, vocabulary::names(COMMANDS))])
         })?;
-        match signature.kind {
-            Verb::DeclVariable | Verb::Switch | Verb::SpecialEffect | Verb::TemporarySay => {
-                Err(self.mistake(&UNSUPPORTED, &[&name]))
-            }
-            _ => Ok(signature),
-        }
+        if signature.kind.is_supported() { Ok(signature) } else { Err(self.mistake(&UNSUPPORTED, &[&name])) }
     }
 
     fn try_command(&mut self, command: &Written, attachment: Option<Op>) -> Result<(), Mistake> {
@@ -241,7 +236,8 @@ impl Parser<'_> {
     }
 
     fn expand(&mut self, name: &str, table: Table) -> Result<(), Mistake> {
-        let (ir, signature) = (self.source, self.signature(name)?);
+        let ir = self.source;
+        let signature = self.signature(name)?;
         let cells = |row: Row| row.cells.ops(ir).filter_map(|op| op.cast::<Paragraph>(ir));
         let mut rows = table.rows.ops(ir).filter_map(|op| op.cast::<Row>(ir));
         let keys: Vec<String> =
@@ -270,7 +266,8 @@ impl Parser<'_> {
 
 /// A cell needs no quotes: it is one value, unless it is a call or its parameter takes several.
 fn cell_values(ir: &Ir, cell: Paragraph, takes_many: bool) -> Vec<Argument> {
-    let (text, media) = (cell.text.get(ir).plain(), cell.media.iter(ir).collect::<Vec<_>>());
+    let text = cell.text.get(ir).plain();
+    let media = cell.media.iter(ir).collect::<Vec<_>>();
     let is_meant = |values: &Vec<Argument>| match values.as_slice() {
         _ if values.iter().any(|value| value.key.is_some()) => false,
         [] => true,

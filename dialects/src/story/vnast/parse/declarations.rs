@@ -18,9 +18,10 @@ use crate::story::vnast::vocabulary::{self, COORDINATE, PLACEMENTS, PlacementCal
 impl Parser<'_> {
     /// Claims a name among those of the kind that `clash` reports on, and gives the block for its declaration.
     fn claim(&mut self, name: &str, clash: &Message) -> Result<Block, Mistake> {
-        match self.declared.insert((clash.code, name.to_owned())) {
-            true => Ok(self.file.declarations.block(&self.out)),
-            false => Err(self.mistake(clash, &[&name])),
+        if self.declared.insert((clash.code, name.to_owned())) {
+            Ok(self.file.declarations.block(&self.out))
+        } else {
+            Err(self.mistake(clash, &[&name]))
         }
     }
 
@@ -114,7 +115,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn declare_scene(&mut self, given: &Bound<'_>, list: Option<List>) -> Result<(), Mistake> {
-        let (name, is_cg) = (given.required(0)?, given.is_second(1, SCENE_KINDS)?);
+        let name = given.required(0)?;
+        let is_cg = given.is_second(1, SCENE_KINDS)?;
         let declarations = self.claim(&name, &SCENE_CLASH)?;
         let scene = Scene::builder(&mut self.out.inside(declarations), name.as_str()).cg(is_cg).build();
         for (_, entry) in self.settings(&items(self.source, list), &[Setting::Background]) {

@@ -43,7 +43,8 @@ pub(super) fn headed(ir: &Ir, item: ListItem) -> Headed {
 
 impl Parser<'_> {
     pub(super) fn menu(&mut self, given: &Bound<'_>, list: Option<List>) -> Result<(), Mistake> {
-        let (title, loops) = (given.text(0)?.map(clean_name), given.is_second(1, FINISH_ACTIONS)?);
+        let title = given.text(0)?.map(clean_name);
+        let loops = given.is_second(1, FINISH_ACTIONS)?;
         let items = parts::items(self.source, list).into_iter().map(|item| (item, headed(self.source, item)));
         let is_option =
             |item: &Headed| item.head.is_some() || item.rest.iter().any(|(_, part)| matches!(part, Part::List(_)));
@@ -54,7 +55,8 @@ impl Parser<'_> {
         let location = self.out.location();
         notes.into_iter().for_each(|(_, item)| self.sequence(item.rest, Within::Option));
         let menu = Menu::builder(self.out.set_location(location)).maybe_title(title).loops(loops).build();
-        let (choices, after) = (menu.choices.block(&self.out), self.out.point());
+        let choices = menu.choices.block(&self.out);
+        let after = self.out.point();
         self.menu_depth += 1;
         for (item, Headed { head, rest }) in options {
             let head = head.unwrap_or_default();

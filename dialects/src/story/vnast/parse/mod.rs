@@ -33,7 +33,8 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let mut new = Ir::new(ir);
     let story = Story::build(&mut Builder::detached(&mut new));
     new.set_root(*story);
-    let (files, mut findings) = (story.files.block(&new), Findings::default());
+    let files = story.files.block(&new);
+    let mut findings = Findings::default();
     for op in ir.root().region(ir, 0).ops(ir) {
         let mut out = Builder::at_end(&mut new, files);
         match op.cast::<Document>(ir) {

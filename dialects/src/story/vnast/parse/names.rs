@@ -17,6 +17,7 @@ const LABELS: &str = "note notes nb ps p.s. pps warning caution danger attention
     third next last also again still anyway otherwise instead besides plus worse better honestly seriously okay ok \
     well one two three name age address price cost total score status goal plan mission objective quest item items \
     inventory ingredients title author source wanted missing lost found sign signed weather monday tuesday wednesday \
+    outside inside silence exhibit room news headline words times \
     thursday friday saturday sunday january february september october november december";
 
 const PERSONS: &str = "man woman men women boy girl lady gentleman child kid guy voice voices person stranger figure \
@@ -27,12 +28,13 @@ const PARTICLES: &str = "of the de du la le van von der den di da del bin al in 
 const CHINESE_LABELS: &str = "注意 警告 提示 备注 備註 附注 附言 时间 時間 地点 地點 日期 天气 天氣 人物 场景 場景 原因 理由 结果 結果 \
     结论 結論 规则 規則 规矩 規矩 例如 比如 譬如 答案 问题 問題 标题 標題 作者 姓名 年龄 年齡 性别 性別 地址 价格 價格 目标 目標 任务 任務 \
     内容 內容 总之 總之 另外 此外 首先 其次 最后 最後 然后 然後 后来 後來 于是 於是 所以 因为 因為 记住 記住 听着 聽著 今天 明天 昨天 \
-    清晨 早上 上午 中午 下午 傍晚 晚上 深夜 序章 尾声 尾聲 落款 署名 收件人 发件人 寄件人 主题 主題 即 注";
+    清晨 早上 上午 中午 下午 傍晚 晚上 深夜 序章 尾声 尾聲 落款 署名 收件人 发件人 寄件人 主题 主題 即 注 \
+    结局 結局 牌子 招牌 告示 纸条 紙條 字条 字條";
 /// A phrase has one of these characters, or ends in one of the next.
 const CHINESE_PHRASE_MARKS: &str = "了是只把被着著没沒很就都也却卻这這那吗嗎呢吧啊说說";
 const CHINESE_PHRASE_ENDS: &str = "道问問喊叫答想写寫曰笑叹嘆骂罵念唱吼嚷语語称稱有下后後前时時里裡上中天年";
 const CHINESE_PERSON_ENDS: &str =
-    "人者声聲音女男子孩生师師员員长長主年妈媽爸母父亲親哥姐弟妹叔姨婆爷爺奶友客兵官家头頭手工士们們甲乙丙丁";
+    "人者声聲音女男子孩生师師员員长長主年妈媽爸母父亲親哥姐弟妹叔姨婆爷爺奶友客兵官家工士们們甲乙丙丁";
 /// These end names as well as phrases: `少年`, `小天`.
 const CHINESE_NAME_STARTS: &str = "小老阿少青";
 
@@ -58,9 +60,9 @@ pub(super) fn likeness(words: &str) -> Likeness {
 
 /// Whether a Chinese name with more after it is another person (`小满妈妈`), and not a phrase (`小满低声`).
 pub(super) fn is_relative(rest: &str) -> bool {
-    rest.ends_with(|c| CHINESE_PERSON_ENDS.contains(c) && !"声聲头頭手".contains(c))
+    rest.ends_with(|c| CHINESE_PERSON_ENDS.contains(c) && !"声聲".contains(c))
         || rest.ends_with("的声")
-        || rest.contains(['和', '与', '與', '&'])
+        || rest.contains(['和', '与', '與', '&', '、'])
 }
 
 fn of_spaced_words(text: &str) -> Likeness {
@@ -72,7 +74,8 @@ fn of_spaced_words(text: &str) -> Likeness {
             .all(|c| c.is_alphanumeric() || !c.is_ascii() && !"“”‘…—，。？！；".contains(c) || "'’-&#/_.".contains(c)),
     };
     let is_capitalized = |word: &&str| !word.starts_with(char::is_lowercase);
-    let (first, last) = (words[0], words[words.len() - 1]);
+    let first = words[0];
+    let last = words[words.len() - 1];
     if words.len() <= 3
         && is_among(first, "mr. mrs. ms. dr. prof. mr mrs ms dr miss")
         && words.iter().all(is_capitalized)
@@ -89,7 +92,8 @@ fn of_spaced_words(text: &str) -> Likeness {
         || !words.iter().all(is_word)
         || !text.contains(char::is_alphabetic)
         || words.iter().any(is_phrase_word)
-        || is_among(first, LABELS) && !is_person
+        || (is_among(first, LABELS) || is_among(first, "my his her our their")) && !is_person
+        || first.starts_with(|c: char| c.is_ascii_digit()) && !is_person
         || words.len() > 1 && is_among(last, LABELS) && !is_among(last, "one two three day dawn")
     {
         return Likeness::Phrase;
@@ -110,13 +114,19 @@ fn of_chinese(text: &str) -> Likeness {
     let is_foreign = text.contains(['·', '•', '・']);
     let is_person =
         text.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).ends_with(|c| CHINESE_PERSON_ENDS.contains(c));
-    let is_count = text.starts_with(['第', '周', '週'])
-        && text.contains(|c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c))
-        || text.starts_with("星期");
+    let is_numeral = |c: char| c.is_ascii_digit() || "一二三四五六七八九十".contains(c);
+    let is_count = text.starts_with(['第', '周', '週']) && text.contains(is_numeral) || text.starts_with("星期");
     let has_phrase_end = length > 1 && text.ends_with(|c| CHINESE_PHRASE_ENDS.contains(c));
     let is_pet_name = length == 2 && text.starts_with(|c| CHINESE_NAME_STARTS.contains(c));
+    let is_time = text.starts_with(is_numeral) && text.contains(['点', '點', '月', '号', '號']) && !is_person;
+    // `女孩回头` is a person and what she does.
+    let tells_of_person =
+        length >= 4 && !is_person && text.chars().nth(1).is_some_and(|c| CHINESE_PERSON_ENDS.contains(c));
+    if is_time || tells_of_person && !is_foreign {
+        return Likeness::Phrase;
+    }
     if !text.chars().all(|c| c.is_alphanumeric() || "·•・ &、-".contains(c))
-        || is_among(text, CHINESE_LABELS)
+        || is_among(text.trim_end_matches(is_numeral), CHINESE_LABELS)
         || is_count && !text.ends_with('人')
         || !is_foreign && text.contains(|c| CHINESE_PHRASE_MARKS.contains(c)) && !(is_person && text.contains('的'))
         || !is_foreign && has_phrase_end && !is_pet_name && !text.ends_with("少年") && !text.ends_with("青年")

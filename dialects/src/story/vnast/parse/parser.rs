@@ -122,14 +122,16 @@ impl<'a> Parser<'a> {
         let last_mode = moved.iter().rev().find_map(|op| op.cast::<SetMode>(out));
         if let Some(mode) = last_mode.filter(|_| self.has_chapters) {
             let chapters: Vec<Function> = self.file.functions.ops(out).filter_map(|op| op.cast(out)).collect();
-            let (kind, speakers) = (mode.mode.get(out), mode.speakers.get(out));
+            let kind = mode.mode.get(out);
+            let speakers = mode.speakers.get(out);
             for chapter in chapters {
                 let start = InsertPoint::start_of(out, chapter.body.block(out));
                 let location = mode.location(out);
                 SetMode::builder(out.set_point(start).set_location(location), kind).speakers(speakers.clone()).build();
             }
         }
-        let (start, location) = (InsertPoint::start_of(out, self.file.functions.block(out)), self.file.location(out));
+        let start = InsertPoint::start_of(out, self.file.functions.block(out));
+        let location = self.file.location(out);
         out.set_point(start).set_location(location);
         let opening = Function::builder(out, self.title.as_str()).chapter(true).opening(self.has_chapters).build();
         let body = opening.body.block(out);

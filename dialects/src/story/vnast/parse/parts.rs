@@ -123,11 +123,14 @@ fn add_line(line: Line, location: Location, parts: &mut Parts) {
     let written = |Found { range, group, is_closed }: Found| {
         let source = format!("{}{}", &plain[range.clone()], if is_closed { "" } else { "]" });
         let (name, rest) = split_command(&source);
-        let (name, arguments) = (name.to_owned(), parse_arguments(rest, media_in(&range)));
+        let name = name.to_owned();
+        let arguments = parse_arguments(rest, media_in(&range));
         (location, Part::Command(Written { group, name, source, arguments, is_closed }))
     };
     let layout = layout(&plain);
-    let (mut text, mut media, mut cutter) = (Text::new(), Vec::new(), Cutter::new(&line.text));
+    let mut text = Text::new();
+    let mut media = Vec::new();
+    let mut cutter = Cutter::new(&line.text);
     for range in &layout.text {
         text.append(&cutter.cut(range.clone()));
         media.extend(media_in(range));
@@ -153,8 +156,9 @@ pub(super) fn of_table(ir: &Ir, table: Table) -> Parts {
         let cells = row.cells.ops(ir).filter_map(|op| op.cast::<Paragraph>(ir)).map(|cell| line_of(ir, cell));
         let cells: Vec<Line> = cells.filter(|cell| !trim(&cell.text.plain()).is_empty()).collect();
         if let [cell] = cells.as_slice() {
-            let (plain, mut cutter, mut media) =
-                (cell.text.plain(), Cutter::new(&cell.text), cell.media.iter().copied());
+            let plain = cell.text.plain();
+            let mut cutter = Cutter::new(&cell.text);
+            let mut media = cell.media.iter().copied();
             for paragraph in plain.split('\n') {
                 let text = cutter.cut(range_in(&plain, paragraph));
                 let media = media.by_ref().take(paragraph.matches(MEDIA_MARK).count()).collect();
@@ -162,7 +166,8 @@ pub(super) fn of_table(ir: &Ir, table: Table) -> Parts {
             }
             continue;
         }
-        let (mut whole, mut separator) = (Line::default(), "");
+        let mut whole = Line::default();
+        let mut separator = "";
         for cell in cells {
             let words = cell.text.plain().replace(MEDIA_MARK, "");
             let is_worded = !trim(&words).is_empty()

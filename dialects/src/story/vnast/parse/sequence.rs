@@ -85,8 +85,12 @@ impl Parser<'_> {
     /// Gives the line's last picture, unless it has a caption by now.
     fn line(&mut self, line: &Line, within: Within, earlier_picture: Option<ShowPicture>) -> Option<ShowPicture> {
         let plain = line.text.plain();
-        let (mut text, mut start, mut whole) = (Text::new(), 0, Cutter::new(&line.text));
-        let (mut before, mut voice, mut after) = (Vec::new(), None, Vec::new());
+        let mut text = Text::new();
+        let mut start = 0;
+        let mut whole = Cutter::new(&line.text);
+        let mut before = Vec::new();
+        let mut voice = None;
+        let mut after = Vec::new();
         for ((mark, _), &asset) in plain.match_indices(MEDIA_MARK).zip(&line.media) {
             let follows_text = !trim(&plain[start..mark]).is_empty();
             text.append(&whole.cut(start..mark));

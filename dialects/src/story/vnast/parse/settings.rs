@@ -72,10 +72,12 @@ pub(super) fn could_be_settings(ir: &Ir, list: List) -> bool {
 impl Parser<'_> {
     /// The items as entries. Whatever else they hold is read as anywhere else.
     pub(super) fn entries(&mut self, list: &[ListItem]) -> Vec<Entry> {
-        let (ir, mut entries) = (self.source, Vec::new());
+        let ir = self.source;
+        let mut entries = Vec::new();
         for &item in list {
             let Headed { head, rest } = headed(ir, item);
-            let (mut children, mut others) = (Vec::new(), Parts::new());
+            let mut children = Vec::new();
+            let mut others = Parts::new();
             for (location, part) in rest {
                 match part {
                     Part::List(list) => children.extend(items(ir, Some(list))),
@@ -87,7 +89,9 @@ impl Parser<'_> {
             let line = head.text.plain();
             let (key, value) = key_and_value(trim(&line));
             if !key.is_empty() || !children.is_empty() {
-                let (key, value, location) = (clean_name(key), value.to_owned(), item.location(ir));
+                let key = clean_name(key);
+                let value = value.to_owned();
+                let location = item.location(ir);
                 entries.push(Entry { key, value, media: head.media, line: clean_name(&line), children, location });
             }
         }
@@ -97,7 +101,8 @@ impl Parser<'_> {
     /// The entries whose keys are among `allowed`. The others, and repeats, are reported.
     pub(super) fn settings(&mut self, items: &[ListItem], allowed: &[Setting]) -> Vec<(Setting, Entry)> {
         let known = || SETTINGS.iter().filter(|setting| allowed.contains(&setting.kind));
-        let (mut settings, mut seen) = (Vec::new(), HashSet::new());
+        let mut settings = Vec::new();
+        let mut seen = HashSet::new();
         for entry in self.entries(items) {
             self.out.set_location(entry.location);
             match known().find(|setting| setting.name.is(&entry.key)) {

@@ -65,7 +65,8 @@ pub(super) fn connect(generator: &mut Generator<'_>, scripts: &mut [Script]) {
     for (index, script) in scripts.iter_mut().enumerate() {
         let out = &mut generator.out;
         if let (Some(end), Some(next), true) = (script.open_end, chapters[index].next, course.runs_on[index]) {
-            let (block, location) = (end.block(out).expect("it ends a block"), end.location(out));
+            let block = end.block(out).expect("it ends a block");
+            let location = end.location(out);
             script.cues.entry(block).or_default().push(PlacedCue {
                 cue: Cue::TailCall(next),
                 location,

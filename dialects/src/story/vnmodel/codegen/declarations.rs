@@ -91,7 +91,8 @@ impl Generator<'_> {
                 continue;
             }
             let own = (other.name_color.get(ir).or(colors.0.clone()), other.text_color.get(ir).or(colors.1.clone()));
-            let (alternative, original) = (self.character(&name, own), SymbolRef::new(symbol.sym_name.get(&self.out)));
+            let alternative = self.character(&name, own);
+            let original = SymbolRef::new(symbol.sym_name.get(&self.out));
             alternative.same_as.set(&mut self.out, Some(original));
             self.cast.speakers.insert(&name, Speaker { member: index, symbol: Some(alternative) });
             self.cast.character_names.push(name);
@@ -122,7 +123,8 @@ impl Generator<'_> {
         let variants =
             members::<vnast::Variant>(variants.region(ir), ir).filter(|variant| variant.role.get(ir) == role);
         let leaves = variants.map(|variant| {
-            let (states, picture) = (variant.states.get(ir), variant.picture.get(ir));
+            let states = variant.states.get(ir);
+            let picture = variant.picture.get(ir);
             self.out.set_location(variant.location(ir));
             Leaf { image: self.image(role, title, owner, &states, &picture), states, picture }
         });
@@ -156,9 +158,10 @@ impl Generator<'_> {
         }
         let (picture, caption) = key.clone();
         let stem = picture.file.map_or("picture", |file| stem_and_extension(file.name(self.source)).0);
-        let (role, names) = match caption.is_empty() {
-            true => (ImageRole::Uncaptioned, vec![stem.to_owned()]),
-            false => (ImageRole::Captioned, caption),
+        let (role, names) = if caption.is_empty() {
+            (ImageRole::Uncaptioned, vec![stem.to_owned()])
+        } else {
+            (ImageRole::Captioned, caption)
         };
         let image = self.image(role, &names.join("_"), None, &[], &picture);
         self.cast.figure_indices.insert(key, self.cast.figures.len());

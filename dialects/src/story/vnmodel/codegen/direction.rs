@@ -87,7 +87,8 @@ fn rehearse(crew: &mut Crew<'_>, ir: &Ir, script: &Script, entry: Stage) -> Rehe
     let mut ends = vec![Stage::default(); blocks.len()];
     let mut rehearsal = Rehearsal::default();
     for root in 0..blocks.len() {
-        let (is_reached, mut pending) = (root == 0, BTreeSet::from([root]));
+        let is_reached = root == 0;
+        let mut pending = BTreeSet::from([root]);
         while let Some(number) = pending.pop_first().filter(|&number| starts[number].is_none()) {
             arrivals[number].sort_unstable();
             let paths: Vec<&Stage> = arrivals[number].iter().map(|&from| &ends[from]).collect();

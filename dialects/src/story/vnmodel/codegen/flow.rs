@@ -156,7 +156,8 @@ impl Flow<'_, '_> {
     }
 
     fn statement(&mut self, statement: Statement, scope: &mut Scope) {
-        let (ir, generator) = (self.generator.source, &mut *self.generator);
+        let ir = self.generator.source;
+        let generator = &mut *self.generator;
         match statement {
             Statement::Say(say) => self.say(say, scope),
             Statement::Alias(alias) => generator.add_alias(alias, scope),
@@ -265,7 +266,8 @@ impl Flow<'_, '_> {
         menu.choices.ops(ir).filter(|op| op.has(ir, Trait::Metadata)).for_each(|op| copy(ir, op, out));
         let choices: Vec<(vnast::Choice, Block)> =
             members(menu.choices.region(ir), ir).map(|choice| (choice, out.detached_block())).collect();
-        let (header, exit) = (self.block, out.detached_block());
+        let header = self.block;
+        let exit = out.detached_block();
         let question = menu.title.get(ir).filter(|title| title.trim_end_matches(CLOSERS).ends_with(['?', '？']));
         let options = choices.iter().map(|(choice, _)| choice.text.get(ir));
         Menu::builder(out, options, choices.iter().map(|&(_, block)| block)).maybe_question(question).build();
@@ -285,7 +287,8 @@ impl Flow<'_, '_> {
     /// Reports, at the top of the function, where each stretch that nothing reaches begins.
     fn report_dangling(&mut self, entry: Block) {
         let out = &self.generator.out;
-        let (mut covered, mut dangling) = (HashSet::new(), Vec::new());
+        let mut covered = HashSet::new();
+        let mut dangling = Vec::new();
         for block in self.script.function.body.region(out).blocks(out) {
             if covered.contains(&block) {
                 continue;

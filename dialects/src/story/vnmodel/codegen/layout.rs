@@ -39,11 +39,15 @@ fn int(number: Decimal) -> i64 {
 
 impl Place {
     pub(super) fn standing(picture: &Picture, stance: &Stance, screen: Screen) -> Self {
-        let (one, two, screen_height) = (Decimal::ONE, Decimal::TWO, Decimal::from(screen.height));
+        let one = Decimal::ONE;
+        let two = Decimal::TWO;
+        let screen_height = Decimal::from(screen.height);
         let y = int(screen_height * (one - stance.top_height));
-        let (visible, share) = (screen_height - Decimal::from(y), one - stance.base_height);
+        let visible = screen_height - Decimal::from(y);
+        let share = one - stance.base_height;
         let scaled = |length: u32| int(Decimal::from(length) * visible / (share * Decimal::from(picture.height)));
-        let (left, right) = (scaled(picture.left), scaled(picture.right));
+        let left = scaled(picture.left);
+        let right = scaled(picture.right);
         let centre = Decimal::from(screen.width) * (stance.x_position + one) / two
             + stance.x_offset * Decimal::from(right - left);
         let x = int(centre - Decimal::from(left + right) / two);
@@ -64,7 +68,8 @@ impl Place {
 
     /// At its own size, centred in the top 70% of the screen.
     pub(super) fn figure(picture: &Picture, screen: Screen) -> Self {
-        let (left, right) = (i64::from(picture.left), i64::from(picture.right));
+        let left = i64::from(picture.left);
+        let right = i64::from(picture.right);
         let x = (i64::from(screen.width) - left - right) / 2;
         let y = (i64::from(screen.height) * 7 - i64::from(picture.top + picture.bottom) * 10) / 20;
         let rectangle = Rectangle { x, y, width: picture.width.into(), height: picture.height.into() };

@@ -90,7 +90,8 @@ fn is_named_after_file(function: vnast::Function, ir: &Ir) -> bool {
 impl Generator<'_> {
     /// Makes every declaration and function known, and gives each script with the block of its output file.
     fn declare_all(&mut self) -> Vec<(vnast::File, Block)> {
-        let (ir, mut files) = (self.source, Vec::new());
+        let ir = self.source;
+        let mut files = Vec::new();
         let outputs = self.story.files.block(&self.out);
         for op in ir.root().region(ir, 0).ops(ir) {
             self.out.set_point(InsertPoint::End(outputs)).set_location(op.location(ir));
@@ -142,7 +143,8 @@ impl Generator<'_> {
 
     /// What stands before the first function. It gives the scope that each function of the file starts with.
     fn prologue(&mut self, file: vnast::File, body: Block) -> Scope {
-        let (ir, mut scope) = (self.source, Scope::default());
+        let ir = self.source;
+        let mut scope = Scope::default();
         self.out.set_point(InsertPoint::End(body));
         for op in file.prologue.ops(ir) {
             self.out.set_location(op.location(ir));

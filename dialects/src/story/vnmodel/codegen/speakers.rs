@@ -56,7 +56,8 @@ impl Scope {
 
 impl<'a> Generator<'a> {
     pub(super) fn add_alias(&mut self, alias: vnast::Alias, scope: &mut Scope) {
-        let (name, target) = (alias.alias.get(self.source), alias.target.get(self.source));
+        let name = alias.alias.get(self.source);
+        let target = alias.target.get(self.source);
         self.cast.aliases.insert(&name, target.clone());
         Rc::make_mut(&mut scope.aliases).insert(&name, target);
     }
@@ -74,7 +75,8 @@ impl<'a> Generator<'a> {
 
     /// The declared names, and the aliases of those.
     fn declared_names(&self) -> impl Iterator<Item = &str> {
-        let (aliases, speakers) = (&self.cast.aliases, &self.cast.speakers);
+        let aliases = &self.cast.aliases;
+        let speakers = &self.cast.speakers;
         let is_of_speaker = |alias: &&str| aliases.get(alias).is_some_and(|target| speakers.get(target).is_some());
         self.cast.character_names.iter().map(String::as_str).chain(aliases.names().filter(is_of_speaker))
     }
@@ -99,7 +101,8 @@ impl<'a> Generator<'a> {
         let known = &self.cast.members[member];
         let mut states = known.states().respelled(states);
         if !states.is_empty() && (member == 0 || known.states().0.is_empty()) {
-            let (name, is_declared) = (known.name.clone(), known.is_declared);
+            let name = known.name.clone();
+            let is_declared = known.is_declared;
             if member == 0 {
                 self.report(&NARRATOR_STATES, &[&states.join(", ")]);
             } else if is_declared && self.told_spriteless.insert(member) {
@@ -124,7 +127,8 @@ impl<'a> Generator<'a> {
         let mut parted = Vec::new();
         for subject in subjects {
             let words: Vec<&str> = subject.name.split(' ').collect();
-            let (mut names, mut rest) = (Vec::new(), words.as_slice());
+            let mut names = Vec::new();
+            let mut rest = words.as_slice();
             while !rest.is_empty() {
                 let is_known = |&count: &usize| self.known(&rest[..count].join(" "), scope).is_some();
                 let Some(count) = (1..=rest.len().min(LONGEST_NAME)).rev().find(is_known).or(must_part.then_some(1))
@@ -146,7 +150,9 @@ impl<'a> Generator<'a> {
     /// Who says a line, in which states, and what.
     pub(super) fn attribute(&mut self, say: vnast::Say, scope: &mut Scope) -> (Speaker, Request, SharedText<'a>) {
         let ir = self.source;
-        let (name, states, is_quoted) = (say.speaker.get(ir), say.states.get(ir), say.quoted.get(ir));
+        let name = say.speaker.get(ir);
+        let states = say.states.get(ir);
+        let is_quoted = say.quoted.get(ir);
         let (speaker, is_raw) = match (&scope.mode, &name) {
             (&Mode::LongSpeech(speaker), _) => (speaker, true),
             (_, Some(name)) if say.tentative.get(ir) && self.known(name, scope).is_none() => (Speaker::NARRATOR, true),

@@ -179,7 +179,8 @@ impl Crew<'_> {
 
     /// Gives the member's leaf afterwards.
     fn take_states(&mut self, stage: &mut Stage, &Request { member, ref states }: &Request) -> usize {
-        let (known, current) = (&self.cast.members[member], current_leaf(stage, member));
+        let known = &self.cast.members[member];
+        let current = current_leaf(stage, member);
         if states.is_empty() {
             return current;
         }
@@ -192,7 +193,8 @@ impl Crew<'_> {
         stage.states.insert(member, leaf);
         let presence = stage.present.iter_mut().find(|presence| presence.actor == Actor::Member(member));
         if let Some(presence) = presence.filter(|presence| presence.leaf != leaf || presence.is_unsure) {
-            (presence.leaf, presence.is_unsure) = (leaf, false);
+            presence.leaf = leaf;
+            presence.is_unsure = false;
             self.show(presence, None);
         }
         leaf
@@ -201,7 +203,8 @@ impl Crew<'_> {
     fn enter(&mut self, stage: &mut Stage, requests: &[Request], transition: &Option<Transition>) {
         let mut newcomers: Vec<Presence> = Vec::new();
         for request in requests {
-            let (actor, known) = (Actor::Member(request.member), &self.cast.members[request.member]);
+            let actor = Actor::Member(request.member);
+            let known = &self.cast.members[request.member];
             stage.present.retain(|presence| presence.actor != actor || !presence.is_inherited);
             let leaf = self.take_states(stage, request);
             if stage.present.iter().chain(&newcomers).any(|presence| presence.actor == actor) {

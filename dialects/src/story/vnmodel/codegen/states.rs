@@ -25,7 +25,8 @@ impl StateTree {
     pub(super) fn apply<'r>(&self, current: usize, request: &'r [String]) -> (usize, Option<&'r str>) {
         let mut path: Vec<&str> =
             self.0.get(current).into_iter().flat_map(|leaf| &leaf.states).map(String::as_str).collect();
-        let (mut fixed, mut misfit) = (0, None);
+        let mut fixed = 0;
+        let mut misfit = None;
         for state in request {
             let with_state = |length: usize| [&path[..length], &[state.as_str()]].concat();
             let Some(mut new) = (fixed..=path.len()).rev().map(with_state).find(|new| self.first_under(new).is_some())

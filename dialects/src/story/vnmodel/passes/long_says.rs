@@ -32,7 +32,8 @@ pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics
             continue;
         }
         let text = say.text.get(ir);
-        let (speaker, portrait) = (say.speaker.get(ir), say.portrait.get(ir));
+        let speaker = say.speaker.get(ir);
+        let portrait = say.portrait.get(ir);
         let mut cutter = Cutter::new(&text);
         for piece in pieces(&text, target) {
             let mut builder = Builder::before(ir, *say);
@@ -70,8 +71,12 @@ fn closer(c: char) -> Option<char> {
 /// The byte ranges of the pieces.
 fn pieces(text: &Text, target: usize) -> Vec<Range<usize>> {
     let plain = text.plain();
-    let (mut pieces, mut start, mut count, mut run_start) = (Vec::new(), 0, 0, 0);
-    let (mut closers, mut mark) = (Vec::new(), None::<usize>);
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    let mut count = 0;
+    let mut run_start = 0;
+    let mut closers = Vec::new();
+    let mut mark = None::<usize>;
     for span in text.spans() {
         for (at, c) in span.text.char_indices().map(|(offset, c)| (run_start + offset, c)) {
             let end = at + c.len_utf8();
@@ -88,7 +93,8 @@ fn pieces(text: &Text, target: usize) -> Vec<Range<usize>> {
                 mark = None;
                 if !rest.is_empty() {
                     pieces.push(start..cut);
-                    (start, count) = (plain.len() - rest.len(), width(c));
+                    start = plain.len() - rest.len();
+                    count = width(c);
                 }
             }
         }
@@ -100,10 +106,14 @@ fn pieces(text: &Text, target: usize) -> Vec<Range<usize>> {
 
 /// Cuts what is still too wide, as a long quotation can be: at the end of a sentence, or else between words.
 fn fitting_the_box(plain: &str, whole: Range<usize>) -> Vec<Range<usize>> {
-    let (mut pieces, mut start) = (Vec::new(), whole.start);
+    let mut pieces = Vec::new();
+    let mut start = whole.start;
     loop {
-        let (text, mut count) = (&plain[start..whole.end], 0);
-        let (mut sentence, mut word, mut overflow) = (None, None, None);
+        let text = &plain[start..whole.end];
+        let mut count = 0;
+        let mut sentence = None;
+        let mut word = None;
+        let mut overflow = None;
         for (at, c) in text.char_indices() {
             count += width(c);
             if count > WIDEST_PIECE {

@@ -49,7 +49,8 @@ fn prune(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
 fn sort_blocks(ir: &mut Ir, _: &StepContext<'_>) -> Result<(), Diagnostics> {
     for function in ir.root().walk_as::<Function>(ir).collect::<Vec<_>>() {
         let body = function.body.region(ir);
-        let (mut order, mut seen) = (Vec::new(), HashSet::new());
+        let mut order = Vec::new();
+        let mut seen = HashSet::new();
         let mut pending = Vec::from_iter(body.entry(ir));
         while let Some(block) = pending.pop() {
             if seen.insert(block) {

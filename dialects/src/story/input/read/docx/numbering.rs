@@ -83,7 +83,8 @@ impl<'x> Numbering<'x> {
 
     fn count(&mut self, id: &str, depth: usize) -> Option<String> {
         let list = self.lists.get_mut(id).filter(|_| depth < LEVELS)?;
-        let (counts, level) = (self.counts.entry(list.definition).or_default(), list.levels[depth]);
+        let counts = self.counts.entry(list.definition).or_default();
+        let level = list.levels[depth];
         let next = counts[depth].map_or(start_of(level), |last| last.saturating_add(1));
         counts[depth] = Some(list.restarts[depth].take().unwrap_or(next));
         counts[depth + 1..].fill(None);

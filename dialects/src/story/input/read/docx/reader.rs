@@ -75,7 +75,8 @@ impl<'a, 'x> Reader<'a, 'x> {
             let part = targets(links, kind).next().map_or_else(|| format!("{kind}.xml"), str::to_owned);
             archive.xml(&resolve(base, &part)).map(Option::unwrap_or_default)
         };
-        let (styles, numbering) = (Styles::new(related("styles")?), Numbering::new(related("numbering")?));
+        let styles = Styles::new(related("styles")?);
+        let numbering = Numbering::new(related("numbering")?);
         let mut remarks = HashMap::new();
         for (part, reference) in
             [("footnotes", "footnoteReference"), ("endnotes", "endnoteReference"), ("comments", "commentReference")]

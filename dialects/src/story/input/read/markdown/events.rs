@@ -10,7 +10,7 @@ use super::reader::{Emphasis, Place, Reader};
 use crate::story::common::language::Mistake;
 use crate::story::input::ops::NoteKind;
 use crate::story::input::read::arrange::{introduces_code, typed_indent};
-use crate::story::input::read::content::Shape;
+use crate::story::input::read::content::{Line, Shape};
 
 /// Indented text is read again without its indent. Past this many times, all of the indent goes at once.
 const MOST_REREADINGS: usize = 4;
@@ -44,7 +44,8 @@ impl Source<'_> {
 
 /// The text up to the end of the element that has just started.
 fn inner_text(events: Events<'_, '_>) -> String {
-    let (mut text, mut depth) = (String::new(), 0);
+    let mut text = String::new();
+    let mut depth = 0;
     for (event, _) in events {
         match event {
             Event::Start(_) => depth += 1,
@@ -63,7 +64,8 @@ fn inner_text(events: Events<'_, '_>) -> String {
 impl Reader<'_> {
     pub(super) fn read(&mut self, text: &str, lines_before: u32, rereadings: usize) -> Result<(), Mistake> {
         let text = prepare(text);
-        let (mut lines, mut start) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut start = 0;
         for line in text.split_inclusive('\n') {
             lines.push((start, typed_indent(line.chars())));
             start += line.len();
@@ -183,7 +185,12 @@ impl Reader<'_> {
         rest: Events<'_, '_>,
     ) -> Result<(), Mistake> {
         match event {
-            Event::Start(Tag::List(_)) => self.list_depth += 1,
+            Event::Start(Tag::List(_)) => {
+                if self.list_depth == 0 && self.content.pieces.last().is_some_and(|last| last.item.is_some()) {
+                    self.add(Shape::Paragraph(Line::default()), self.place);
+                }
+                self.list_depth += 1;
+            }
             Event::End(TagEnd::List(_)) => self.list_depth -= 1,
             Event::Start(Tag::BlockQuote(_)) => self.quote_depth += 1,
             Event::End(TagEnd::BlockQuote(_)) => self.quote_depth -= 1,

@@ -35,7 +35,8 @@ pub(super) fn is_address(target: &str) -> bool {
 }
 
 pub(super) fn prepare(text: &str) -> String {
-    let (mut prepared, mut previous) = (String::with_capacity(text.len()), "");
+    let mut prepared = String::with_capacity(text.len());
+    let mut previous = "";
     let mut is_fenced = false;
     for line in text.lines() {
         let content = line.trim_start_matches(|c: char| c.is_ascii_digit() || " \t*+-.)>".contains(c));

@@ -42,10 +42,12 @@ fn is_cue(line: &str) -> bool {
 impl Wrapping {
     /// Whether `next` goes on with `line`.
     pub(super) fn joins(&mut self, line: &str, next: &str) -> bool {
-        let (line, next) = (trim(line), trim(next));
+        let line = trim(line);
+        let next = trim(next);
         self.open_quotes += line.matches(['“', '「', '[', '【']).count();
         self.open_quotes = self.open_quotes.saturating_sub(line.matches(['”', '」', ']', '】']).count());
-        let (width, first_word) = (line.width(), next.split_whitespace().next().unwrap_or_default());
+        let width = line.width();
+        let first_word = next.split_whitespace().next().unwrap_or_default();
         let is_mid_sentence = self.is_mid_sentence(line, next);
         if is_mid_sentence {
             self.width = self.width.max(width);

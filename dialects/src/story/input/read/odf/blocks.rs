@@ -25,7 +25,8 @@ impl<'x> Reader<'_, 'x> {
                 "p" | "h" => self.paragraph(child, list, std::mem::take(&mut is_first))?,
                 "list" => self.list(child, list)?,
                 "table" => {
-                    let (number, mut rows) = (self.number + 1, Vec::new());
+                    let number = self.number + 1;
+                    let mut rows = Vec::new();
                     self.rows(child, &mut rows)?;
                     self.content.push(Piece::new(number, Shape::Table(rows)));
                 }

@@ -21,7 +21,8 @@ pub(super) fn read(reading: &Reading<'_>) -> Result<Content, Mistake> {
     if archive.xml("META-INF/manifest.xml")?.and_then(|manifest| manifest.find("encryption-data")).is_some() {
         return Err(reading.fault(&ENCRYPTED, &[]));
     }
-    let (content, common) = (archive.required_xml("content.xml")?, archive.xml("styles.xml")?.unwrap_or_default());
+    let content = archive.required_xml("content.xml")?;
+    let common = archive.xml("styles.xml")?.unwrap_or_default();
     let body = content.child("body").and_then(|body| body.child("text"));
     let body = body.ok_or_else(|| archive.damaged(&"it has no text body"))?;
     let mut reader = Reader::new(reading, archive, Styles::new(common, content), body);

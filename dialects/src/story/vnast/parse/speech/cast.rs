@@ -29,8 +29,10 @@ pub(super) struct Cast {
 impl Cast {
     pub(super) fn of(ir: &Ir, story: Story, findings: &Findings) -> Self {
         let mut declared: Vec<String> = NARRATOR.spellings().map(str::to_owned).collect();
-        let (mut states, mut heads) = (HashSet::new(), HashMap::<String, usize>::new());
-        let (mut scenes, mut aliases) = (HashSet::new(), Vec::new());
+        let mut states = HashSet::new();
+        let mut heads = HashMap::<String, usize>::new();
+        let mut scenes = HashSet::new();
+        let mut aliases = Vec::new();
         for mention in story.walk_as(ir) {
             match mention {
                 Mention::Character(character) => declared.push(character.called.get(ir)),

@@ -59,8 +59,10 @@ impl Lines<'_> {
 
     /// Gives the first op that is still to be read.
     fn line(&mut self, ir: &mut Ir, say: Say, mode: SayMode) -> Option<Op> {
-        let (whole, next) = (say.text.get(ir), say.next(ir));
-        let (plain, setting) = (whole.plain(), self.findings.settings.remove(&say));
+        let whole = say.text.get(ir);
+        let next = say.next(ir);
+        let plain = whole.plain();
+        let setting = self.findings.settings.remove(&say);
         if setting == Some(Setting::Caption) && self.is_name_of_picture(&plain) {
             self.findings.notes.push((say.location(ir), NoteKind::Caption, plain));
             say.erase(ir);
@@ -126,7 +128,8 @@ impl Lines<'_> {
         let after = last.next(ir);
         for say in lines {
             let whole = say.text.get(ir);
-            let (plain, mut states) = (whole.plain(), Vec::new());
+            let plain = whole.plain();
+            let mut states = Vec::new();
             self.findings.settings.remove(&say);
             let mut content = trim(head::take_directions(&plain, &mut states, &self.cast));
             if content.is_empty() && (*say == *last || say.voice.get(ir).is_some()) {
@@ -153,7 +156,9 @@ fn speak(ir: &mut Ir, say: Say, whole: &Text, plain: &str, head: Head<'_>) {
     let is_quoted = stretches.is_some();
     let stretches = stretches.unwrap_or_else(|| vec![Stretch::Said(vec![head.content])]);
     let mut raw = Some(whole.clone()).filter(|_| stretches.len() == 1);
-    let (mut states, mut voice, mut cutter) = (head.states, say.voice.get(ir), Cutter::new(whole));
+    let mut states = head.states;
+    let mut voice = say.voice.get(ir);
+    let mut cutter = Cutter::new(whole);
     let mut text = Text::new();
     if let Some(aside) = head.aside {
         text = cutter.cut(range_in(plain, aside));

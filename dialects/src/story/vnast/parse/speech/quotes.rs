@@ -80,7 +80,8 @@ fn speech_tag(gap: &str) -> Option<(&str, &str)> {
         .match_indices(['.', ',', ':', '!', '?', '。', '，', '：', '！', '？'])
         .find(is_end)
         .unwrap_or((text.len(), ""));
-    let (clause, rest) = (trim(&text[..end]), &text[end + mark.len()..]);
+    let clause = trim(&text[..end]);
+    let rest = &text[end + mark.len()..];
     let is_tag = if clause.contains(is_han) {
         clause.chars().count() <= 7
             && clause.ends_with(CHINESE_SPEECH_VERBS)
@@ -119,7 +120,8 @@ fn is_narration(rest: &str, speaker: &str) -> bool {
 /// What is said and what is narrated, unless the speaker says the text just as it stands.
 pub(super) fn stretches<'l>(text: &'l str, speaker: &str) -> Option<Vec<Stretch<'l>>> {
     let (mut inside, mut rest) = leading(text).filter(|(inside, _)| !trim(inside).is_empty())?;
-    let (mut stretches, mut said) = (Vec::new(), Vec::new());
+    let mut stretches = Vec::new();
+    let mut said = Vec::new();
     loop {
         let is_first = stretches.is_empty() && said.is_empty();
         let opens = |&(at, mark): &(usize, &str)| mark != "'" || rest[..at].ends_with(' ');
@@ -143,8 +145,8 @@ pub(super) fn stretches<'l>(text: &'l str, speaker: &str) -> Option<Vec<Stretch<
             Some((tag, _)) => said.extend([inside.trim_end_matches(COMMAS), &tag[tag.trim_end_matches(STOPS).len()..]]),
             None => said.push(inside),
         }
-        if is_bare && next.is_empty() || next_quote.is_none() || !is_bare && !(breaks_off && is_interruption(untagged))
-        {
+        let goes_on = next_quote.is_some() && (is_bare || breaks_off && is_interruption(untagged));
+        if !goes_on {
             let narrated = trim(&text[range_in(text, untagged).start..]);
             let has_words = narrated.contains(char::is_alphanumeric);
             if tag.is_none() && !has_words {
