@@ -41,6 +41,12 @@ fn plain_chapters_play_through_across_files() {
 }
 
 #[test]
+fn two_chapters_of_one_name_are_a_report_even_in_two_files() {
+    let told = tell_all(&Desk::new(), &[("a.txt", b"[Section: x]\n1"), ("b.txt", b"[Section: x]\n2")]);
+    assert_eq!(told.lines, ["> 1", "! vncodegen-nameclash-function", "> 2"]);
+}
+
+#[test]
 fn an_ending_does_not_spill_into_the_next() {
     let script = "[Section: start here]\n[Select]\n* x [TailCall: good]\n* y [TailCall: bad]\n[Section: good]\n1\n[Section: bad]\n2\n[Section: after]\n3";
     assert_eq!(play(&[script], &[0]), "1");

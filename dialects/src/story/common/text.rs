@@ -63,7 +63,7 @@ impl<'a> Cutter<'a> {
                 break;
             }
             self.spans = rest;
-            self.start = self.start + span.text.len();
+            self.start += span.text.len();
         }
         piece
     }

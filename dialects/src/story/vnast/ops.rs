@@ -40,7 +40,7 @@ pub struct Function {
     pub title: Attr<String>,
     /// It has a place in the order of the story: the chapter before it may run on into it, and it into the next.
     pub chapter: Flag,
-    /// It is the text before a script's first chapter.
+    /// It is named after its script, as the text before any chapter that the script declares.
     pub opening: Flag,
     /// What happens in it.
     pub body: Sequence,

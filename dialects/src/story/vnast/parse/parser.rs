@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         let start = InsertPoint::start_of(out, self.file.functions.block(out));
         let location = self.file.location(out);
         out.set_point(start).set_location(location);
-        let opening = Function::builder(out, self.title.as_str()).chapter(true).opening(self.has_chapters).build();
+        let opening = Function::builder(out, self.title.as_str()).chapter(true).opening(true).build();
         let body = opening.body.block(out);
         moved.iter().for_each(|op| op.move_to(out, InsertPoint::End(body)));
     }

@@ -6,6 +6,7 @@ use irloom::prelude::*;
 
 use super::flow::{Cue, PlacedCue, Script};
 use super::generator::Generator;
+use crate::story::vnast;
 use crate::story::vnmodel::messages::UNREACHED_FUNCTION;
 use crate::story::vnmodel::ops::{Code, Return, TailCall};
 
@@ -39,14 +40,14 @@ pub(super) fn connect(generator: &mut Generator<'_>, scripts: &mut [Script]) {
     let mut chapters = links(&generator.out, scripts, &generator.function_symbols);
     for (position, &index) in ordered.iter().enumerate().filter(|&(_, &index)| scripts[index].open_end.is_some()) {
         // The text before the first chapter passes over those that are only there to be called.
-        let is_opening = scripts[index].source.opening.get(source);
+        let is_opening = is_prologue(scripts[index].source, source);
         chapters[index].next =
             ordered[position + 1..].iter().copied().find(|&next| !is_opening || !chapters[next].is_called);
     }
     let mut course = Course::from(&chapters, first);
     // A script may also put its endings or its helpers first.
     let unled = ordered.iter().copied().find(|&index| chapters[index].first_source.is_none());
-    if let Some(other) = unled.filter(|&other| other != first && !scripts[first].source.opening.get(source)) {
+    if let Some(other) = unled.filter(|&other| other != first && !is_prologue(scripts[first].source, source)) {
         let other = Course::from(&chapters, other);
         let is_better = match other.size().cmp(&course.size()) {
             std::cmp::Ordering::Equal => {
@@ -85,6 +86,13 @@ pub(super) fn connect(generator: &mut Generator<'_>, scripts: &mut [Script]) {
             generator.report(&UNREACHED_FUNCTION, &[&script.source.title.get(source)]);
         }
     }
+}
+
+/// Whether it is the text before the first chapter of a script that has chapters.
+fn is_prologue(function: vnast::Function, ir: &Ir) -> bool {
+    let mut later =
+        std::iter::successors(function.next(ir), |op| op.next(ir)).filter_map(|op| op.cast::<vnast::Function>(ir));
+    function.opening.get(ir) && later.any(|later| later.chapter.get(ir))
 }
 
 /// A name as engine code might spell it.

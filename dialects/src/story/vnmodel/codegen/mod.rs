@@ -81,12 +81,6 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     Ok(())
 }
 
-/// Whether no command started the function: it is a document's text, and has the document's own place.
-fn is_named_after_file(function: vnast::Function, ir: &Ir) -> bool {
-    let is_at_top = function.parent(ir).is_some_and(|file| file.location(ir) == function.location(ir));
-    function.opening.get(ir) || is_at_top && function.next(ir).is_none() && function.previous(ir).is_none()
-}
-
 impl Generator<'_> {
     /// Makes every declaration and function known, and gives each script with the block of its output file.
     fn declare_all(&mut self) -> Vec<(vnast::File, Block)> {
@@ -125,7 +119,7 @@ impl Generator<'_> {
         let ir = self.source;
         self.function_symbols = functions.iter().map(|function| function.title.get(ir)).collect();
         let mut order = Vec::from_iter(0..functions.len());
-        order.sort_by_key(|&index| is_named_after_file(functions[index], ir));
+        order.sort_by_key(|&index| functions[index].opening.get(ir));
         let mut repeats = Vec::new();
         for index in order {
             if self.functions.has_exactly(&self.function_symbols[index]) {
@@ -162,7 +156,7 @@ impl Generator<'_> {
     fn function(&mut self, source: vnast::Function, index: usize, scope: Scope) -> flow::Script {
         let title = source.title.get(self.source);
         let name = self.function_symbols[index].clone();
-        let is_repeat = name != title && !is_named_after_file(source, self.source);
+        let is_repeat = name != title && !source.opening.get(self.source);
         let table = self.story.functions.block(&self.out);
         self.out.set_point(InsertPoint::End(table)).set_location(source.location(self.source));
         let function = Function::build(&mut self.out, name.as_str(), self.output.as_str());
