@@ -144,6 +144,8 @@ impl Writer {
                 9 => blocks.extend([
                     Block::Paragraph(self.fill("[Select: %, %?]")),
                     self.list(|writer, depth| if depth == 0 { writer.fill("[%] % [# @]") } else { writer.line() }),
+                    // A further list would be more options.
+                    Block::Paragraph(self.fill("%.")),
                 ]),
                 // A further list or an indented paragraph would be part of the comment.
                 10 => blocks.extend([
