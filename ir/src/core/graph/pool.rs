@@ -272,7 +272,11 @@ impl<T> Pool<T> {
         let fits = self.pages.get(last as usize).is_some_and(|page| page.items.len() + count <= PAGE);
         let number = if fits { last } else { self.add_pages(body, count.div_ceil(PAGE) as u32) };
         let items = &mut self.pages[number as usize].items;
-        let least = if last == NONE { 4 } else { PAGE / 8 };
+        let least = match last {
+            NONE => 4,
+            _ if body == BodyId::MAIN => PAGE,
+            _ => PAGE / 8,
+        };
         let wanted = items.len() + count;
         let capacity =
             if wanted > PAGE { wanted } else { wanted.next_power_of_two().max(if fits { 0 } else { least }) };

@@ -57,7 +57,6 @@ impl<'t> Lexer<'t> {
     }
 
     /// The token `distance` places after the next one, whatever statement it is in.
-    #[inline]
     pub(in super::super) fn ahead(&mut self, distance: usize) -> Token {
         while self.tokens.len() <= self.position + distance {
             self.scan();
@@ -65,19 +64,25 @@ impl<'t> Lexer<'t> {
         self.tokens[self.position + distance]
     }
 
-    fn scan(&mut self) {
-        let mut token = self.scanner.next();
-        while token.kind == Kind::Comment {
-            token = self.scanner.next();
+    #[inline(always)]
+    fn scan(&mut self) -> Token {
+        loop {
+            let token = self.scanner.next();
+            if token.kind != Kind::Comment {
+                self.tokens.push(token);
+                return token;
+            }
         }
-        self.tokens.push(token);
     }
 
-    #[inline]
     fn load(&mut self) {
-        self.next = self.ahead(0);
-        if self.brackets.len() <= self.outer_brackets && self.ends_statement(self.next) {
-            self.next = Token { kind: Kind::EndOfStatement, start: self.last_end, end: self.last_end, ..self.next };
+        let token = match self.tokens.get(self.position) {
+            Some(&known) => known,
+            None => self.scan(),
+        };
+        self.next = token;
+        if self.brackets.len() <= self.outer_brackets && self.ends_statement(token) {
+            self.next = Token { kind: Kind::EndOfStatement, start: self.last_end, end: self.last_end, ..token };
         }
     }
 
@@ -92,6 +97,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// Takes the next token. The end of a statement stays.
+    #[inline]
     pub(in super::super) fn advance(&mut self) -> Token {
         let token = self.next;
         match token.kind {

@@ -143,7 +143,7 @@ fn resources(state: State<'_>) -> Match<'_> {
 }
 
 /// The token that `rest` begins with. One that fails has still taken a character.
-#[inline]
+#[inline(always)]
 fn token<'t>(state: State<'t>, rest: &[u8]) -> (Kind, Match<'t>) {
     match rest {
         [b'%', ..] => (Kind::Value, value(state)),
@@ -197,7 +197,7 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in super::super) fn next(&mut self) -> Token {
         let mut state = self.take_state();
         let (bytes, mut starts_line) = (self.text.as_bytes(), false);
