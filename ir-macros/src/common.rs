@@ -43,10 +43,13 @@ pub(crate) fn find<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a At
 }
 
 /// The attributes that the derives read, other than the one with the name.
-const HELPERS: [(&str, &str); 4] = [
+const HELPERS: [(&str, &str); 7] = [
     ("syntax", "the struct"),
     ("default", "a field of type `Attr`, or a parameter of a type or attribute"),
-    ("args", "a field of type `Successor`"),
+    ("args", "a field of type `Successor` or `Successors`"),
+    ("key", "a field of type `Attr` or `Flag`"),
+    ("unit", "a field of type `Flag`"),
+    ("terminator", "a field of type `Body`"),
     ("inferred", "a field of type `Output`"),
 ];
 
@@ -172,6 +175,11 @@ pub(crate) fn compile_format(
         // Stable Rust cannot point inside a literal, so the message carries its own caret.
         Place::Text(_) => Error::new(text.span(), error.with_excerpt(&value)),
     })
+}
+
+/// Whether the attribute is `#[syntax(custom)]`.
+pub(crate) fn is_custom(syntax: &Attribute) -> bool {
+    syntax.parse_args::<Ident>().is_ok_and(|word| word == "custom")
 }
 
 /// Checks that `name` was given, and has the form `dialect.member`.

@@ -3,8 +3,9 @@
 use irloom_format::{self as format, Start};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Ident, Result, Type};
+use syn::{Error, Expr, Ident, LitStr, Path, Result, Token, Type};
 
 use crate::common::{
     check_placement, constant_definition, describe_constant, doc, find, plain, split_type, start_of, unknown,
@@ -29,7 +30,7 @@ pub(crate) enum Arity {
 }
 
 /// Each field type, with what it is and an example of its argument.
-const KINDS: [(&str, Role, Arity, &str); 16] = [
+const KINDS: [(&str, Role, Arity, &str); 17] = [
     ("Operand", Role::Operand, Arity::One, "Any"),
     ("Optional", Role::Operand, Arity::Optional, "Any"),
     ("Variadic", Role::Operand, Arity::Variadic, "Any"),
@@ -42,6 +43,7 @@ const KINDS: [(&str, Role, Arity, &str); 16] = [
     ("Flag", Role::Attribute, Arity::Optional, ""),
     ("SymbolName", Role::Attribute, Arity::One, ""),
     ("Body", Role::Region, Arity::One, ""),
+    ("Bodies", Role::Region, Arity::Variadic, ""),
     ("Sequence", Role::Region, Arity::One, ""),
     ("SymbolTable", Role::Region, Arity::One, ""),
     ("Successor", Role::Successor, Arity::One, ""),
@@ -60,7 +62,11 @@ pub(crate) struct Field<'a> {
     pub(crate) slot: usize,
     pub(crate) doc: String,
     default: Option<Expr>,
-    pub(crate) block_arguments: Option<Ident>,
+    /// What `#[args]` names.
+    pub(crate) block_arguments: Vec<Ident>,
+    key: Option<LitStr>,
+    is_unit: bool,
+    terminator: Option<Path>,
     pub(crate) is_inferred: bool,
 }
 
@@ -75,14 +81,26 @@ impl<'a> Field<'a> {
             return Err(Error::new_spanned(&field.ty, format!("say what it holds, as in `{kind}<{example}>`")));
         }
         let allowed: &[&str] = match kind {
-            "Attr" => &["default"],
-            "Successor" => &["args"],
+            "Attr" => &["default", "key"],
+            "Flag" => &["key", "unit"],
+            "Body" => &["terminator"],
+            "Successor" | "Successors" => &["args"],
             "Output" => &["inferred"],
             _ => &[],
         };
         check_placement(&field.attrs, allowed)?;
         let default = find(&field.attrs, "default").map(syn::Attribute::parse_args).transpose()?;
-        let block_arguments = find(&field.attrs, "args").map(syn::Attribute::parse_args).transpose()?;
+        let mut block_arguments = Vec::new();
+        if let Some(args) = find(&field.attrs, "args") {
+            block_arguments.extend(args.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated)?);
+            if block_arguments.len() != if kind == "Successor" { 1 } else { 2 } {
+                let message =
+                    "write `#[args(operands)]` on a `Successor`, and `#[args(operands, sizes)]` on `Successors`";
+                return Err(Error::new_spanned(args, message));
+            }
+        }
+        let key = find(&field.attrs, "key").map(syn::Attribute::parse_args).transpose()?;
+        let terminator = find(&field.attrs, "terminator").map(syn::Attribute::parse_args).transpose()?;
         let is_inferred = find(&field.attrs, "inferred").is_some();
         let siblings = || earlier.iter().filter(|other| other.role == role);
         let clash = match kind {
@@ -91,6 +109,7 @@ impl<'a> Field<'a> {
             _ if role == Role::Operand && siblings().any(|other| other.kind == "Incoming" || kind == "Incoming") => {
                 Some("a phi has no operands beside its `Incoming`")
             }
+            _ if siblings().any(|other| other.kind == "Bodies") => Some("`Bodies` must be the last of the regions"),
             _ if matches!(role, Role::Result | Role::Successor)
                 && arity != Arity::One
                 && siblings().any(|other| other.arity != Arity::One) =>
@@ -112,6 +131,9 @@ impl<'a> Field<'a> {
                 doc: doc(&field.attrs),
                 default,
                 block_arguments,
+                key,
+                is_unit: find(&field.attrs, "unit").is_some(),
+                terminator,
                 is_inferred,
             }),
         }
@@ -134,8 +156,23 @@ impl<'a> Field<'a> {
         format::Field { name, role, optional, list: matches!(self.arity, Arity::Variadic | Arity::OneOrMore), start }
     }
 
-    /// The entry in the op's table. `block_arguments` is the operand group that `#[args]` names.
-    pub(crate) fn definition(&self, library: &TokenStream, block_arguments: Option<usize>) -> TokenStream {
+    /// The entry in the op's table. `block_arguments` are the slots of the fields that `#[args]` names.
+    pub(crate) fn definition(&self, library: &TokenStream, block_arguments: &[usize]) -> TokenStream {
+        let mut definition = self.plain_definition(library, block_arguments);
+        if let Some(key) = &self.key {
+            definition.extend(quote!(.with_key(#key)));
+        }
+        if self.is_unit {
+            definition.extend(quote!(.stored_as_unit()));
+        }
+        if let Some(terminator) = &self.terminator {
+            let link = quote!(#library::definition::Link::new(&<#terminator as #library::Operation>::definition));
+            definition.extend(quote!(.with_terminator(#link)));
+        }
+        definition
+    }
+
+    fn plain_definition(&self, library: &TokenStream, block_arguments: &[usize]) -> TokenStream {
         let module = quote!(#library::definition);
         let content = match (self.kind, self.argument) {
             ("Attr", Some(ty)) => {
@@ -150,13 +187,11 @@ impl<'a> Field<'a> {
                 quote!(#module::Content::Constant(&#module::ValueKind::#kind))
             }
             _ if self.role == Role::Region => {
-                let kind = format_ident!("{}", if self.kind == "Body" { "ControlFlow" } else { self.kind });
+                let kind =
+                    format_ident!("{}", if matches!(self.kind, "Body" | "Bodies") { "ControlFlow" } else { self.kind });
                 quote!(#module::Content::Region(#module::RegionKind::#kind))
             }
-            _ => match block_arguments {
-                Some(group) => quote!(#module::Content::block(::core::option::Option::Some(#group))),
-                None => quote!(#module::Content::block(::core::option::Option::None)),
-            },
+            _ => quote!(#module::Content::block(&[#(#block_arguments),*])),
         };
         let (name, doc, arity) = (plain(self.ident), &self.doc, format_ident!("{}", format!("{:?}", self.arity)));
         quote!(#module::FieldDef::new(#name, #doc, #module::Arity::#arity, #content))

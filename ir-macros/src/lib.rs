@@ -27,17 +27,22 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `implements(Fold, ...)` | Rust traits that `Ir::interface` finds. |
 /// | `patterns(path, ...)` | Its canonical patterns, each a `fn(Self, &mut Rewriter) -> Option<()>`. |
 /// | `same_type(a, b, ...)` | These operands and results have one type. May be repeated. |
+/// | `same_types(a, b)` | These two groups have as many items, and pair by pair the same types. May be repeated. |
+/// | `default_dialect = "name"` | In its regions, that dialect's ops go without their prefix. |
 /// | `inside(Parent, ...)` | It must be directly inside one of these ops. |
 /// | `verify = path` | A `fn(Self, &Ir) -> Result<(), Diagnostic>`, run once the rest holds. |
 /// | `infer = path` | A `fn(Self, &Ir) -> Option<Type>` that gives the only result's type. |
 ///
 /// `#[syntax("...")]` is its format, and `#[syntax(custom)]` defers to `CustomSyntax`. On a field,
 /// `#[default(value)]` lets an attribute be left out, and `#[args(field)]` names a successor's arguments.
+/// `#[args(field, sizes)]` on `Successors` shares out those operands by the `I32Array` in `sizes`.
+/// `#[key("name")]` is an attribute's name in the generic form, and `#[unit]` stores a `Flag` as MLIR's `unit`.
+/// `#[terminator(Op)]` lets a `Body` leave out that op, where it has no operands.
 /// With hand-written syntax, `#[inferred]` says that a result's constraint accepts one type only.
 ///
 /// `Op::build(&mut builder, ...)` takes the required fields in order, with the types of results that are
 /// not inferred. `Op::builder` takes the same, and has a method for each other field.
-#[proc_macro_derive(Operation, attributes(op, syntax, default, args, inferred))]
+#[proc_macro_derive(Operation, attributes(op, syntax, default, args, inferred, key, unit, terminator))]
 pub fn derive_operation(input: TokenStream) -> TokenStream {
     let input = parse_macro_input!(input as DeriveInput);
     let refuse =
@@ -48,7 +53,8 @@ pub fn derive_operation(input: TokenStream) -> TokenStream {
 /// Makes a struct a dialect's type, and the constraint that accepts it.
 ///
 /// `#[ty(name = "dialect.type")]` is required, and may add `verify = path`, a
-/// `fn(&Self, &Context) -> Result<(), Diagnostic>`. `#[syntax("...")]` is the format between `<` and `>`.
+/// `fn(&Self, &Context) -> Result<(), Diagnostic>`. `#[syntax("...")]` is the format between `<` and `>`,
+/// and `#[syntax(custom)]` defers to `CustomParameters`.
 /// The fields are `AttrValue`s, and may have a `#[default(value)]`.
 ///
 /// Its constants are the attributes of its dialect. `constants = path`, a `fn(&Context, Attribute) -> bool`, admits
@@ -63,6 +69,9 @@ pub fn derive_type(input: TokenStream) -> TokenStream {
 /// Makes a struct, or an enum without data, a dialect's attribute.
 ///
 /// It is declared like a type, with `#[attribute(name = "...")]`. An enum's cases are written in snake case.
+///
+/// `integer = I64` stores an enum as the number of its case, with that type. `flags` makes a struct of `bool`s a bit set,
+/// written `<a, b>` or `<none>`; `flags = "fast"` also gives a word for all of them.
 ///
 /// As an operand it may have the types of its dialect. `types = path`, a `fn(&Context, Type) -> bool`, admits others.
 #[proc_macro_derive(Attribute, attributes(attribute, syntax, default))]

@@ -9,15 +9,35 @@ use syn::{Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result, T
 
 use crate::builder::{constructors, example_call};
 use crate::common::{
-    check_placement, compile_format, doc, find, full_name, library, plain, set_once, split_type, start_of, unknown,
-    unknown_option,
+    check_placement, compile_format, doc, find, full_name, is_custom, library, plain, set_once, split_type, start_of,
+    unknown, unknown_option,
 };
 use crate::field::{Arity, Field, Role};
 
-const TRAITS: [&str; 8] =
-    ["Pure", "Removable", "Commutative", "Terminator", "Return", "Isolated", "TopLevel", "Metadata"];
-const INTERFACES: [&str; 8] =
-    ["CallSite", "Callable", "ConditionalBranch", "Discardable", "Effects", "Fold", "Interpret", "Merge"];
+const TRAITS: [&str; 10] = [
+    "Constant",
+    "EffectsOfRegions",
+    "Pure",
+    "Removable",
+    "Commutative",
+    "Terminator",
+    "Return",
+    "Isolated",
+    "TopLevel",
+    "Metadata",
+];
+const INTERFACES: [&str; 10] = [
+    "CallSite",
+    "Callable",
+    "ConditionalBranch",
+    "Discardable",
+    "Effects",
+    "Fold",
+    "Interpret",
+    "Loop",
+    "Merge",
+    "RegionBranch",
+];
 /// The library's constraints that accept one type.
 const EXACT: [&str; 7] = ["I1", "I8", "I16", "I32", "I64", "F32", "F64"];
 
@@ -28,6 +48,8 @@ struct Options {
     traits: Vec<Ident>,
     interfaces: Vec<Path>,
     same_types: Vec<Vec<Ident>>,
+    paired_types: Vec<Vec<Ident>>,
+    default_dialect: Option<LitStr>,
     parents: Vec<Path>,
     patterns: Vec<Path>,
     verify: Option<Expr>,
@@ -51,6 +73,8 @@ impl Options {
                     Some("is") => options.traits.extend(list(&meta)?),
                     Some("implements") => options.interfaces.extend(list(&meta)?),
                     Some("same_type") => options.same_types.push(list(&meta)?),
+                    Some("same_types") => options.paired_types.push(list(&meta)?),
+                    Some("default_dialect") => set_once(&mut options.default_dialect, &meta)?,
                     Some("patterns") => options.patterns.extend(list(&meta)?),
                     Some("inside") => options.parents.extend(list(&meta)?),
                     Some("verify") => set_once(&mut options.verify, &meta)?,
@@ -58,7 +82,18 @@ impl Options {
                     _ => {
                         return Err(unknown_option(
                             &meta,
-                            &["name", "is", "implements", "patterns", "same_type", "inside", "verify", "infer"],
+                            &[
+                                "name",
+                                "is",
+                                "implements",
+                                "patterns",
+                                "same_type",
+                                "same_types",
+                                "default_dialect",
+                                "inside",
+                                "verify",
+                                "infer",
+                            ],
                         ));
                     }
                 }
@@ -81,6 +116,8 @@ struct Op<'a> {
     handles: Vec<&'a Ident>,
     /// Each `same_type`, as indices into `fields`.
     same_types: Vec<Vec<usize>>,
+    /// Each `same_types`, likewise.
+    paired_types: Vec<[usize; 2]>,
 }
 
 /// Stands in for a definition that was refused, so that its users do not each add an error.
@@ -109,6 +146,7 @@ pub(crate) fn derive(input: &DeriveInput) -> Result<TokenStream> {
         fields: Vec::new(),
         handles: Vec::new(),
         same_types: Vec::new(),
+        paired_types: Vec::new(),
     };
     let name = full_name(op.options.name.take(), input, "op")?;
     op.read_fields()?;
@@ -145,6 +183,19 @@ impl<'a> Op<'a> {
                     .collect::<Result<_>>()?,
             );
         }
+        for pair in &self.options.paired_types {
+            let [first, second] = &pair[..] else {
+                return Err(Error::new(input.ident.span(), "`same_types` names two fields"));
+            };
+            let position = |name| self.position(name, "typed operand or result", is_typed);
+            self.paired_types.push([position(first)?, position(second)?]);
+        }
+        let first_attribute = self.fields.iter().find(|field| field.role == Role::Attribute);
+        if let Some(constant) = self.options.traits.iter().find(|name| *name == "Constant")
+            && (first_attribute.is_none() || self.fields.iter().filter(|field| field.role == Role::Result).count() != 1)
+        {
+            return Err(Error::new(constant.span(), "a `Constant` gives its first attribute as its one result"));
+        }
         let results: Vec<_> =
             self.fields.iter().filter(|field| field.role == Role::Result).map(|field| field.arity).collect();
         if let Some(infer) = self.options.infer.as_ref().filter(|_| results != [Arity::One]) {
@@ -179,6 +230,10 @@ impl<'a> Op<'a> {
         let field = &self.fields[index];
         let is_exact = field.argument.and_then(split_type).is_some_and(|(name, _)| EXACT.contains(&name.as_str()));
         let is_settled = |other: usize| self.fields[other].role == Role::Operand || other < index;
+        let is_operand = |&other: &usize| self.fields[other].role == Role::Operand;
+        if self.paired_types.iter().any(|pair| pair.contains(&index) && pair.iter().any(is_operand)) {
+            return true;
+        }
         field.arity == Arity::One && (self.options.infer.is_some() || is_exact || self.partners(index).any(is_settled))
     }
 
@@ -186,7 +241,7 @@ impl<'a> Op<'a> {
     fn format(&self) -> Result<Option<(String, Vec<Piece>)>> {
         let described: Vec<_> = self.fields.iter().map(Field::describe).collect();
         let text = match find(&self.input.attrs, "syntax") {
-            Some(syntax) if syntax.parse_args::<Ident>().is_ok_and(|word| word == "custom") => return Ok(None),
+            Some(syntax) if is_custom(syntax) => return Ok(None),
             Some(syntax) => syntax.parse_args()?,
             None => LitStr::new(
                 &format::keyword_form(&described, |index| self.follows_from_others(index)),
@@ -217,18 +272,17 @@ impl<'a> Op<'a> {
         Ok((inferred, assertions))
     }
 
-    fn table(&self, name: &LitStr, syntax: Option<&str>) -> Result<TokenStream> {
+    fn table(&self, name: &LitStr, syntax: Option<&str>, pieces: &[Piece]) -> Result<TokenStream> {
         let Self { library, options, .. } = self;
         let (op, module) = (&self.input.ident, quote!(#library::definition));
         let view = quote!(<#op as #library::Operation>::from_op(op));
         let mut lists: [Vec<TokenStream>; 5] = Default::default();
         for field in &self.fields {
-            let group = field
-                .block_arguments
-                .as_ref()
-                .map(|name| self.position(name, "operand", |field| field.role == Role::Operand))
-                .transpose()?;
-            lists[field.role as usize].push(field.definition(library, group.map(|index| self.fields[index].slot)));
+            let wanted = [("operand", Role::Operand), ("attribute", Role::Attribute)];
+            let slot =
+                |(name, (sort, role))| Ok(self.fields[self.position(name, sort, |field| field.role == role)?].slot);
+            let slots = field.block_arguments.iter().zip(wanted).map(slot).collect::<Result<Vec<_>>>()?;
+            lists[field.role as usize].push(field.definition(library, &slots));
         }
         let lists = lists.iter().map(|list| quote!(const { &[#(#list),*] }));
         let (doc, text, traits) = (doc(&self.input.attrs), syntax.unwrap_or_default(), &options.traits);
@@ -241,13 +295,29 @@ impl<'a> Op<'a> {
                 _ => {}
             }
         }
+        let place = |&index: &usize| {
+            let (role, slot) = (format_ident!("{}", format!("{:?}", self.fields[index].role)), self.fields[index].slot);
+            quote!((#module::Role::#role, #slot))
+        };
         let sets = self.same_types.iter().map(|set| {
-            let (roles, slots): (Vec<_>, Vec<_>) = set
-                .iter()
-                .map(|&index| (format_ident!("{}", format!("{:?}", self.fields[index].role)), self.fields[index].slot))
-                .unzip();
-            quote!(&[#((#module::Role::#roles, #slots)),*])
+            let places = set.iter().map(place);
+            quote!(&[#(#places),*])
         });
+        if !self.paired_types.is_empty() {
+            let pairs = self.paired_types.iter().map(|pair| pair.each_ref().map(place)).map(|[a, b]| quote!([#a, #b]));
+            table.extend(quote!(.with_paired_types(&[#(#pairs),*])));
+        }
+        if let Some(dialect) = &options.default_dialect {
+            table.extend(quote!(.with_default_dialect(#dialect)));
+        }
+        let directives: Vec<_> =
+            format::directives(pieces).map(|name| format_ident!("{name}", span = op.span())).collect();
+        if !directives.is_empty() {
+            let directive = quote!(#library::syntax::Directive);
+            let parse = quote!(#library::syntax::ParseDirectives(&[#(<#directives as #directive>::parse),*]));
+            let print = quote!(#library::syntax::PrintDirectives(&[#(<#directives as #directive>::print),*]));
+            table.extend(quote!(.with_directives(const { &#parse }, const { &#print })));
+        }
         let (parents, patterns) = (&options.parents, &options.patterns);
         let pattern_names = patterns.iter().filter_map(|path| path.segments.last()).map(|last| plain(&last.ident));
         let casters = options
@@ -277,7 +347,7 @@ impl<'a> Op<'a> {
         if syntax.is_none() {
             let custom = quote!(<#op as #library::syntax::CustomSyntax>);
             let parse = quote!(#library::syntax::ParseOp(|parser| #custom::parse(parser).map(|op| *op)));
-            let print = quote!(#library::syntax::PrintOp(|op, printer| #custom::print(#view, printer)));
+            let print = quote!(#library::syntax::PrintOp(|op, printer| #custom::print(#view, printer), |op, ir| #custom::can_print(#view, ir)));
             table.extend(quote!(.with_custom_syntax(const { &#parse }, const { &#print })));
         }
         Ok(table)
@@ -307,7 +377,11 @@ impl<'a> Op<'a> {
         let Self { library, handles, .. } = self;
         let format = self.format()?;
         let (inferred, assertions) = self.inferred_results(format.as_ref().map(|(_, pieces)| pieces.as_slice()))?;
-        let table = self.table(name, format.as_ref().map(|(text, _)| text.as_str()))?;
+        let table = self.table(
+            name,
+            format.as_ref().map(|(text, _)| text.as_str()),
+            format.as_ref().map_or(&[], |(_, pieces)| pieces),
+        )?;
         let given = self
             .fields
             .iter()

@@ -5,8 +5,8 @@ use quote::quote;
 use syn::{Data, DataEnum, DeriveInput, Error, Expr, Fields, Ident, LitStr, Result};
 
 use crate::common::{
-    check_placement, compile_format, constant_definition, describe_constant, doc, find, full_name, library, plain,
-    set_once, snake_case, unknown_option,
+    check_placement, compile_format, constant_definition, describe_constant, doc, find, full_name, is_custom, library,
+    plain, set_once, snake_case, split_type, unknown_option,
 };
 
 /// What `#[ty(...)]` or `#[attribute(...)]` says.
@@ -15,21 +15,34 @@ struct Options {
     verify: Option<Expr>,
     /// Which constants a type has, or which types an attribute has.
     suits: Option<Expr>,
+    /// The type of the integer that an enum is stored as.
+    integer: Option<Ident>,
+    /// For a bit set, the word for all of its bits, which may be empty.
+    flags: Option<LitStr>,
 }
 
 impl Options {
     fn parse(input: &DeriveInput, attribute: &str, suits_key: &'static str) -> Result<Self> {
         check_placement(&input.attrs, &["op", "ty", "attribute", "syntax"])?;
-        let (mut name, mut verify, mut suits) = (None, None, None);
+        let (mut name, mut verify, mut suits, mut integer, mut flags) = (None, None, None, None, None);
         for found in input.attrs.iter().filter(|found| found.path().is_ident(attribute)) {
             found.parse_nested_meta(|meta| match meta.path.get_ident().map(Ident::to_string).as_deref() {
                 Some("name") => set_once(&mut name, &meta),
                 Some("verify") => set_once(&mut verify, &meta),
                 Some(key) if key == suits_key => set_once(&mut suits, &meta),
-                _ => Err(unknown_option(&meta, &["name", "verify", suits_key])),
+                Some("integer") if attribute == "attribute" => set_once(&mut integer, &meta),
+                Some("flags") if attribute == "attribute" && meta.input.peek(syn::Token![=]) => {
+                    set_once(&mut flags, &meta)
+                }
+                Some("flags") if attribute == "attribute" => {
+                    flags = Some(LitStr::new("", input.ident.span()));
+                    Ok(())
+                }
+                _ if attribute == "ty" => Err(unknown_option(&meta, &["name", "verify", suits_key])),
+                _ => Err(unknown_option(&meta, &["name", "verify", suits_key, "integer", "flags"])),
             })?;
         }
-        Ok(Self { name: full_name(name, input, attribute)?, verify, suits })
+        Ok(Self { name: full_name(name, input, attribute)?, verify, suits, integer, flags })
     }
 
     /// The call that puts `suits` into the table, and the constant that it needs. `subject` is what the author's
@@ -95,11 +108,29 @@ fn structure(
         definitions.push(constant_definition(library, &description, &doc(&field.attrs), &field.ty, default.as_ref()));
         described.push(description);
     }
-    let syntax: LitStr = match find(&input.attrs, "syntax") {
+    let stated = find(&input.attrs, "syntax");
+    let syntax: LitStr = match stated.filter(|syntax| !is_custom(syntax)) {
         Some(syntax) => syntax.parse_args()?,
         None => LitStr::new(&irloom_format::parameter_form(&described), input.ident.span()),
     };
-    compile_format(&syntax, &described, |index| idents[index].span())?;
+    let pieces = compile_format(&syntax, &described, |index| idents[index].span())?;
+    if irloom_format::has_dictionary(&pieces) || irloom_format::directives(&pieces).next().is_some() {
+        return Err(Error::new(syntax.span(), "only an op has a dictionary or directives; use `#[syntax(custom)]`"));
+    }
+    let mut spelling = TokenStream::new();
+    if stated.is_some_and(is_custom) {
+        let (ty, syntax) = (&input.ident, quote!(#library::syntax));
+        spelling = quote!(.with_custom_syntax(const { &#syntax::ParseParameters::of::<#ty>() }, #syntax::print_parameters::<#ty>));
+    }
+    if let Some(all) = &options.flags {
+        if let Some(other) = fields.iter().find(|field| split_type(&field.ty).is_none_or(|(name, _)| name != "bool")) {
+            return Err(Error::new_spanned(&other.ty, "each field of a bit set is a `bool`"));
+        }
+        spelling = quote!(.as_flags(#all));
+    }
+    if let Some(integer) = &options.integer {
+        return Err(Error::new(integer.span(), "only an enum can be stored as an integer"));
+    }
     let (ty, doc, positions) = (&input.ident, doc(&input.attrs), 0..idents.len());
     let check = verify.map(
         |_| quote!(.with_check(|context, parameters| #library::definition::derived::check(#ty::__VERIFY, context, parameters))),
@@ -107,7 +138,7 @@ fn structure(
     let parametric = parametric_impl(
         library,
         ty,
-        &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check #suits),
+        &quote!(#library::definition::ParamDef::new(#name, #doc, const { &[#(#definitions),*] }, #syntax) #check #suits #spelling),
         &quote!(#(#library::AttrValue::to_attribute(&self.#idents, context)),*),
         &quote!(::core::option::Option::Some(Self { #(#idents: parameters.get(#positions)?.get(context)?),* })),
     );
@@ -133,7 +164,9 @@ pub(crate) fn derive_type(input: &DeriveInput) -> Result<TokenStream> {
                 ::core::option::Option::Some(|context| #library::DialectType::intern(&#ty {}, context));
         }
     });
-    let description = format!("a `!{}`", options.name.value());
+    let name = options.name.value();
+    let description =
+        name.strip_prefix("builtin.").map_or_else(|| format!("a `!{name}`"), |short| format!("a {short}"));
     Ok(quote! {
         #parametric
 
@@ -206,13 +239,36 @@ pub(crate) fn derive_attribute(input: &DeriveInput) -> Result<TokenStream> {
             quote!(#library::AttributeKind::Dialect(found, parameters) if found == own => #parametric::from_parameters(context, parameters),),
         ],
     };
+    let link = quote!(#library::definition::Link::new(&#parametric::definition));
+    if let (Some(integer), Data::Enum(data)) = (&options.integer, &input.data) {
+        let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
+        let numbers = Vec::from_iter(0..variants.len() as i128);
+        return Ok(quote! {
+            #definition
+
+            impl #library::AttrValue for #ty {
+                const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Numbered(#link, #library::Type::#integer);
+
+                fn to_attribute(&self, context: &#library::Context) -> #library::Attribute {
+                    #library::Attribute::int(context, match self { #(Self::#variants => #numbers),* }, #library::Type::#integer)
+                }
+
+                fn from_attribute(context: &#library::Context, attribute: #library::Attribute) -> ::core::option::Option<Self> {
+                    match attribute.kind(context) {
+                        #(#library::AttributeKind::Int(#numbers) => ::core::option::Option::Some(Self::#variants),)*
+                        _ => ::core::option::Option::None,
+                    }
+                }
+            }
+        });
+    }
     Ok(quote! {
         #definition
 
         impl #library::DialectAttribute for #ty {}
 
         impl #library::AttrValue for #ty {
-            const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Dialect(#library::definition::Link::new(&#parametric::definition));
+            const KIND: &'static #library::definition::ValueKind = &#library::definition::ValueKind::Dialect(#link);
 
             fn to_attribute(&self, context: &#library::Context) -> #library::Attribute {
                 let own = #parametric::definition();

@@ -58,7 +58,7 @@ const _: fn() = || {
 
 /// What a dialect's author needs, for `use irloom::prelude::*`.
 pub mod prelude {
-    pub use crate::definition::{Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64};
+    pub use crate::definition::{Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64, Index};
     pub use crate::fields::*;
     pub use crate::interfaces::{Fold, Known};
     pub use crate::pipeline::{Step, StepContext, StepOptions};

@@ -73,7 +73,7 @@ fn first_field(piece: &Piece) -> Option<usize> {
 
 fn may_be_absent(piece: &Piece, fields: &[Field]) -> bool {
     match *piece {
-        Piece::Optional(_) => true,
+        Piece::Optional(_) | Piece::Dictionary { .. } => true,
         Piece::Field(index) | Piece::TypeOf(index) => fields[index].optional && fields[index].role != Role::Region,
         _ => false,
     }
@@ -108,6 +108,11 @@ fn own_openings(piece: &Piece, next: Option<&Piece>, fields: &[Field]) -> Vec<Op
         Piece::Literal(text) => (Start::Literal(text.clone()), text.clone()),
         Piece::Field(index) => (fields[*index].start.clone(), format!("${}", fields[*index].name)),
         Piece::TypeOf(index) => (Start::Type, format!("type(${})", fields[*index].name)),
+        Piece::TypeList(index) => (Start::Type, format!("type-list(${})", fields[*index].name)),
+        Piece::Dictionary { has_keyword: true } => (Start::Literal("attributes".into()), "attributes".into()),
+        // The reader tells a dictionary from a region, and takes it for an operand only if one is required.
+        Piece::Dictionary { has_keyword: false } => (Start::Dictionary, "attr-dict".into()),
+        Piece::Directive { name, .. } => (Start::Directive, format!("custom<{name}>")),
         Piece::ArgumentsOf(index) => (Start::Literal("(".into()), format!("args(${})", fields[*index].name)),
     };
     let then = match next {
@@ -124,5 +129,5 @@ fn alike(a: &Start, b: &Start) -> bool {
         (Start::Type, Start::Literal(text)) => text == "(",
         _ => false,
     };
-    a == b || covers(a, b) || covers(b, a)
+    a == b && *a != Start::Directive || covers(a, b) || covers(b, a)
 }

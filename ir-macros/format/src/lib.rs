@@ -44,6 +44,10 @@ pub enum Start {
     Block,
     /// A type.
     Type,
+    /// The dictionary of `attr-dict`.
+    Dictionary,
+    /// Whatever an author's directive reads, of which nothing is known.
+    Directive,
     /// This exact word or punctuation.
     Literal(String),
     /// A constant of the Rust type with this name.
@@ -78,6 +82,22 @@ pub enum Piece {
     TypeOf(usize),
     /// `args($region)`: the arguments of the region's entry block, in parentheses.
     ArgumentsOf(usize),
+    /// `type-list($field)`: types as after the arrow of a function type, so one alone needs no parentheses.
+    TypeList(usize),
+    /// `attr-dict`, or with the keyword `attributes`: a dictionary of all that has no other place.
+    Dictionary {
+        /// It is written after `attributes`.
+        has_keyword: bool,
+    },
+    /// `custom<Name>($a, type($b))`: the author's Rust type `Name` reads and prints these pieces.
+    Directive {
+        /// That type.
+        name: String,
+        /// The place of this directive among those of the format.
+        number: usize,
+        /// Each a [`Piece::Field`] or [`Piece::TypeOf`].
+        pieces: Vec<Piece>,
+    },
     /// `[...]`: present when one of the optional fields in it is.
     Optional(Vec<Piece>),
 }
@@ -86,7 +106,9 @@ impl Piece {
     /// The field that this piece spells.
     pub fn field(&self) -> Option<usize> {
         match *self {
-            Piece::Field(field) | Piece::TypeOf(field) | Piece::ArgumentsOf(field) => Some(field),
+            Piece::Field(field) | Piece::TypeOf(field) | Piece::TypeList(field) | Piece::ArgumentsOf(field) => {
+                Some(field)
+            }
             _ => None,
         }
     }
@@ -123,7 +145,8 @@ pub enum Place {
 pub fn compile(text: &str, fields: &[Field]) -> Result<Vec<Piece>, Error> {
     let pieces = parse::parse(text, fields)?;
     for (index, field) in fields.iter().enumerate() {
-        if field.role != Role::Result && !contains(&pieces, &Piece::Field(index)) {
+        let is_in_dictionary = matches!(field.role, Role::Attribute | Role::Flag) && has_dictionary(&pieces);
+        if field.role != Role::Result && !is_in_dictionary && !contains(&pieces, &Piece::Field(index)) {
             let name = &field.name;
             let spelling = if field.optional { format!("[{name} ${name}]") } else { format!("${name}") };
             return Err(Error {
@@ -138,7 +161,21 @@ pub fn compile(text: &str, fields: &[Field]) -> Result<Vec<Piece>, Error> {
 
 /// Whether `wanted` occurs in `pieces`, at any depth.
 pub fn contains(pieces: &[Piece], wanted: &Piece) -> bool {
-    pieces.iter().any(|piece| piece == wanted || matches!(piece, Piece::Optional(inner) if contains(inner, wanted)))
+    pieces.iter().any(|piece| match (piece, wanted) {
+        (Piece::Optional(inner) | Piece::Directive { pieces: inner, .. }, _) => contains(inner, wanted),
+        (Piece::TypeList(field), Piece::TypeOf(wanted)) => field == wanted,
+        _ => piece == wanted,
+    })
+}
+
+/// Whether the format has a place for the attribute dictionary.
+pub fn has_dictionary(pieces: &[Piece]) -> bool {
+    pieces.iter().any(|piece| matches!(piece, Piece::Dictionary { .. }))
+}
+
+/// The names of the format's directives, in the order of their numbers.
+pub fn directives(pieces: &[Piece]) -> impl Iterator<Item = &str> {
+    pieces.iter().filter_map(|piece| if let Piece::Directive { name, .. } = piece { Some(&**name) } else { None })
 }
 
 /// The format of an op that states none: each field as `name(...)`, then result types, then regions.

@@ -5,9 +5,11 @@ use std::ops::Range;
 use crate::{Error, Field, Piece, Place, Role, nearest};
 
 const MAX_NESTING: usize = 16;
+const TYPED: [Role; 3] = [Role::Operand, Role::Incoming, Role::Result];
 
 pub(crate) fn parse(text: &str, fields: &[Field]) -> Result<Vec<Piece>, Error> {
-    let mut reader = Reader { text, position: 0, fields, spelled: Vec::new(), brackets: Vec::new() };
+    let mut reader =
+        Reader { text, position: 0, fields, spelled: Vec::new(), brackets: Vec::new(), directive_count: 0 };
     let pieces = reader.sequence(0)?;
     if !reader.rest().is_empty() {
         return Err(fault(
@@ -36,6 +38,7 @@ struct Reader<'a> {
     spelled: Vec<Piece>,
     /// The closers that are due, each with the place of its opener.
     brackets: Vec<(&'static str, usize)>,
+    directive_count: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -66,12 +69,16 @@ impl<'a> Reader<'a> {
             } else if self.eat("[") {
                 self.group(start, depth)?
             } else if self.eat("type($") {
-                self.directive(
-                    start,
-                    Piece::TypeOf,
-                    &[Role::Operand, Role::Incoming, Role::Result],
-                    "operands and results",
-                )?
+                self.directive(start, Piece::TypeOf, &TYPED, "operands and results")?
+            } else if self.eat("type-list($") {
+                self.directive(start, Piece::TypeList, &TYPED, "operands and results")?
+            } else if self.eat("attr-dict") {
+                self.outside_groups(start, depth, Piece::Dictionary { has_keyword: false })?
+            } else if self.eat_word("attributes") {
+                self.outside_groups(start, depth, Piece::Dictionary { has_keyword: true })?
+            } else if self.eat("custom<") {
+                let directive = self.custom(start)?;
+                self.outside_groups(start, depth, directive)?
             } else if self.eat("args($") {
                 self.directive(start, Piece::ArgumentsOf, &[Role::Region], "regions")?
             } else if self.eat("$") {
@@ -85,9 +92,64 @@ impl<'a> Reader<'a> {
         Ok(pieces)
     }
 
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.rest().strip_prefix(word).is_some_and(|after| !after.starts_with(is_word)) && self.eat(word)
+    }
+
+    fn outside_groups(&mut self, start: usize, depth: usize, piece: Piece) -> Result<Piece, Error> {
+        if depth > 0 {
+            return Err(fault(
+                start..self.position,
+                "this decides for itself whether it is there; take it out of the group",
+            ));
+        }
+        if matches!(piece, Piece::Dictionary { .. }) {
+            if crate::has_dictionary(&self.spelled) {
+                return Err(fault(start..self.position, "the attributes have a place already; remove one"));
+            }
+            self.spelled.push(piece.clone());
+        }
+        Ok(piece)
+    }
+
+    /// The rest of `custom<Name>($a, type($b))`.
+    fn custom(&mut self, start: usize) -> Result<Piece, Error> {
+        let name = self.take_while(is_word).to_owned();
+        let malformed = |end| fault(start..end, "write a directive as `custom<Name>($field, type($other))`");
+        if !crate::is_word(&name) || !self.eat(">(") {
+            return Err(malformed(self.position));
+        }
+        let mut pieces = Vec::new();
+        while pieces.is_empty() || self.eat(",") {
+            self.take_while(char::is_whitespace);
+            let at = self.position;
+            let piece = if self.eat("type($") {
+                self.directive(at, Piece::TypeOf, &TYPED, "operands and results")?
+            } else if self.eat("$") {
+                self.plain_field(at)?
+            } else {
+                return Err(malformed(self.position));
+            };
+            if piece
+                .field()
+                .is_some_and(|field| matches!(self.fields[field].role, Role::Region | Role::Successor | Role::Incoming))
+            {
+                return Err(fault(at..self.position, "a directive takes operands, attributes and types"));
+            }
+            self.note_spelled(&piece, at)?;
+            pieces.push(piece);
+        }
+        if !self.eat(")") {
+            return Err(malformed(self.position));
+        }
+        self.directive_count += 1;
+        Ok(Piece::Directive { name, number: self.directive_count - 1, pieces })
+    }
+
     fn note_spelled(&mut self, piece: &Piece, start: usize) -> Result<(), Error> {
         let Some(field) = piece.field() else { return Ok(()) };
-        if self.spelled.contains(piece) {
+        let plain = if let Piece::TypeList(_) = piece { &Piece::TypeOf(field) } else { piece };
+        if crate::contains(&self.spelled, plain) {
             return Err(fault(start..self.position, "this is spelled twice; remove one"));
         }
         if matches!(piece, Piece::ArgumentsOf(_)) && self.spelled.contains(&Piece::Field(field)) {
@@ -165,6 +227,9 @@ impl<'a> Reader<'a> {
         if !roles.contains(&self.fields[index].role) {
             return Err(fault(start..self.position, format!("this applies only to {takes}")));
         }
+        if self.fields[index].role == Role::Region && self.fields[index].list {
+            return Err(fault(start..self.position, "in a list, each region spells its own arguments"));
+        }
         Ok(piece(index))
     }
 
@@ -191,8 +256,9 @@ impl<'a> Reader<'a> {
             "(" => self.brackets.push((")", start)),
             "[" => self.brackets.push(("]", start)),
             "{" => self.brackets.push(("}", start)),
-            ")" | "]" | "}" if self.brackets.pop().is_some_and(|(due, _)| due == text) => {}
-            ")" | "]" | "}" => return Err(fault(whole, "this closes no bracket")),
+            "<" => self.brackets.push((">", start)),
+            ")" | "]" | "}" | ">" if self.brackets.pop().is_some_and(|(due, _)| due == text) => {}
+            ")" | "]" | "}" | ">" => return Err(fault(whole, "this closes no bracket")),
             "," | ":" | "=" | "->" | "..." | "*" | "+" | "-" | "?" | "|" | ";" | "/" | "&" | "~" => {}
             _ if is_keyword => {}
             _ => {

@@ -3,7 +3,8 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use crate::core::{Attribute, Block, Ir, Item, Op, SideTable, Value};
+use crate::core::interfaces::{Known, RegionBranch};
+use crate::core::{Attribute, Block, Ir, Item, Op, SideTable, Trait, Value};
 
 /// A lattice of facts about values, for [`Solution`]. It must have no endless rising chain.
 pub trait Dataflow {
@@ -26,6 +27,11 @@ pub trait Dataflow {
     fn taken(&self, _ir: &Ir, _op: Op, _operands: &[Self::Fact]) -> Option<usize> {
         None
     }
+
+    /// The constant that a fact pins its value to, by which a [`RegionBranch`] may settle its way.
+    fn as_constant(&self, _fact: &Self::Fact) -> Option<Attribute> {
+        None
+    }
 }
 
 /// The least fixed point of a [`Dataflow`] over all that an op holds.
@@ -36,12 +42,14 @@ pub struct Solution<F> {
 }
 
 impl<F: Clone + PartialEq> Solution<F> {
-    /// Solves `problem`. Every region of an op that can run is taken to run, with any arguments.
+    /// Solves `problem`. Facts flow through the regions of a [`RegionBranch`]. Every other region of an op that can run
+    /// is taken to run, with any arguments.
     #[track_caller]
     pub fn new(ir: &Ir, root: Op, problem: &impl Dataflow<Fact = F>) -> Self {
         let solution = Self { facts: SideTable::new(), reachable: SideTable::new() };
         let mut solver = Solver {
             ir,
+            root,
             problem,
             solution,
             edges: HashSet::new(),
@@ -52,7 +60,7 @@ impl<F: Clone + PartialEq> Solution<F> {
         // Values from around the root have no op here to give them a fact.
         let around = root
             .ancestors(ir)
-            .take_while(|_| !root.has(ir, crate::core::Trait::Isolated))
+            .take_while(|_| !root.has(ir, Trait::Isolated))
             .flat_map(|op| op.regions(ir))
             .flat_map(|region| region.blocks(ir));
         around
@@ -76,6 +84,7 @@ impl<F: Clone + PartialEq> Solution<F> {
 
 struct Solver<'a, P: Dataflow> {
     ir: &'a Ir,
+    root: Op,
     problem: &'a P,
     solution: Solution<P::Fact>,
     edges: HashSet<(Block, Block)>,
@@ -101,7 +110,9 @@ impl<P: Dataflow> Solver<'_, P> {
             let Some(block) = self.blocks.pop() else { return };
             self.solution.reachable[block] = true;
             for op in block.ops(ir) {
-                self.enter_regions(op);
+                if !self.has_known_edges(op) {
+                    self.enter_regions(op);
+                }
                 if op.is_phi(ir) {
                     (0..op.operands(ir).len()).for_each(|index| self.flow_into_phi(op, index))
                 } else {
@@ -115,7 +126,45 @@ impl<P: Dataflow> Solver<'_, P> {
         let ir = self.ir;
         for entry in op.regions(ir).filter_map(|region| region.entry(ir)) {
             entry.arguments(ir).for_each(|argument| self.give_up(argument));
-            self.blocks.push(entry);
+            if !std::mem::replace(&mut self.queued[entry], true) {
+                self.blocks.push(entry);
+            }
+        }
+    }
+
+    /// Whether it is a [`RegionBranch`] that can be asked of each way out of its regions.
+    fn has_known_edges(&self, op: Op) -> bool {
+        let ir = self.ir;
+        let is_known = |block: Block| block.terminator(ir).is_some_and(|end| end.definition(ir).is_some());
+        op != self.root
+            && op.regions(ir).len() > 0
+            && ir.ask::<dyn RegionBranch, _>(op, |_| ()).is_some()
+            && op.regions(ir).all(|region| region.blocks(ir).all(is_known))
+    }
+
+    /// Follows the edges of `holder` from `from`, which is itself or a terminator in it.
+    fn follow_edges(&mut self, holder: Op, from: Op, facts: &[P::Fact]) {
+        let ir = self.ir;
+        let assume = |(item, fact): (Item, &P::Fact)| self.problem.as_constant(fact).map_or(item, Item::Constant);
+        let operands: SmallVec<[Item; 4]> = from.operands(ir).zip(facts).map(assume).collect();
+        let edges = ir.ask::<dyn RegionBranch, _>(holder, |holder| holder.edges(&Known::assuming(ir, from, &operands)));
+        for edge in edges.unwrap_or_default() {
+            let entry = edge.target.and_then(|region| region.entry(ir));
+            let inputs: SmallVec<[Value; 4]> = match entry {
+                Some(entry) => entry.arguments(ir).collect(),
+                None => holder.results(ir).collect(),
+            };
+            for (position, input) in inputs.into_iter().enumerate() {
+                match position.checked_sub(edge.first_input).and_then(|offset| edge.operands.clone().nth(offset)) {
+                    Some(operand) => self.raise(input, facts[operand].clone()),
+                    None => self.give_up(input),
+                }
+            }
+            if let Some(entry) = entry
+                && !std::mem::replace(&mut self.queued[entry], true)
+            {
+                self.blocks.push(entry);
+            }
         }
     }
 
@@ -151,16 +200,24 @@ impl<P: Dataflow> Solver<'_, P> {
 
     fn evaluate(&mut self, op: Op) {
         let ir = self.ir;
-        if op.results(ir).len() + op.successors(ir).len() == 0 {
+        let is_exit = op.has(ir, Trait::Terminator) && !op.has(ir, Trait::Return) && op.successors(ir).len() == 0;
+        let holder = if is_exit { op.parent(ir) } else { Some(op) }.filter(|&holder| self.has_known_edges(holder));
+        if op.results(ir).len() + op.successors(ir).len() == 0 && holder.is_none() {
             return;
         }
         let Some(operands) = op.operands(ir).map(|item| self.fact(item)).collect::<Option<SmallVec<[_; 4]>>>() else {
             // Where order does not limit uses, an operand may wait for this very op.
             if !op.parent_region(ir).is_some_and(|region| region.has_control_flow(ir)) {
                 op.results(ir).for_each(|result| self.give_up(result));
+                if holder == Some(op) {
+                    self.enter_regions(op);
+                }
             }
             return;
         };
+        if let Some(holder) = holder {
+            return self.follow_edges(holder, op, &operands);
+        }
         op.results(ir).for_each(|result| self.raise(result, self.problem.transfer(ir, op, &operands, result)));
         if let Some(from) = op.block(ir).filter(|_| op.successors(ir).len() > 0) {
             self.branch(op, from, &operands);

@@ -116,6 +116,8 @@ fields! {
     SymbolName;
     /// A region with control flow: blocks that end in terminators, or none.
     Body;
+    /// Any number of such regions, after the op's other regions.
+    Bodies;
     /// A region that is one block of ops, without a terminator. A value is defined before it is used.
     Sequence;
     /// A region that is one block, whose symbols can be looked up by name. The order of its ops means nothing.
@@ -382,6 +384,20 @@ impl Body {
     #[track_caller]
     pub fn add_block(self, ir: &mut Ir, arguments: &[Type]) -> Block {
         self.region(ir).add_block(ir, arguments)
+    }
+}
+
+impl Bodies {
+    /// The regions.
+    #[track_caller]
+    pub fn iter(self, ir: &Ir) -> impl ExactSizeIterator<Item = Region> + DoubleEndedIterator + Clone + '_ {
+        self.op.regions(ir).skip(self.slot.into())
+    }
+
+    /// Appends a region without blocks.
+    #[track_caller]
+    pub fn add_region(self, ir: &mut Ir) -> Region {
+        ir.add_region(self.op)
     }
 }
 

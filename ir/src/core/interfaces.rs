@@ -3,7 +3,7 @@
 //! An op lists them in `#[op(implements(...))]`, and [`Ir::ask`] finds them. To implement one of these and not list
 //! it is an error at compile time.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use crate::core::fields::Operand;
 use crate::core::{
@@ -16,12 +16,29 @@ use crate::core::{
 pub enum Effect {
     /// Nothing: it may be removed, merged or moved.
     None,
+    /// Nothing, where it is defined at all, as for a division in MLIR. It may be removed or merged, but not moved.
+    Partial,
+    /// It reads memory. It may be removed, or merged with an equal op if nothing can have written in between.
+    Reads,
     /// It may stop the program. It may be merged with an equal op before it, but not removed or moved.
     MayTrap,
     /// It may be removed if unused, but not merged or moved: it reads memory, or makes something new.
     Removable,
     /// Anything.
     Unknown,
+}
+
+impl Effect {
+    /// What may be done with an op that has both.
+    #[must_use]
+    pub fn and(self, other: Effect) -> Effect {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::None, either) | (either, Self::None) | (Self::Partial, either) | (either, Self::Partial) => either,
+            (Self::Reads, Self::Removable) | (Self::Removable, Self::Reads) => Self::Removable,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 /// An op whose effect depends on its operands or attributes. Otherwise [`Trait::Pure`] or [`Trait::Removable`] will do.
@@ -39,15 +56,36 @@ impl Op {
             Some(definition) if definition.has(Trait::Terminator) => Effect::Unknown,
             Some(definition) if definition.has(Trait::Pure) => Effect::None,
             Some(definition) if definition.has(Trait::Removable) => Effect::Removable,
+            Some(definition) if definition.has(Trait::EffectsOfRegions) => self.effect_of_regions(ir),
             _ => ir.ask::<dyn Effects, _>(self, |op| op.effect(ir)).unwrap_or(Effect::Unknown),
         }
+    }
+
+    /// The effects of all that it holds, together. A terminator that only passes control on has none.
+    #[track_caller]
+    pub fn effect_of_regions(self, ir: &Ir) -> Effect {
+        let (mut effect, mut cursor) = (Effect::None, self.cursor());
+        cursor.next(ir);
+        while effect != Effect::Unknown
+            && let Some(op) = cursor.next(ir)
+        {
+            let passes_control = op.has(ir, Trait::Terminator) && !op.has(ir, Trait::Return);
+            if op.successors(ir).len() > 0 {
+                // Branches can make a loop that never ends.
+                effect = effect.and(Effect::MayTrap);
+            } else if !passes_control && !op.has(ir, Trait::EffectsOfRegions) && !op.has(ir, Trait::Metadata) {
+                effect = effect.and(op.effect(ir));
+                cursor.skip_regions();
+            }
+        }
+        effect
     }
 
     /// Whether erasing it, were its results unused, would change nothing.
     #[inline]
     #[track_caller]
     pub fn is_removable(self, ir: &Ir) -> bool {
-        matches!(self.effect(ir), Effect::None | Effect::Removable)
+        matches!(self.effect(ir), Effect::None | Effect::Partial | Effect::Reads | Effect::Removable)
             && self.definition(ir).is_some_and(|definition| !definition.is_symbol())
     }
 }
@@ -73,11 +111,16 @@ impl<'a> Known<'a> {
         Self { ir, op, assumed: Some(operands) }
     }
 
-    /// The operand with this index.
+    /// The op whose operands these are.
+    pub fn op(&self) -> Op {
+        self.op
+    }
+
+    /// The operand with this index. The result of an op with [`Trait::Constant`] is given as that constant.
     #[inline]
     #[track_caller]
     pub fn at(&self, index: usize) -> Item {
-        self.assumed.map_or_else(|| self.op.operand(self.ir, index), |operands| operands[index])
+        self.assumed.map_or_else(|| self.op.operand(self.ir, index).folded(self.ir), |operands| operands[index])
     }
 
     /// The item of one of the op's fields.
@@ -156,6 +199,43 @@ pub trait ConditionalBranch {
     fn taken(&self, known: &Known<'_>) -> Option<usize>;
 }
 
+/// One way that control can take into, between or out of the regions of a [`RegionBranch`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RegionEdge {
+    /// The region that is entered; `None` when the op is left.
+    pub target: Option<Region>,
+    /// The operands that go along, of the op or terminator that control comes from.
+    pub operands: Range<usize>,
+    /// They become the target's arguments, or the op's results, from this one on. Those before it may be anything.
+    pub first_input: usize,
+}
+
+impl RegionEdge {
+    /// Into `region`, whose arguments from `first_input` on are given by `operands`.
+    pub fn enter(region: Region, operands: Range<usize>, first_input: usize) -> Self {
+        Self { target: Some(region), operands, first_input }
+    }
+
+    /// Out of the op, whose results are `operands`.
+    pub fn leave(operands: Range<usize>) -> Self {
+        Self { target: None, operands, first_input: 0 }
+    }
+}
+
+/// An op whose regions run one after another and hand values on, as those of an `if` or a `for` do.
+pub trait RegionBranch {
+    /// Where control may go from [`Known::op`]: this op itself as it is entered, or a terminator that leaves one of its
+    /// regions. If `known` settles the way, give that one alone.
+    fn edges(&self, known: &Known<'_>) -> Vec<RegionEdge>;
+}
+
+/// An op that runs regions again and again. What does not change from round to round may be moved before it.
+pub trait Loop {
+    /// Those regions.
+    fn repeated_regions(&self, ir: &Ir) -> Vec<Region>;
+}
+
 /// A symbol that may be erased when nothing refers to it.
 pub trait Discardable {
     /// Whether nothing outside the IR can name it.
@@ -180,6 +260,17 @@ pub trait CallSite {
     /// Inserts the dialect's plain branch, and returns whether it has one. Without it, only bodies of one block are inlined.
     fn build_jump(&self, _builder: &mut Builder<'_>, _target: Block) -> bool {
         false
+    }
+
+    /// Inserts the dialect's branch that passes arguments, and returns whether it has one. With it, what a callee returns
+    /// becomes a block's arguments and not phis.
+    fn build_jump_with_arguments(&self, _builder: &mut Builder<'_>, _target: Block, _arguments: &[Item]) -> bool {
+        false
+    }
+
+    /// Whether this op of the callee may be copied to where the call stands. If one may not, the call stays.
+    fn may_inline(&self, _ir: &Ir, _op: Op) -> bool {
+        true
     }
 
     /// Adjusts the copies of the callee's ops, which now stand in the call's region.

@@ -145,7 +145,10 @@ impl Loader<'_> {
     fn declare(&mut self, dialect: DefineDialect) -> Loaded<Vec<Member>> {
         let (ir, name) = (self.ir, own_name(self.ir, *dialect));
         check_word(&name)?;
-        ensure!(self.registry.dialect(&name).is_none(), "there already is a dialect `{name}`");
+        ensure!(
+            self.registry.dialect(&name).is_none_or(|known| known.gives_way),
+            "there already is a dialect `{name}`"
+        );
         ensure!(
             dialect.parent_region(ir).is_some_and(|table| table.lookup(ir, dialect.name.get(ir)) == Some(*dialect)),
             "a `define_dialect` must stand in a `module`"
@@ -270,6 +273,8 @@ impl Loader<'_> {
                 let op = self.ops.link("op", &name, None)?.get();
                 let syntax = op.syntax().unwrap_or_default();
                 let checked = Format::of_op(op, syntax).and_then(|format| format.check_results(op));
+                let has_directives = checked.is_ok() && language::directives(&op.format().pieces).next().is_some();
+                ensure!(!has_directives, "a directive is Rust code, which a loaded dialect cannot have");
                 (syntax, op.all_fields().map(|(_, _, field)| field).collect(), checked)
             }
             _ => {

@@ -62,9 +62,13 @@ impl Loader<'_> {
                     default.map_or(Ok(plain), |default| self.with_default(plain, kind, definer, default))?,
                 )
             }
-            Field::RegionField(RegionField { kind, doc, .. }) => {
+            Field::RegionField(RegionField { kind, variadic, doc, .. }) => {
                 ensure!(kind.get(ir) != RegionKind::Unknown, "only an unregistered op has a region of unknown kind");
-                (Role::Region, field(doc, Arity::One, Content::Region(kind.get(ir))))
+                let last = all.iter().rev().find_map(|field| field.cast::<RegionField>(ir));
+                let may_vary = kind.get(ir) == RegionKind::ControlFlow && last.is_some_and(|last| last.kind == kind);
+                ensure!(may_vary || !variadic.get(ir), "only the last region can be variadic, and it has control flow");
+                let arity = if variadic.get(ir) { Arity::Variadic } else { Arity::One };
+                (Role::Region, field(doc, arity, Content::Region(kind.get(ir))))
             }
             Field::SuccessorField(SuccessorField { variadic, arguments, doc, .. }) => {
                 let mut operands =
@@ -74,7 +78,7 @@ impl Loader<'_> {
                     .and_then(|group| operands.position(|field| field.symbol_name(ir) == Some(group.name())));
                 ensure!(group.is_none() || !variadic.get(ir), "only a single successor takes arguments");
                 let arity = if variadic.get(ir) { Arity::Variadic } else { Arity::One };
-                (Role::Successor, field(doc, arity, Content::Block { arguments: group }))
+                (Role::Successor, field(doc, arity, Content::Block { arguments: group, sizes: None }))
             }
         })
     }

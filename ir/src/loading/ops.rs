@@ -127,12 +127,13 @@ pub(super) struct AttributeField {
     pub(super) doc: Attr<String>,
 }
 
-/// Gives an op a region.
+/// Gives an op a region; or, as its last, any number with control flow.
 #[derive(Operation, Clone, Copy)]
 #[op(name = "builtin.region", inside(DefineOp))]
-#[syntax("$name [$kind] [doc $doc]")]
+#[syntax("$name [$kind] $variadic [doc $doc]")]
 pub(super) struct RegionField {
     pub(super) name: SymbolName,
+    pub(super) variadic: Flag,
     #[default(RegionKind::ControlFlow)]
     pub(super) kind: Attr<RegionKind>,
     #[default("")]

@@ -51,7 +51,7 @@ fn parametric(b: &mut Builder<'_>, definition: &ParamDef, syntax: Attr<Option<St
     let block = table.block(b);
     let b = &mut b.inside(block);
     let misfits = definition.parameters().iter().filter(|field| !attribute(b, field)).count();
-    if misfits == 0 && !definition.parameters().is_empty() {
+    if misfits == 0 && !definition.parameters().is_empty() && definition.has_format() {
         syntax.set(b, Some(definition.syntax().to_owned()));
     }
     if definition.has_check() {
@@ -83,7 +83,12 @@ fn op(b: &mut Builder<'_>, definition: &'static OpDef) {
         (definition.patterns.is_some(), "its patterns"),
     ];
     parts.into_iter().filter(|&(has, _)| has).for_each(|(_, part)| left_out(b, part));
-    let syntax = definition.syntax().filter(|_| misfits == 0 && definition.format().check_results(definition).is_ok());
+    let syntax = definition.syntax().filter(|_| {
+        misfits == 0
+            && definition.directives.is_none()
+            && definition.paired_types.is_empty()
+            && definition.format().check_results(definition).is_ok()
+    });
     definer.syntax.set(b, syntax.map(str::to_owned));
 }
 
@@ -108,8 +113,11 @@ fn field(b: &mut Builder<'_>, op: &OpDef, role: Role, field: &FieldDef) -> FitsF
             constant.maybe_target(target.filter(|_| is_bare)).doc(doc).build();
             return is_bare;
         }
-        Content::Region(kind) => _ = RegionField::builder(b, name).kind(kind).doc(doc).build(),
-        Content::Block { arguments: group } => {
+        Content::Region(kind) => {
+            _ = RegionField::builder(b, name).kind(kind).variadic(arity.is_list()).doc(doc).build()
+        }
+        Content::Block { arguments, sizes } => {
+            let group = arguments.filter(|_| sizes.is_none());
             let group = group.map(|group| SymbolRef::new(b.name(op.fields(Role::Operand)[group].name())));
             SuccessorField::builder(b, name).variadic(arity.is_list()).maybe_arguments(group).doc(doc).build();
         }
@@ -177,12 +185,15 @@ fn attribute(b: &mut Builder<'_>, field: &FieldDef) -> FitsFormat {
         AttributeKind::Case(definition, index) => Some(b.name(definition.cases()[index]).to_attribute(b)),
         _ => Some(default).filter(|&default| is_builtin(b, default)),
     });
-    let definer = AttributeField::builder(b, field.name(), kind).wrappers(wrappers).maybe_target(target);
+    let definer = AttributeField::builder(b, field.key(), kind).wrappers(wrappers).maybe_target(target);
     definer.maybe_default(default).doc(field.doc()).build();
     if stated.is_some() != default.is_some() {
         left_out(b, format_args!("the default of `{}`", field.name()));
     }
     stated.is_some() == default.is_some()
+        && field.key() == field.name()
+        && (kind != Kind::Any
+            || matches!(field.value_kind().map(ValueKind::without_option), Some(ValueKind::Any | ValueKind::List(_))))
 }
 
 /// Whether the constant can be read before any dialect is loaded.

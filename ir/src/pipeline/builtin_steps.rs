@@ -32,12 +32,14 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
         Step::backend("json-export", "Write the JSON form", |ir, step| {
             Ok(write_output(step.argument(), |out| ir.write_json(out))?)
         })
-        .with_argument("FILE"),
+        .with_argument("FILE")
+        .taking_invalid(),
         Step::local_pass(
             "canonicalize",
             "Fold ops and run their canonical patterns until nothing changes",
             |ir, op, step| {
                 step.count("rewrites", Patterns::canonical().apply(ir, op)?);
+                step.count("constants merged", transform::gather_constants(ir, op));
                 Ok(())
             },
         )
@@ -63,6 +65,14 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
             transform::propagate_constants,
         )
         .resumable(),
+        Step::counting_pass(
+            "loop-invariant-code-motion",
+            "Move what a structured loop does not change out of it",
+            "ops moved",
+            transform::hoist_loop_invariants,
+        )
+        .resumable()
+        .giving_way(),
         Step::pass("symbol-dce", "Erase private symbols that nothing refers to", |ir, step| {
             step.count("symbols erased", transform::eliminate_dead_symbols(ir, ir.root()));
             Ok(())
@@ -86,8 +96,9 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
         .with_options::<DotOptions>(),
         Step::backend("dump", "Print the IR at this point to standard output", |ir, step| {
             Ok(write_output("-", |out| {
-                ir.root().write_text(ir, &step.settings().print.clone().with_verified(true), out)
+                ir.root().write_text(ir, &step.settings().print.clone().with_verified(!step.settings().no_verify), out)
             })?)
-        }),
+        })
+        .taking_invalid(),
     ]
 }

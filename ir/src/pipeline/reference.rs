@@ -34,7 +34,8 @@ impl Dialect {
 
 fn member(sigil: char, definition: &ParamDef) -> String {
     let name = format!("{sigil}{}", definition.name());
-    let syntax = (!definition.parameters().is_empty()).then(|| format!("{name}<{}>", definition.syntax()));
+    let syntax = (!definition.parameters().is_empty() && definition.has_format())
+        .then(|| format!("{name}<{}>", definition.syntax()));
     let cases = if definition.cases().is_empty() {
         String::new()
     } else {

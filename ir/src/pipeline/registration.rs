@@ -7,7 +7,7 @@ impl Dialect {
     /// Adds a frontend, pass or backend.
     #[must_use]
     pub fn with_step(mut self, step: Step) -> Self {
-        self.steps.push(step);
+        self.steps.edit(|steps| steps.push(step));
         self
     }
 
@@ -41,8 +41,14 @@ impl Registry {
     #[must_use]
     #[track_caller]
     pub fn with_step(mut self, step: Step) -> Self {
-        assert!(self.step(step.name()).is_none(), "two steps are called `--{}`", step.name());
-        self.steps.push(step);
+        if let Some(known) = self.step(step.name()) {
+            if step.gives_way {
+                return self;
+            }
+            assert!(known.gives_way, "two steps are called `--{}`", step.name());
+            self.steps.edit(|steps: &mut Vec<Step>| steps.retain(|known| known.name() != step.name()));
+        }
+        self.steps.edit(|steps| steps.push(step));
         self
     }
 

@@ -135,6 +135,9 @@ impl Run<'_, '_> {
                     self.frontends(&invocations[span.clone()], &invocations[span.end..])?;
                 }
                 StepKind::Pass => {
+                    if self.pipeline.settings.no_verify {
+                        self.ir.as_ref().map_or(Ok(()), Ir::verify)?;
+                    }
                     self.passes(&invocations[span.clone()], span.start)?;
                     if is_stepwise {
                         self.verify(span.end)?;
@@ -146,6 +149,9 @@ impl Run<'_, '_> {
                 }
                 StepKind::Backend => {
                     self.verify(position)?;
+                    if self.pipeline.settings.no_verify && !first.step.takes_invalid {
+                        self.ir.as_ref().map_or(Ok(()), Ir::verify)?;
+                    }
                     self.backend(first)?;
                 }
             }
@@ -250,6 +256,9 @@ impl Run<'_, '_> {
     }
 
     fn verify_now(&mut self) -> Result<(), Diagnostics> {
+        if self.pipeline.settings.no_verify {
+            return Ok(());
+        }
         let start = Instant::now();
         let result = self.ir.as_ref().map_or(Ok(()), Ir::verify);
         self.timings.push(("verify".into(), start.elapsed()));

@@ -17,6 +17,8 @@ pub struct Settings {
     pub print: PrintOptions,
     /// Verify after each pass, and not only after the last.
     pub verify_each: bool,
+    /// Take IR as it is read, and print or export it even if it is invalid. Passes and other backends still verify it first.
+    pub no_verify: bool,
     /// Show what steps [remark](StepContext::remark).
     pub verbose: bool,
     /// The arguments of a program that a backend runs.

@@ -46,6 +46,9 @@ pub struct Step {
     pub(super) gives: Option<&'static OpDef>,
     options: Vec<StepOption>,
     pub(super) is_resumable: bool,
+    pub(super) gives_way: bool,
+    /// A backend that can take IR which was not verified.
+    pub(super) takes_invalid: bool,
 }
 
 impl Step {
@@ -59,6 +62,8 @@ impl Step {
             gives: None,
             options: Vec::new(),
             is_resumable: false,
+            gives_way: false,
+            takes_invalid: false,
         }
     }
 
@@ -152,6 +157,17 @@ impl Step {
     pub fn with_options<T: StepOptions>(mut self) -> Self {
         self.options.extend(T::flags());
         self
+    }
+
+    /// Lets another step of this name take its place in a registry, whichever is added first.
+    #[must_use]
+    pub fn giving_way(self) -> Self {
+        Self { gives_way: true, ..self }
+    }
+
+    #[must_use]
+    pub(super) fn taking_invalid(self) -> Self {
+        Self { takes_invalid: true, ..self }
     }
 
     /// Says that this local pass comes to the same end if it is stopped between two edits and run again.

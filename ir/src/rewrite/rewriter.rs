@@ -39,8 +39,17 @@ impl<'a> Rewriter<'a> {
         for (item, result) in items.iter_mut().zip(root.results(self)) {
             let ty = result.ty(self);
             *item = item.or_typed(self, self.converted_type(ty));
-            if let Item::Value(value) = *item {
-                value.inherit_name(self, result);
+            match (*item, self.conversion) {
+                (Item::Value(value), _) => value.inherit_name(self, result),
+                (Item::Constant(_), _) if !result.is_used(self) => {}
+                (Item::Constant(constant), None) => {
+                    *item = self.materialize(root, constant, InsertPoint::Before(root)).map_or(*item, Item::Value);
+                }
+                // Users that are still to be converted would turn the constant back into the root.
+                (Item::Constant(_), Some(_)) if root.has(self, Trait::Constant) => {
+                    *item = cast_many(self, &[*item], &[ty])[0]
+                }
+                (Item::Constant(_), Some(_)) => {}
             }
             if self.conversion.is_some() {
                 *item = cast(self, *item, ty);
@@ -146,7 +155,12 @@ fn cast(builder: &mut Builder<'_>, item: Item, ty: Type) -> Item {
     if item.ty(builder) == ty {
         return item;
     }
-    UnrealizedCast::builder(builder).inputs([item]).outputs([ty]).build().result(builder, 0).into()
+    cast_many(builder, &[item], &[ty])[0]
+}
+
+fn cast_many(builder: &mut Builder<'_>, items: &[Item], types: &[Type]) -> Vec<Item> {
+    let cast = UnrealizedCast::builder(builder).inputs(items.iter().copied()).outputs(types.iter().copied()).build();
+    cast.results(builder).map(Item::Value).collect()
 }
 
 impl<'a> Deref for Rewriter<'a> {

@@ -198,6 +198,13 @@ impl<'a> Generator<'a> {
                 let value = self.pick(&[min, max, 0, 1, 1, 2, 4, -1])?.clamp(min, max);
                 kind.admit(context, Attribute::int(context, value, Type::int(128)))?
             }
+            ValueKind::IntOf(ty) => Attribute::int(context, self.pick(&[0, 1, 2, 4, -1])?, ty),
+            ValueKind::Numbered(cases, ty) => {
+                Attribute::int(context, self.random.u32(..cases.get().cases().len() as u32), ty)
+            }
+            ValueKind::Custom(_) => {
+                self.constant(&ValueKind::Any).and_then(|constant| kind.admit(context, constant))?
+            }
             ValueKind::Float => self.pick(&FLOATS)?.to_attribute(context),
             ValueKind::Decimal => {
                 Decimal::new(self.random.i64(-20..2000) * 10, self.random.u32(..4)).to_attribute(context)

@@ -25,9 +25,28 @@ const LARGEST_SIZE: usize = 3;
 /// its custom syntax then went untested.
 #[track_caller]
 pub fn check_round_trips(registry: Registry, dialect: &str) {
-    let ops = registry.dialect(dialect).unwrap_or_else(|| panic!("there is no dialect `{dialect}`")).ops().to_vec();
+    check_round_trips_with_samples(registry, dialect, &[]);
+}
+
+/// [`check_round_trips`], with valid texts of your own. They go through the same checks, and an op that one of them has
+/// needs no random instance: that helps where chance cannot satisfy its verifier.
+///
+/// # Panics
+/// Also if a sample is not valid.
+#[track_caller]
+pub fn check_round_trips_with_samples(registry: Registry, dialect: &str, samples: &[&str]) {
+    let mut ops = registry.dialect(dialect).unwrap_or_else(|| panic!("there is no dialect `{dialect}`")).ops().to_vec();
     let (context, other) = (Context::new(registry.clone()), Context::new(registry));
-    let failures: Vec<String> = ops.into_iter().filter_map(|op| check_op(&context, &other, op).err()).collect();
+    let mut failures = Vec::new();
+    for (number, sample) in samples.iter().enumerate() {
+        let ir = Ir::parse(&context, sample)
+            .unwrap_or_else(|faults| panic!("sample {number}:\n{}", faults.render(&context)));
+        ops.retain(|&op| ir.root().walk(&ir).all(|found| found.definition(&ir) != Some(op)));
+        if let Err(failure) = round_trip(&ir, None, &other) {
+            failures.push(format!("sample {number} {failure}"));
+        }
+    }
+    failures.extend(ops.into_iter().filter_map(|op| check_op(&context, &other, op).err()));
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
 }
 
@@ -51,7 +70,11 @@ fn check_op(context: &Context, other: &Context, op: &'static OpDef) -> Result<()
             break;
         }
     }
-    crate::ensure!(valid > 0, "no random `{}` passed its verifier", op.name());
+    crate::ensure!(
+        valid > 0,
+        "no random `{}` passed its verifier; give one to `check_round_trips_with_samples`",
+        op.name()
+    );
     Ok(())
 }
 

@@ -68,6 +68,10 @@ fn check_body(ir: &Ir, call: Op, arguments: &[Item], body: Region) -> Result<(),
         if op.regions(ir).len() > 0 && holds_return(ir, op) {
             return Err(Obstacle::NestedReturn);
         }
+        // An unregistered op that ends a block may leave the function in some way of its own.
+        if op.definition(ir).is_none() && op.next(ir).is_none() && op.successors(ir).len() == 0 {
+            return Err(Obstacle::Declined);
+        }
         if op.has(ir, Trait::Return) {
             returns = true;
             if !op.operands(ir).map(|item| item.ty(ir)).eq(call.results(ir).map(|result| result.ty(ir))) {
@@ -83,18 +87,21 @@ fn check_body(ir: &Ir, call: Op, arguments: &[Item], body: Region) -> Result<(),
     if returns { Ok(()) } else { Err(Obstacle::NoReturn) }
 }
 
-/// Checks that the call's region may have more blocks, and that its dialect can join them.
+/// Checks that the call's region may have more blocks, and that its dialect can join them. Returns whether its
+/// branch passes arguments.
 ///
 /// Only a function's body is known to allow that: the op around any other region may count on its one block.
-fn check_branching(ir: &mut Ir, call: Op, site: &dyn CallSite) -> Result<(), Obstacle> {
+fn check_branching(ir: &mut Ir, call: Op, site: &dyn CallSite) -> Result<bool, Obstacle> {
     let has_control_flow = call.parent_region(ir).is_some_and(|region| region.kind(ir) == RegionKind::ControlFlow);
     if !has_control_flow || !call.parent(ir).is_some_and(|parent| is_function(ir, parent)) {
         return Err(Obstacle::SeveralBlocks);
     }
     let trial = ir.detached_block();
-    let has_jump = site.build_jump(&mut Builder::at_end(ir, trial), trial);
+    let builder = &mut Builder::at_end(ir, trial);
+    let passes_arguments = site.build_jump_with_arguments(builder, trial, &[]);
+    let has_jump = passes_arguments || site.build_jump(builder, trial);
     trial.erase(ir);
-    if has_jump { Ok(()) } else { Err(Obstacle::NoJump) }
+    if has_jump { Ok(passes_arguments) } else { Err(Obstacle::NoJump) }
 }
 
 pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<(), Obstacle> {
@@ -102,11 +109,12 @@ pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<(), Obstacle
     let (site, before) = site.zip(call.block(ir)).ok_or(Obstacle::Declined)?;
     let arguments = site.call_arguments(ir);
     check_body(ir, call, &arguments, body)?;
+    if let Some(op) = body.ops(ir).find(|&op| !site.may_inline(ir, op)) {
+        return Err(Obstacle::Misplaced(op.definition(ir).map_or("op", |definition| definition.name())));
+    }
     ir.enter_block(before);
     let is_straight = body.entry(ir) == body.last_block(ir);
-    if !is_straight {
-        check_branching(ir, call, &*site)?;
-    }
+    let passes_arguments = !is_straight && check_branching(ir, call, &*site)?;
 
     let copy = ir.detached_region();
     ir.copy_blocks(None, body, copy, &mut Mapping::new());
@@ -127,11 +135,21 @@ pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<(), Obstacle
         }
         entry.move_ops_to(ir, InsertPoint::End(before));
         entry.redirect_outgoing(ir, before);
-        if returns.len() > 1 {
+        if passes_arguments {
+            for result in &mut results {
+                *result = after.add_argument(ir, result.ty(ir)).into();
+            }
+        } else if returns.len() > 1 {
             join_results(ir, call, &returns, &mut results);
         }
         for op in returns {
-            site.build_jump(&mut Builder::before(ir, op), after);
+            let returned: Vec<Item> = op.operands(ir).collect();
+            let builder = &mut Builder::before(ir, op);
+            if passes_arguments {
+                site.build_jump_with_arguments(builder, after, &returned);
+            } else {
+                site.build_jump(builder, after);
+            }
             op.erase(ir);
         }
     }

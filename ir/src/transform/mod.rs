@@ -2,17 +2,21 @@
 //!
 //! Each works on what the given op holds, and returns how much it did.
 
+mod constants;
 mod cse;
 mod dce;
 mod inline;
 mod inline_call;
+mod licm;
 mod sccp;
 mod symbol_dce;
 
+pub use constants::gather_constants;
 pub use cse::{ValueTable, eliminate_common_subexpressions};
 pub use dce::eliminate_dead_code;
 pub(crate) use inline::DEFAULT_INLINE_THRESHOLD;
 pub use inline::{inline_calls, inline_calls_with_remarks};
+pub use licm::hoist_loop_invariants;
 pub use sccp::propagate_constants;
 pub use symbol_dce::eliminate_dead_symbols;
 

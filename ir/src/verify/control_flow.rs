@@ -30,7 +30,7 @@ impl Verifier<'_> {
         }
         if region.kind(ir) == RegionKind::ControlFlow && block.terminator(ir).is_none() {
             let place = last.unwrap_or(owner).location(ir);
-            self.faults.push(Diagnostic::error(
+            self.unfinished.push(Diagnostic::error(
                 place,
                 format!("the block {} of `{}` does not end in a terminator", label(ir, block), owner.name(ir)),
             ));

@@ -49,6 +49,7 @@ fn plainly_fits(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
     let is_small = definition.variable_groups[..2] == [0, 0] && operands.len().max(results.len()) <= MOST;
     is_small
         && definition.parents.is_empty()
+        && definition.paired_types.is_empty()
         && operands
             .enumerate()
             .all(|(index, item)| fits(Role::Operand, index, item.ty(ir)) && unsuitable(ir, item).is_none())
@@ -118,6 +119,18 @@ fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut
                     break;
                 }
             }
+        }
+    }
+    for &pair in definition.paired_types {
+        let [first, second] =
+            pair.map(|(role, group)| op.group(ir, role, group).map(move |index| type_at(ir, op, role, index)));
+        if !first.clone().eq(second.clone()) {
+            let [first_name, second_name] = pair.map(|(role, group)| definition.fields(role)[group].name());
+            let [first, second] = [first, second].map(|types| Type::display_list(ir, types));
+            fault(
+                format!("`{first_name}` is {first} and `{second_name}` is {second}, but they must have the same types")
+                    .into(),
+            );
         }
     }
     let parents = definition.parents.iter().map(|parent| parent.get());

@@ -38,15 +38,19 @@ impl Op {
         let check = |children: &[Op]| {
             let mut verifier = Verifier::new(ir);
             children.iter().flat_map(|child| child.walk(ir)).for_each(|op| verifier.op(op));
-            verifier.faults
+            (verifier.faults, verifier.unfinished)
+        };
+        let mut add = |(faults, unfinished)| {
+            verifier.faults.extend::<Vec<_>>(faults);
+            verifier.unfinished.extend::<Vec<_>>(unfinished);
         };
         // Inside control flow the pieces would each need the region's dominator tree.
         if self.regions(ir).any(|region| region.has_control_flow(ir)) {
-            verifier.faults.extend(limits::with_stack(|| check(&children)));
+            add(limits::with_stack(|| check(&children)));
         } else {
-            verifier.faults.extend(map_pieces(&children, check).into_iter().flatten());
+            map_pieces(&children, check).into_iter().for_each(add);
         }
-        Diagnostics::from_iter(verifier.faults).into_result()
+        Diagnostics::from_iter(verifier.faults.into_iter().chain(verifier.unfinished)).into_result()
     }
 }
 
@@ -66,12 +70,14 @@ impl Builder<'_> {
 struct Verifier<'i> {
     ir: &'i Ir,
     faults: Vec<Diagnostic>,
+    /// Blocks without a terminator. They are reported last, since a file being written has them beside its real fault.
+    unfinished: Vec<Diagnostic>,
     trees: dominance::Trees,
 }
 
 impl<'i> Verifier<'i> {
     fn new(ir: &'i Ir) -> Self {
-        Self { ir, faults: Vec::new(), trees: dominance::Trees::default() }
+        Self { ir, faults: Vec::new(), unfinished: Vec::new(), trees: dominance::Trees::default() }
     }
 
     #[cold]

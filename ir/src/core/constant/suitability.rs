@@ -26,8 +26,10 @@ impl Attribute {
             | (AttributeKind::Symbol(..), TypeKind::Function { .. })
             | (_, TypeKind::Opaque(_)) => true,
             // An integer too wide to model is kept as its digits, and nothing is known of an unregistered attribute.
-            (AttributeKind::Opaque(text), _) => {
-                text.starts_with(|first: char| first.is_ascii_digit() || "-#".contains(first))
+            (AttributeKind::Opaque(text), _)
+                if text.starts_with(|first: char| first.is_ascii_digit() || "-#".contains(first)) =>
+            {
+                true
             }
             (_, TypeKind::Dialect(ty, _)) => {
                 attribute.is_some_and(|attribute| attribute.dialect() == ty.dialect()) || ty.vouches_for(context, self)

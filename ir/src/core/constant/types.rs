@@ -49,7 +49,7 @@ pub enum TypeKind<'a> {
     },
     /// A dialect's type and its parameters; see [`Type::get`].
     Dialect(&'static ParamDef, &'a [Attribute]),
-    /// A type that is not modelled, such as `tensor<4xf32>`, kept as its text.
+    /// A type that is not modelled, such as `bf16` or an unregistered dialect's, kept as its text.
     Opaque(Name),
 }
 
@@ -242,6 +242,28 @@ impl Type {
     /// The type's text, for messages.
     pub fn display(self, context: &Context) -> String {
         crate::core::spelling::type_text(context, self)
+    }
+
+    /// The text of several types in parentheses, for messages.
+    pub fn display_list(context: &Context, types: impl IntoIterator<Item = Type>) -> String {
+        format!("({})", Vec::from_iter(types.into_iter().map(|ty| ty.display(context))).join(", "))
+    }
+
+    /// The number of bits, for a float type: `f32`, `f64`, or one of MLIR's others such as `bf16`.
+    pub fn float_width(self, context: &Context) -> Option<u32> {
+        match self.kind(context) {
+            TypeKind::F32 => Some(32),
+            TypeKind::F64 => Some(64),
+            TypeKind::Opaque(name) => match name.bytes(context) {
+                b"f16" | b"bf16" => Some(16),
+                b"tf32" => Some(19),
+                b"f80" => Some(80),
+                b"f128" => Some(128),
+                [b'f', width @ (b'4' | b'6' | b'8'), b'E', ..] => Some(u32::from(width - b'0')),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     #[inline]

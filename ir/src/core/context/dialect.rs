@@ -1,6 +1,6 @@
 use super::ErasedList;
 use crate::core::definition::{FieldDef, OpDef, ParamDef, Parametric};
-use crate::core::{DialectAttribute, DialectType, OpSet};
+use crate::core::{Attribute, Builder, DialectAttribute, DialectType, OpSet, Value};
 
 /// A named family of ops, types and attributes, with the pipeline steps that go with them.
 ///
@@ -13,12 +13,28 @@ pub struct Dialect {
     pub(crate) types: Vec<&'static ParamDef>,
     pub(crate) attributes: Vec<&'static ParamDef>,
     pub(crate) steps: ErasedList,
+    pub(super) constant_op: Option<ConstantOp>,
+    pub(crate) is_open: bool,
+    pub(crate) gives_way: bool,
 }
+
+/// Inserts an op that gives the constant, and returns its result; or `None` if the dialect has no such op.
+pub(crate) type ConstantOp = fn(&mut Builder<'_>, Attribute) -> Option<Value>;
 
 impl Dialect {
     /// An empty dialect. The names of its ops, types and attributes begin with `name` and a dot.
     pub fn new(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, ops: Vec::new(), types: Vec::new(), attributes: Vec::new(), steps: ErasedList::default() }
+        Self {
+            name,
+            doc,
+            ops: Vec::new(),
+            types: Vec::new(),
+            attributes: Vec::new(),
+            steps: ErasedList::default(),
+            constant_op: None,
+            is_open: false,
+            gives_way: false,
+        }
     }
 
     /// Adds an op, or each op of an [`OpSet`].
@@ -40,6 +56,26 @@ impl Dialect {
     pub fn with_attribute<T: DialectAttribute>(mut self) -> Self {
         self.attributes.push(<T as Parametric>::definition());
         self
+    }
+
+    /// Makes the operands of its ops always values, as MLIR's are. Where one would be a constant, because a builder
+    /// was given a Rust number or a folder found one, `build` inserts an op that gives it.
+    #[must_use]
+    pub fn with_constant_op(self, build: fn(&mut Builder<'_>, Attribute) -> Option<Value>) -> Self {
+        Self { constant_op: Some(build), ..self }
+    }
+
+    /// Says that it defines only a part of the dialect of this name. Other ops and types with its prefix then count as
+    /// unregistered, and other attributes are kept as their text.
+    #[must_use]
+    pub fn partial(self) -> Self {
+        Self { is_open: true, ..self }
+    }
+
+    /// Lets another dialect of this name take its place in a registry, whichever is added first.
+    #[must_use]
+    pub fn giving_way(self) -> Self {
+        Self { gives_way: true, ..self }
     }
 
     /// Adds its own types and attributes that a field names and the author left out. Without them its files could be

@@ -12,10 +12,10 @@ impl ErasedList {
         self.0.as_ref().and_then(|list| list.downcast_ref::<Vec<T>>()).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn push<T: Clone + Send + Sync + 'static>(&mut self, item: T) {
+    pub(crate) fn edit<T: Clone + Send + Sync + 'static>(&mut self, change: impl FnOnce(&mut Vec<T>)) {
         let shared = self.0.take().and_then(|list| list.downcast::<Vec<T>>().ok());
         let mut items = shared.map(Arc::unwrap_or_clone).unwrap_or_default();
-        items.push(item);
+        change(&mut items);
         self.0 = Some(Arc::new(items));
     }
 }

@@ -3,6 +3,7 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
+use super::dialect::ConstantOp;
 use super::{Dialect, ErasedList};
 use crate::core::definition::{OpDef, ParamDef};
 use crate::core::{Op, Operation};
@@ -14,6 +15,8 @@ pub struct Registry {
     pub(crate) steps: ErasedList,
     /// By an op's serial number, whether it is in `ops`.
     is_listed: Vec<bool>,
+    /// By an op's serial number, what its dialect makes of a constant operand. Empty if no dialect does.
+    constant_ops: Vec<Option<ConstantOp>>,
     ops: HashMap<&'static str, &'static OpDef>,
     types: HashMap<&'static str, &'static ParamDef>,
     attributes: HashMap<&'static str, &'static ParamDef>,
@@ -27,6 +30,7 @@ impl Registry {
             dialects: Vec::new(),
             steps: ErasedList::default(),
             is_listed: Vec::new(),
+            constant_ops: Vec::new(),
             ops: HashMap::new(),
             types: HashMap::new(),
             attributes: HashMap::new(),
@@ -39,13 +43,20 @@ impl Registry {
     pub(crate) fn add_definitions(&mut self, mut dialect: Dialect) -> bool {
         dialect.complete();
         if let Some(known) = self.dialect(dialect.name()) {
-            assert!(known.ops == dialect.ops, "two different dialects are called `{}`", dialect.name());
-            return false;
+            if known.ops == dialect.ops || dialect.gives_way {
+                return false;
+            }
+            assert!(known.gives_way, "two different dialects are called `{}`", dialect.name());
+            self.remove_definitions(dialect.name());
         }
         for op in &dialect.ops {
             claim(&mut self.ops, dialect.name(), op.name(), op);
             self.is_listed.resize(self.is_listed.len().max(op.serial() + 1), false);
             self.is_listed[op.serial()] = true;
+            if dialect.constant_op.is_some() {
+                self.constant_ops.resize(self.constant_ops.len().max(op.serial() + 1), None);
+                self.constant_ops[op.serial()] = dialect.constant_op;
+            }
         }
         for ty in &dialect.types {
             claim(&mut self.types, dialect.name(), ty.name(), ty);
@@ -55,6 +66,18 @@ impl Registry {
         }
         self.dialects.push(dialect);
         true
+    }
+
+    fn remove_definitions(&mut self, dialect: &str) {
+        self.dialects.retain(|known| known.name() != dialect);
+        self.ops.retain(|_, op| op.dialect() != dialect);
+        self.types.retain(|_, ty| ty.dialect() != dialect);
+        self.attributes.retain(|_, attribute| attribute.dialect() != dialect);
+    }
+
+    #[inline]
+    pub(crate) fn constant_op(&self, op: &'static OpDef) -> Option<ConstantOp> {
+        *self.constant_ops.get(op.serial())?
     }
 
     /// Lets the op `T`, which may be another crate's, answer for the interface `I`.
@@ -81,12 +104,15 @@ impl Registry {
         self.ops.get(name).copied()
     }
 
-    /// The op that a custom form calls `word`, in which `builtin`'s go without their prefix.
-    pub(crate) fn op_written_as(&self, word: &str) -> Option<&'static OpDef> {
+    /// The op that a custom form calls `word`. Those of `builtin`, and of the `default_dialect`, need no prefix.
+    pub(crate) fn op_written_as(&self, word: &str, default_dialect: &str) -> Option<&'static OpDef> {
         if word.contains('.') {
             return self.op(word);
         }
-        self.dialect("builtin")?.ops.iter().copied().find(|op| op.name().strip_prefix("builtin.") == Some(word))
+        let ops = |dialect: &str| self.dialect(dialect).map_or(&[][..], Dialect::ops).iter().copied();
+        let is_called =
+            |op: &&OpDef| op.name().strip_suffix(word).is_some_and(|prefix| prefix.len() == op.dialect().len() + 1);
+        ops(default_dialect).chain(ops("builtin")).find(is_called)
     }
 
     /// The type with this full name.

@@ -181,6 +181,7 @@ macro_rules! known_constraints {
 known_constraints! {
     Any "any type": TypeSet::All, None;
     AnyInt "an integer": TypeSet::Integers, None;
+    Index "`index`": TypeSet::One(&|_| Type::INDEX), Some(|_| Type::INDEX);
     AnyFloat "`f32` or `f64`": TypeSet::Floats, None;
 }
 known_constraints!(I1 "`i1`", I8 "`i8`", I16 "`i16`", I32 "`i32`", I64 "`i64`", F32 "`f32`", F64 "`f64`");

@@ -63,6 +63,6 @@ macro_rules! probes {
     };
 }
 
-probes!(CallSite, Callable, ConditionalBranch, Discardable, Effects, Fold, Interpret, Merge);
+probes!(CallSite, Callable, ConditionalBranch, Discardable, Effects, Fold, Interpret, Loop, Merge, RegionBranch);
 
 impl<T> ImplementsNone for Implements<T> {}

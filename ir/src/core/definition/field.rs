@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::{ParamDef, TypeRule, TypeSet, ValueKind};
+use super::{Link, OpDef, ParamDef, TypeRule, TypeSet, ValueKind};
 use crate::core::{Attribute, Context};
 
 /// One named field of an op, or one parameter of a type or attribute.
@@ -11,6 +11,9 @@ pub struct FieldDef {
     arity: Arity,
     content: Content,
     default: Option<&'static (dyn Fn(&Context) -> Attribute + Sync)>,
+    key: &'static str,
+    pub(crate) is_stored_as_unit: bool,
+    pub(crate) terminator: Option<Link<OpDef>>,
 }
 
 /// How many items a field holds.
@@ -43,6 +46,8 @@ pub enum Content {
     Block {
         /// The index of the operand group that the op passes to them, if any.
         arguments: Option<usize>,
+        /// The index of the attribute that says how many of those go to each block, if there may be several.
+        sizes: Option<usize>,
     },
 }
 
@@ -63,8 +68,12 @@ pub enum RegionKind {
 
 impl Content {
     /// [`Content::Block`], for the derive.
-    pub const fn block(arguments: Option<usize>) -> Self {
-        Self::Block { arguments }
+    pub const fn block(arguments_and_sizes: &[usize]) -> Self {
+        match *arguments_and_sizes {
+            [] => Self::Block { arguments: None, sizes: None },
+            [arguments] => Self::Block { arguments: Some(arguments), sizes: None },
+            [arguments, sizes, ..] => Self::Block { arguments: Some(arguments), sizes: Some(sizes) },
+        }
     }
 }
 
@@ -97,12 +106,32 @@ impl Arity {
 impl FieldDef {
     /// A field, for the derives.
     pub const fn new(name: &'static str, doc: &'static str, arity: Arity, content: Content) -> Self {
-        Self { name, doc, arity, content, default: None }
+        Self { name, doc, arity, content, default: None, key: name, is_stored_as_unit: false, terminator: None }
     }
 
     /// `#[default(...)]`.
     pub const fn with_default(self, default: &'static (dyn Fn(&Context) -> Attribute + Sync)) -> Self {
         Self { default: Some(default), ..self }
+    }
+
+    /// `#[key("...")]`.
+    pub const fn with_key(self, key: &'static str) -> Self {
+        Self { key, ..self }
+    }
+
+    /// `#[unit]`.
+    pub const fn stored_as_unit(self) -> Self {
+        Self { is_stored_as_unit: true, ..self }
+    }
+
+    /// `#[terminator(...)]`.
+    pub const fn with_terminator(self, terminator: Link<OpDef>) -> Self {
+        Self { terminator: Some(terminator), ..self }
+    }
+
+    /// An attribute's name in the generic form.
+    pub const fn key(&self) -> &'static str {
+        self.key
     }
 
     /// The field's name.

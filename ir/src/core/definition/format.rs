@@ -10,6 +10,7 @@ pub(crate) struct Format {
     pub(crate) fields: Vec<FormatField>,
     /// An `x` directly follows something, as in `4x8`.
     pub(crate) has_dimensions: bool,
+    pub(crate) has_dictionary: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +98,7 @@ impl Format {
         Ok(Format {
             fields: fields.into_iter().enumerate().map(resolve).collect(),
             has_dimensions: has_tight_x(&pieces),
+            has_dictionary: language::has_dictionary(&pieces),
             pieces,
         })
     }
@@ -154,7 +156,9 @@ fn describe(role: Role, field: &FieldDef, is_phi: bool, start_of: fn(&ValueKind)
 /// The derives judge the same thing from a field's Rust type. This must find no more ambiguity than they do.
 fn start_of(kind: &ValueKind) -> Start {
     match kind {
-        ValueKind::Dialect(definition) => Start::Other(definition.get().name().to_owned()),
+        ValueKind::Dialect(definition) | ValueKind::Numbered(definition, _) => {
+            Start::Other(definition.get().name().to_owned())
+        }
         ValueKind::Int { .. } | ValueKind::Float | ValueKind::Decimal => Start::Number,
         ValueKind::String | ValueKind::Bytes | ValueKind::Text => Start::String,
         ValueKind::Symbol(_) | ValueKind::SymbolName => Start::Symbol,

@@ -18,7 +18,9 @@ mod symbol_ref;
 mod value_kind;
 
 pub use attr_value::AttrValue;
-pub use constraint::{Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64, TypeConstraint, TypeRule, TypeSet};
+pub use constraint::{
+    Any, AnyFloat, AnyInt, F32, F64, I1, I8, I16, I32, I64, Index, TypeConstraint, TypeRule, TypeSet,
+};
 pub use field::{Arity, Content, FieldDef, RegionKind};
 pub(crate) use format::Format;
 pub use link::Link;
@@ -26,7 +28,8 @@ pub use op::{Caster, OpDef, Operation, Role, Trait};
 pub(crate) use op::{MALFORMED, UNREGISTERED};
 pub use op_set::{Dispatch, OpSet};
 pub use operand_kind::{IntoItem, OperandKind};
+pub(crate) use param::Spelling;
 pub use param::{DialectAttribute, DialectType, ParamDef, Parametric};
 pub(crate) use shape::{Ends, group_range};
 pub use symbol_ref::SymbolRef;
-pub use value_kind::ValueKind;
+pub use value_kind::{CustomKind, ValueKind};

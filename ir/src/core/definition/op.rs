@@ -51,6 +51,10 @@ pub enum Trait {
     TopLevel,
     /// It may stand anywhere, and every transform passes over it.
     Metadata,
+    /// It is pure, and its one result is its first attribute. Folders see that constant in place of the value.
+    Constant,
+    /// It has no effect but those of the ops that it holds, and always comes to an end.
+    EffectsOfRegions,
 }
 
 impl Trait {
@@ -64,11 +68,14 @@ impl Trait {
         Self::Isolated,
         Self::TopLevel,
         Self::Metadata,
+        Self::Constant,
+        Self::EffectsOfRegions,
     ];
 
     /// The weaker trait that comes with it, or else itself.
     pub(crate) const fn implied(self) -> Trait {
         match self {
+            Self::Constant => Self::Pure,
             Self::Pure => Self::Removable,
             Self::Return => Self::Terminator,
             Self::TopLevel => Self::Isolated,
@@ -108,7 +115,7 @@ pub struct Caster<I: ?Sized> {
 }
 
 /// A part of a definition whose type only a higher floor knows.
-type Erased = &'static (dyn Any + Send + Sync);
+pub(super) type Erased = &'static (dyn Any + Send + Sync);
 type Check = fn(&Ir, Op) -> Result<(), Diagnostic>;
 type Infer = fn(&Ir, Op) -> Option<Type>;
 
@@ -123,6 +130,11 @@ pub struct OpDef {
     is_phi: bool,
     pub(crate) symbol: Option<usize>,
     pub(crate) same_types: &'static [&'static [(Role, usize)]],
+    pub(crate) paired_types: &'static [[(Role, usize); 2]],
+    /// Empty if it has none.
+    pub(crate) default_dialect: &'static str,
+    /// How its format's directives are read, and how they are printed.
+    pub(crate) directives: Option<[Erased; 2]>,
     pub(crate) parents: &'static [Link<OpDef>],
     pub(crate) check: Option<Check>,
     pub(crate) infer: Option<Infer>,
@@ -171,6 +183,9 @@ impl OpDef {
             is_phi: false,
             symbol: None,
             same_types: &[],
+            paired_types: &[],
+            default_dialect: "",
+            directives: None,
             parents: &[],
             check: None,
             infer: None,
@@ -187,7 +202,7 @@ impl OpDef {
 
     /// `is(...)`.
     pub const fn with_trait(mut self, added: Trait) -> Self {
-        self.traits |= 1 << added as u32 | 1 << added.implied() as u32;
+        self.traits |= 1 << added as u32 | 1 << added.implied() as u32 | 1 << added.implied().implied() as u32;
         self
     }
 
@@ -212,6 +227,25 @@ impl OpDef {
     /// `same_type(...)`.
     pub const fn with_same_types(mut self, sets: &'static [&'static [(Role, usize)]]) -> Self {
         self.same_types = sets;
+        self
+    }
+
+    /// `same_types(...)`.
+    pub const fn with_paired_types(mut self, pairs: &'static [[(Role, usize); 2]]) -> Self {
+        self.paired_types = pairs;
+        self
+    }
+
+    /// `default_dialect = ...`.
+    pub const fn with_default_dialect(mut self, dialect: &'static str) -> Self {
+        self.default_dialect = dialect;
+        self
+    }
+
+    /// The format's directives, as a [`ParseDirectives`](crate::syntax::ParseDirectives) and a
+    /// [`PrintDirectives`](crate::syntax::PrintDirectives).
+    pub const fn with_directives(mut self, parsers: Erased, printers: Erased) -> Self {
+        self.directives = Some([parsers, printers]);
         self
     }
 

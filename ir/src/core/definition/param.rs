@@ -1,7 +1,9 @@
 use std::fmt;
 use std::sync::OnceLock;
 
+use super::op::Erased;
 use super::{FieldDef, Format};
+use crate::core::spelling::ParameterPrinter;
 use crate::core::{Attribute, Context, Diagnostic, Type, TypeKind};
 
 type Check = fn(&Context, &[Attribute]) -> Result<(), Diagnostic>;
@@ -13,10 +15,20 @@ pub struct ParamDef {
     parameters: &'static [FieldDef],
     cases: &'static [&'static str],
     syntax: &'static str,
+    pub(crate) spelling: Spelling,
     check: Option<Check>,
     accepts_constant: Option<fn(&Context, Attribute) -> bool>,
     format: OnceLock<Format>,
     serial: OnceLock<u32>,
+}
+
+/// How the text between `<` and `>` is read and printed.
+#[derive(Clone, Copy)]
+pub(crate) enum Spelling {
+    Format,
+    /// The names of the parameters that are true, or else `none`, or this word for all of them if it is not empty.
+    Flags(&'static str),
+    Custom(Erased, fn(&mut ParameterPrinter<'_, '_>, &[Attribute])),
 }
 
 /// Every definition that has been coded into an id, by serial number.
@@ -37,6 +49,7 @@ impl ParamDef {
             parameters,
             cases: &[],
             syntax,
+            spelling: Spelling::Format,
             check: None,
             accepts_constant: None,
             format: OnceLock::new(),
@@ -53,6 +66,22 @@ impl ParamDef {
     /// `constants = ...` of a type, or `types = ...` of an attribute.
     pub const fn with_constants(mut self, accepts: fn(&Context, Attribute) -> bool) -> Self {
         self.accepts_constant = Some(accepts);
+        self
+    }
+
+    /// `flags`, with the word for all of them.
+    pub const fn as_flags(mut self, all: &'static str) -> Self {
+        self.spelling = Spelling::Flags(all);
+        self
+    }
+
+    /// `#[syntax(custom)]`, with a [`ParseParameters`](crate::syntax::ParseParameters).
+    pub const fn with_custom_syntax(
+        mut self,
+        parser: Erased,
+        print: fn(&mut ParameterPrinter<'_, '_>, &[Attribute]),
+    ) -> Self {
+        self.spelling = Spelling::Custom(parser, print);
         self
     }
 
@@ -99,6 +128,16 @@ impl ParamDef {
             *parameter = field.admit(context, *parameter).map_err(|fault| format!("in `{name}`, {fault}"))?;
         }
         self.check.map_or(Ok(()), |check| check(context, parameters))
+    }
+
+    /// Whether [`ParamDef::syntax`] is how it is written. A bit set has no format, nor has hand-written syntax.
+    pub fn has_format(&self) -> bool {
+        matches!(self.spelling, Spelling::Format)
+    }
+
+    /// The name without its dialect.
+    pub(crate) fn short_name(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(_, short)| short)
     }
 
     /// The part of the name before the first dot.

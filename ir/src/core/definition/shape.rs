@@ -24,6 +24,12 @@ pub(crate) fn group_range(fields: &[FieldDef], group: usize, total: usize) -> Ra
 }
 
 impl OpDef {
+    /// Whether several groups of operands vary in size, so that the generic form must say where each ends.
+    #[inline]
+    pub(crate) fn needs_segment_sizes(&self) -> bool {
+        self.variable_groups[Role::Operand as usize] > 1
+    }
+
     /// Divides `total` items among the groups of `role`; `sizes` are needed where several groups vary.
     pub(crate) fn divide(&self, role: Role, total: usize, sizes: Option<&[u32]>) -> Result<Ends, String> {
         let fields = self.fields(role);

@@ -46,6 +46,21 @@ pub enum ValueKind {
     Optional(&'static ValueKind),
     /// A dialect's attribute or enum.
     Dialect(Link<ParamDef>),
+    /// An enum that is stored as the number of its case, with this type.
+    Numbered(Link<ParamDef>, Type),
+    /// An integer of just this type.
+    IntOf(Type),
+    /// The constants that a function of the author's accepts.
+    Custom(&'static CustomKind),
+}
+
+/// The kind of a hand-written [`AttrValue`]. Its constants are written as any attribute is.
+#[derive(Debug)]
+pub struct CustomKind {
+    /// Completes "must be …" in messages.
+    pub description: &'static str,
+    /// Whether a constant is of this kind.
+    pub accepts: fn(&Context, Attribute) -> bool,
 }
 
 impl ValueKind {
@@ -56,6 +71,12 @@ impl ValueKind {
             (Self::Any, _) | (Self::Decimal, AttributeKind::Decimal(_)) => true,
             (Self::Optional(_), AttributeKind::Unit) => is_untyped(),
             (Self::Optional(inner), _) => return inner.admit(context, attribute),
+            (Self::Custom(kind), _) => (kind.accepts)(context, attribute),
+            (Self::IntOf(ty), AttributeKind::Int(_)) => attribute.ty(context) == *ty,
+            (Self::Numbered(cases, ty), AttributeKind::Int(number)) => {
+                attribute.ty(context) == *ty && (0..cases.get().cases().len() as i128).contains(&number)
+            }
+            (Self::Flag, AttributeKind::Unit) if is_untyped() => return Some(Attribute::TRUE),
             (Self::Bool | Self::Flag, _) => attribute == Attribute::TRUE || attribute == Attribute::FALSE,
             (Self::Int { min, max }, AttributeKind::Int(value))
                 if (*min..=*max).contains(&value) && attribute.ty(context) != Type::I1 =>
@@ -109,6 +130,9 @@ impl fmt::Display for ValueKind {
             Self::Bool | Self::Flag => "`true` or `false`",
             Self::Int { min, .. } if *min == i128::from(i64::MIN) => "a 64-bit integer",
             Self::Int { min, max } => return write!(f, "an integer from {min} to {max}"),
+            Self::IntOf(ty) => return write!(f, "an integer of type `{ty:?}`"),
+            Self::Custom(kind) => kind.description,
+            Self::Numbered(cases, _) => return write!(f, "one of `{}`", cases.get().cases().join("`, `")),
             Self::Float => "a float",
             Self::Decimal => "a decimal",
             Self::String => "a UTF-8 string",

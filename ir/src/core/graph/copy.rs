@@ -240,8 +240,13 @@ impl<'a> Copier<'a> {
             self.fill(region, into);
             filled += 1;
         }
-        for (op, copy) in std::mem::take(&mut self.ops) {
+        let ops = std::mem::take(&mut self.ops);
+        for &(op, copy) in &ops {
             self.connect(op, copy);
+        }
+        // The mapping may have put constants in the place of values.
+        for (_, copy) in ops {
+            self.into.materialize_operands(Op { index: copy, ir: self.into.id });
         }
     }
 

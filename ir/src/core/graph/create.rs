@@ -29,7 +29,7 @@ impl Ir {
         let definition = state.definition;
         let op = self.allocate(definition, location, state.results.items.iter().copied(), &state.attributes);
         self.connect(op, &state.operands.items, &state.blocks.items);
-        if definition.variable_groups[Role::Operand as usize] > 1 {
+        if definition.needs_segment_sizes() {
             let groups = 0..definition.fields(Role::Operand).len();
             self.rare_mut(op).ends = groups.map(|group| state.operands.range(group).end as u32).collect();
         }
@@ -42,6 +42,12 @@ impl Ir {
         }
         for (index, field) in definition.fields(Role::Region).iter().enumerate() {
             let Content::Region(kind) = field.content() else { continue };
+            if field.arity().is_list() {
+                for &region in state.regions.iter().skip(index).flatten() {
+                    self.adopt(op, region, kind);
+                }
+                break;
+            }
             let region = state.regions.get(index).copied().flatten().unwrap_or_else(|| self.detached_region());
             self.adopt(op, region, kind);
             if kind != RegionKind::ControlFlow && region.entry(self).is_none() {
@@ -49,6 +55,20 @@ impl Ir {
             }
         }
         op
+    }
+
+    /// Appends a region with control flow to an op that has a list of them.
+    #[track_caller]
+    pub(crate) fn add_region(&mut self, op: Op) -> Region {
+        let sibling = op.regions(self).next();
+        match (sibling, op.block(self)) {
+            (Some(sibling), _) => self.enter_region(sibling),
+            (None, Some(block)) => self.enter_block(block),
+            (None, None) => self.enter_new(op.definition(self)),
+        }
+        let region = self.detached_region();
+        self.adopt(op, region, RegionKind::ControlFlow);
+        region
     }
 
     /// A detached op that refers to nothing yet.

@@ -38,6 +38,7 @@ impl Ir {
         }
         self.note_placement(op);
         self.note(Edit::Inserted(op));
+        self.materialize_operands(op);
     }
 
     /// Spreads out the ops from `first` on, as far as needed to make room (Dietz and Sleator, 1987).

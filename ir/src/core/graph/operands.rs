@@ -7,6 +7,8 @@ use smallvec::SmallVec;
 use super::pool::{NONE, Run};
 use super::uses::List;
 use super::{Block, Edit, Ir, Item, Op};
+use crate::core::Attribute;
+use crate::core::builtin::DenseArray;
 use crate::core::definition::{Content, Role, group_range};
 
 impl Op {
@@ -64,7 +66,8 @@ impl Op {
             (Role::Operand, _) => data.operands.len,
             (Role::Result, _) => data.results.len,
             (Role::Successor, _) => self.block_run(ir).len,
-            (Role::Attribute | Role::Region, _) => return group..group + 1,
+            (Role::Region, _) => self.regions(ir).len() as u32,
+            (Role::Attribute, _) => return group..group + 1,
         };
         group_range(data.definition.fields(role), group, total as usize)
     }
@@ -89,6 +92,7 @@ impl Op {
             ir.link(List::Operand, slot, target);
         }
         self.resize_group(ir, group, run, items.len() as i32 - old.len() as i32);
+        ir.materialize_operands(self);
     }
 
     /// Appends an item to an operand group; in constant time if no operand follows the group.
@@ -104,6 +108,9 @@ impl Op {
         let run = ir.grow(List::Operand, self.index, run);
         ir.link(List::Operand, run.start + run.len - 1, target);
         self.resize_group(ir, group, run, 1);
+        if item.as_constant().is_some() {
+            ir.materialize_operands(self);
+        }
     }
 
     #[track_caller]
@@ -190,7 +197,15 @@ impl Op {
         let fields = self.definition(ir)?.fields(Role::Successor);
         let group = (0..fields.len()).find(|&group| self.group(ir, Role::Successor, group).contains(&index))?;
         Some(match fields[group].content() {
-            Content::Block { arguments: Some(operands) } => self.group(ir, Role::Operand, operands),
+            Content::Block { arguments: Some(operands), sizes: None } => self.group(ir, Role::Operand, operands),
+            Content::Block { arguments: Some(operands), sizes: Some(sizes) } => {
+                let (all, position) =
+                    (self.group(ir, Role::Operand, operands), index - self.group(ir, Role::Successor, group).start);
+                let size = |size: &Attribute| size.get::<u32>(ir).map(|size| size as usize);
+                let sizes = DenseArray::values_of(ir, self.field_attribute(ir, sizes))?;
+                let start = all.start + sizes.get(..position)?.iter().map(size).sum::<Option<usize>>()?;
+                Some(start..start + size(sizes.get(position)?)?).filter(|range| range.end <= all.end)?
+            }
             _ => 0..0,
         })
     }

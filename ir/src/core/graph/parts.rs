@@ -2,8 +2,9 @@
 
 use super::storage::{FIELD, OP_NAME, PROPERTIES};
 use super::{Block, Ir, Item, Op, OpState, Region};
+use crate::core::builtin::I32Array;
 use crate::core::definition::{Ends, MALFORMED, OpDef, RegionKind, Role, UNREGISTERED};
-use crate::core::{Attribute, AttributeKind, Context, Location, Name, Type, did_you_mean};
+use crate::core::{AttrValue, Attribute, AttributeKind, Context, Location, Name, Type, did_you_mean};
 
 /// An op of any dialect, registered or not, as the generic form spells it.
 #[derive(Clone, Debug)]
@@ -58,6 +59,13 @@ impl OpParts {
                     crate::ensure!(!is_repeated, "`{}` is given twice", key.text(ir));
                     state.set_attribute(index, value);
                 }
+                // On an op that needs no sizes, MLIR keeps them as any other attribute.
+                None if key == Name::SEGMENT_SIZES
+                    && position >= properties.len()
+                    && !definition.needs_segment_sizes() =>
+                {
+                    state.attributes.push((key.0, value));
+                }
                 None if key == Name::SEGMENT_SIZES => {
                     sizes =
                         Some(segment_sizes(ir, value).ok_or("`operandSegmentSizes` must be like `array<i32: 1, 0>`")?);
@@ -89,9 +97,7 @@ fn unknown_property(context: &Context, definition: &OpDef, key: Name) -> String 
 }
 
 fn segment_sizes(context: &Context, sizes: Attribute) -> Option<Ends> {
-    let AttributeKind::Opaque(text) = sizes.kind(context) else { return None };
-    let (element, list) = text.strip_prefix("array<")?.strip_suffix('>')?.split_once(':')?;
-    list.split(',').map(|size| size.trim().parse().ok().filter(|_| element.trim() == "i32")).collect()
+    sizes.get::<I32Array>(context)?.0.into_iter().map(|size| u32::try_from(size).ok()).collect()
 }
 
 impl Ir {
@@ -155,18 +161,22 @@ impl Op {
         ir.opaque_name(data).unwrap_or_else(|| ir.name(data.definition.name()))
     }
 
+    /// The attribute with this index in the op's definition as a dictionary spells it, unless it is at its default.
+    pub(crate) fn field_entry(self, ir: &Ir, index: usize) -> Option<(Name, Attribute)> {
+        let (definition, value) = (self.definition(ir)?, self.stored_field_attribute(ir, index)?);
+        let is_unit = definition.fields(Role::Attribute)[index].is_stored_as_unit;
+        Some((ir.name(definition.attribute_key(index)), if is_unit { Attribute::UNIT } else { value }))
+    }
+
     pub(crate) fn generic_properties(self, ir: &Ir) -> Option<Attribute> {
         let Some(definition) = self.definition(ir) else { return self.properties(ir) };
-        let stored = |index| {
-            self.stored_field_attribute(ir, index).map(|value| (ir.name(definition.attribute_key(index)), value))
-        };
+        let stored = |index| self.field_entry(ir, index);
         let mut entries: smallvec::SmallVec<[_; 8]> =
             (0..definition.fields(Role::Attribute).len()).filter_map(stored).collect();
-        if definition.variable_groups[Role::Operand as usize] > 1 {
-            let size = |group| self.group(ir, Role::Operand, group).len().to_string();
-            let sizes: Vec<_> = (0..definition.fields(Role::Operand).len()).map(size).collect();
-            let text = format!("array<i32: {}>", sizes.join(", "));
-            entries.push((Name::SEGMENT_SIZES, Attribute::untyped(ir, AttributeKind::Opaque(&text))));
+        if definition.needs_segment_sizes() {
+            let size = |group| self.group(ir, Role::Operand, group).len() as i32;
+            let sizes = I32Array((0..definition.fields(Role::Operand).len()).map(size).collect());
+            entries.push((Name::SEGMENT_SIZES, sizes.to_attribute(ir)));
         }
         (!entries.is_empty()).then(|| Attribute::untyped(ir, AttributeKind::Dictionary(&entries)))
     }

@@ -208,6 +208,16 @@ impl OpState {
                 }
             }
         }
+        for pair in self.definition.paired_types {
+            if let [(Role::Operand, operands), (Role::Result, results)]
+            | [(Role::Result, results), (Role::Operand, operands)] = *pair
+                && self.results.range(results).is_empty()
+            {
+                for index in self.operands.range(operands) {
+                    self.results.push(results, self.operands.items[index].ty(ir));
+                }
+            }
+        }
         for (group, field) in self.definition.fields(Role::Result).iter().enumerate() {
             if field.arity() == Arity::One && self.results.range(group).is_empty() {
                 self.results.push(group, self.implied_type(ir, Role::Result, group).unwrap_or(Type::PENDING));
@@ -265,7 +275,7 @@ fn known_type(ir: &Ir, item: Item) -> Option<Type> {
 impl OpDef {
     /// The name that an attribute has in the generic form. A symbol's is MLIR's `sym_name`.
     pub(crate) fn attribute_key(&self, index: usize) -> &'static str {
-        if self.symbol == Some(index) { "sym_name" } else { self.fields(Role::Attribute)[index].name() }
+        if self.symbol == Some(index) { "sym_name" } else { self.fields(Role::Attribute)[index].key() }
     }
 
     pub(crate) fn attribute_index(&self, context: &crate::core::Context, key: Name) -> Option<usize> {

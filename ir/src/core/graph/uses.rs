@@ -91,7 +91,11 @@ impl Ir {
         if old != target {
             self.unlink(list, slot);
             self.link(list, slot, target);
-            self.note(Edit::Changed(Op { index: owner, ir: self.id }));
+            let owner = Op { index: owner, ir: self.id };
+            self.note(Edit::Changed(owner));
+            if target & CONSTANT != 0 {
+                self.materialize_operands(owner);
+            }
         }
     }
 

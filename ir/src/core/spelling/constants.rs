@@ -7,9 +7,9 @@ use base64::prelude::BASE64_STANDARD;
 use hashbrown::HashMap;
 
 use super::strings::write_quoted;
-use super::words::{SHAPED, is_reserved};
+use super::words::is_reserved;
 use crate::core::constant::{AssetData, write_number};
-use crate::core::definition::{ParamDef, ValueKind};
+use crate::core::definition::{ParamDef, Spelling, ValueKind};
 use crate::core::graph::Aliased;
 use crate::core::{
     Attribute, AttributeKind, Context, Location, LocationKind, Name, Signedness, Style, Text, Type, TypeKind,
@@ -121,20 +121,8 @@ impl<'i> ConstantPrinter<'i> {
                 self.member_name('!', definition);
                 self.parameters(definition, parameters);
             }
-            TypeKind::Opaque(text) => {
-                let text = text.text(self.context);
-                if self.is_shadowed(&text) {
-                    self.out.push_str("!builtin.");
-                }
-                self.out.push_str(&text);
-            }
+            TypeKind::Opaque(text) => self.out.push_str(&text.text(self.context)),
         }
-    }
-
-    /// Whether this is one of MLIR's types, such as `vector<4xf32>`, and the dialect has a type of that name.
-    fn is_shadowed(&self, text: &str) -> bool {
-        let is_own = |word: &str| self.context.registry().ty(&format!("{}.{word}", self.dialect)).is_some();
-        !self.dialect.is_empty() && text.split_once('<').is_some_and(|(word, _)| SHAPED.contains(&word) && is_own(word))
     }
 
     #[inline]
@@ -145,9 +133,18 @@ impl<'i> ConstantPrinter<'i> {
     ) {
         self.out.push('(');
         self.list(inputs, Self::ty);
+        self.out.push_str(") -> ");
+        self.type_list(results);
+    }
+
+    /// Types as after the arrow of a function type.
+    #[inline]
+    pub(crate) fn type_list(&mut self, results: impl ExactSizeIterator<Item = Type> + Clone) {
         let is_function = |ty: Type| ty.is_interned() && matches!(ty.kind(self.context), TypeKind::Function { .. });
         let is_bare = results.len() == 1 && !results.clone().any(is_function);
-        self.out.push_str(if is_bare { ") -> " } else { ") -> (" });
+        if !is_bare {
+            self.out.push('(');
+        }
         self.list(results, Self::ty);
         if !is_bare {
             self.out.push(')');
@@ -155,6 +152,12 @@ impl<'i> ConstantPrinter<'i> {
     }
 
     fn member_name(&mut self, sigil: char, definition: &ParamDef) {
+        if definition.dialect() == "builtin"
+            && definition.cases().is_empty()
+            && !self.is_shadowed(definition.short_name())
+        {
+            return self.out.push_str(definition.short_name());
+        }
         let short = definition.name().strip_prefix(self.dialect).and_then(|rest| rest.strip_prefix('.'));
         let is_free = |short: &&str| {
             !is_reserved(short) && (sigil == '!' || self.context.registry().ty(definition.name()).is_none())
@@ -166,6 +169,14 @@ impl<'i> ConstantPrinter<'i> {
                 self.out.push_str(definition.name());
             }
         }
+    }
+
+    /// Whether the current dialect has a type or attribute of this name, which hides that of `builtin`.
+    fn is_shadowed(&self, word: &str) -> bool {
+        let dialect = self.context.registry().dialect(self.dialect).filter(|_| self.dialect != "builtin");
+        dialect.is_some_and(|dialect| {
+            dialect.types().iter().chain(dialect.attributes()).any(|own| own.short_name() == word)
+        })
     }
 
     fn word_or_string(&mut self, name: Name, may_start_with: fn(&u8) -> bool) {
@@ -298,7 +309,16 @@ impl<'i> ConstantPrinter<'i> {
     /// A constant whose kind is known, so that it needs no type.
     pub(crate) fn value_of(&mut self, kind: &ValueKind, value: Attribute) {
         match (kind, value.kind(self.context)) {
-            (ValueKind::Any, _) => self.attribute(value),
+            (ValueKind::Any | ValueKind::Custom(_), _) => self.attribute(value),
+            (ValueKind::Numbered(cases, _), AttributeKind::Int(number)) => {
+                self.out.push_str(cases.get().cases()[number as usize])
+            }
+            (ValueKind::Dialect(_), AttributeKind::Dialect(definition, flags))
+                if matches!(definition.spelling, Spelling::Flags(_)) =>
+            {
+                self.out.push_str(definition.short_name());
+                self.parameters(definition, flags);
+            }
             (ValueKind::Optional(inner), _) => self.value_of(inner, value),
             (ValueKind::SymbolName, AttributeKind::String(name)) => self.symbol(name),
             (_, AttributeKind::Text(text)) if text.spans().iter().all(|span| span.style == Style::PLAIN) => {

@@ -3,8 +3,10 @@
 use irloom_format::Piece;
 
 use super::constants::{ConstantPrinter, LastPiece};
+use super::parameter_printer::ParameterPrinter;
+use super::words::dialect_of_parameters;
 use crate::core::Attribute;
-use crate::core::definition::{FieldDef, ParamDef, ValueKind};
+use crate::core::definition::{FieldDef, ParamDef, Spelling, ValueKind};
 use crate::core::graph::is_name_byte;
 
 /// Whether any field spelled in `pieces` passes `is_present`.
@@ -117,9 +119,21 @@ impl ConstantPrinter<'_> {
         if parameters.is_empty() {
             return;
         }
-        let outer = std::mem::replace(&mut self.dialect, definition.name().split('.').next().unwrap_or_default());
+        let outer = std::mem::replace(&mut self.dialect, dialect_of_parameters(definition));
         self.out.push('<');
-        self.parameter_pieces(definition, &definition.format().pieces, parameters);
+        match definition.spelling {
+            Spelling::Format => self.parameter_pieces(definition, &definition.format().pieces, parameters),
+            Spelling::Custom(_, print) => print(&mut ParameterPrinter(self), parameters),
+            Spelling::Flags(_) if !parameters.contains(&Attribute::TRUE) => self.out.push_str("none"),
+            Spelling::Flags(all) if !all.is_empty() && !parameters.contains(&Attribute::FALSE) => {
+                self.out.push_str(all)
+            }
+            Spelling::Flags(_) => {
+                let set =
+                    definition.parameters().iter().zip(parameters).filter(|&(_, &value)| value == Attribute::TRUE);
+                self.list(set, |printer, (field, _)| printer.out.push_str(field.name()));
+            }
+        }
         self.literal(">");
         self.dialect = outer;
     }

@@ -1,9 +1,9 @@
 //! The words that mean something in every dialect.
 
-use crate::core::definition::OpDef;
+use crate::core::definition::{OpDef, ParamDef};
 use crate::core::{Signedness, Type};
 
-/// MLIR's types with parameters. They are kept as text.
+/// MLIR's types with parameters.
 pub(crate) const SHAPED: [&str; 5] = ["tensor", "memref", "vector", "complex", "tuple"];
 
 /// The builtin type that is this one word. The inner `None` is for MLIR's other floats, kept as text.
@@ -47,4 +47,9 @@ pub(crate) fn dialect_inside(definition: Option<&'static OpDef>, outer: &'static
 /// Whether this is how a block without a name is printed: `bb7`.
 pub(crate) fn is_block_number(label: &[u8]) -> bool {
     label.strip_prefix(b"bb").is_some_and(|number| !number.is_empty() && number.iter().all(u8::is_ascii_digit))
+}
+
+/// The dialect whose short names hold between the `<` and `>` of a type or attribute. For MLIR's own there is none.
+pub(crate) fn dialect_of_parameters(definition: &ParamDef) -> &'static str {
+    Some(definition.dialect()).filter(|&dialect| dialect != "builtin").unwrap_or_default()
 }

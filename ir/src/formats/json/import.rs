@@ -98,11 +98,16 @@ fn in_row(table: &'static str, row: usize) -> impl Fn(Diagnostic) -> Diagnostic 
 
 impl Importer<'_> {
     fn all(&mut self, document: &Document) -> Done {
+        // An entry's text may name an alias, so each is defined as soon as its own entry is.
+        let mut aliases = document.aliases.iter().enumerate().peekable();
         for (row, entry) in document.entries.iter().enumerate() {
             let entry = self.entry(entry).map_err(in_row("entries", row))?;
             self.entries.push(entry);
+            while let Some((row, (name, entry))) = aliases.next_if(|(_, (_, entry))| *entry as usize <= row) {
+                self.alias(name, *entry).map_err(in_row("aliases", row))?;
+            }
         }
-        for (row, (name, entry)) in document.aliases.iter().enumerate() {
+        for (row, (name, entry)) in aliases {
             self.alias(name, *entry).map_err(in_row("aliases", row))?;
         }
         for (row, resources) in document.resources.iter().enumerate() {
@@ -263,7 +268,13 @@ impl Importer<'_> {
     }
 
     fn fragment<'t>(&'t self, text: &'t str) -> Fragment<'t> {
-        Fragment { context: &self.ir, text, source: self.input.source, options: self.options }
+        Fragment {
+            context: &self.ir,
+            text,
+            source: self.input.source,
+            options: self.options,
+            aliases: &self.ir.preamble,
+        }
     }
 
     fn name(&self, bytes: &Bytes) -> Name {

@@ -7,7 +7,12 @@ pub mod outline;
 mod print;
 mod read;
 
-pub use custom::CustomSyntax;
-pub use print::{OpPrinter, PrintOp, PrintOptions};
-pub use read::{Arguments, OpParser, ParseOp, ParseOptions, UnresolvedItem};
+pub use custom::{CustomParameters, CustomSyntax, Directive, print_parameters};
+pub use print::{DirectiveFields, OpPrinter, PrintDirectives, PrintOp, PrintOptions};
+pub use read::{
+    ArgumentName, Arguments, Dictionary, DirectiveSlots, OpParser, ParseDirectives, ParseOp, ParseOptions,
+    ParseParameters, UnresolvedItem,
+};
 pub(super) use read::{Fragment, unknown_name};
+
+pub use crate::core::spelling::ParameterPrinter;

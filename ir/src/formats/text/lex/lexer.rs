@@ -11,6 +11,8 @@ pub(in super::super) struct Lexer<'t> {
     pub(in super::super) text: &'t str,
     /// Says which words are the names of ops.
     pub(super) context: Context,
+    /// Its ops need no prefix.
+    pub(in super::super) default_dialect: &'static str,
     scanner: Scanner<'t>,
     /// The tokens of this statement so far, and any that were looked ahead to.
     tokens: Vec<Token>,
@@ -42,6 +44,7 @@ impl<'t> Lexer<'t> {
         let mut lexer = Self {
             text,
             context: context.clone(),
+            default_dialect: "",
             scanner: Scanner::at(text, 0),
             tokens: Vec::new(),
             position: 0,

@@ -53,7 +53,7 @@ impl Lexer<'_> {
     }
 
     fn is_registered_op(&self, word: Token) -> bool {
-        self.context.registry().op_written_as(self.slice(word)).is_some()
+        self.context.registry().op_written_as(self.slice(word), self.default_dialect).is_some()
     }
 
     /// `%a, %b:2 =`

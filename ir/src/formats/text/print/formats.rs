@@ -2,6 +2,8 @@
 
 use irloom_format::{Piece, contains};
 
+use super::directives::{DirectiveFields, PrintDirectives};
+use super::op_printer::OpPrinter;
 use super::printer::Printer;
 use crate::core::definition::{Format, RegionKind, Role};
 use crate::core::spelling::{ConstantPrinter, LastPiece, any_present};
@@ -24,7 +26,7 @@ impl Printer<'_> {
         let (ir, field) = (self.ir, format.fields[number]);
         match field.role {
             Role::Attribute => op.stored_field_attribute(ir, field.index).is_some(),
-            Role::Region => {
+            Role::Region if !field.definition.arity().is_list() => {
                 let region = op.region(ir, field.index);
                 let is_blank = |block: Block| block.first_op(ir).is_none() && block.arguments(ir).len() == 0;
                 region.entry(ir).is_some_and(|entry| region.kind(ir) == RegionKind::ControlFlow || !is_blank(entry))
@@ -44,7 +46,24 @@ impl Printer<'_> {
                 }
                 Piece::Optional(_) => {}
                 &Piece::Field(number) => self.field(op, format, number, &pieces[position + 1..]),
-                &Piece::TypeOf(number) => {
+                &Piece::Dictionary { has_keyword } => {
+                    let unspelled = format.fields.iter().enumerate().filter(|&(number, field)| {
+                        field.role == Role::Attribute
+                            && op.stored_field_attribute(ir, field.index).is_some()
+                            && !contains(pieces, &Piece::Field(number))
+                    });
+                    let entries = unspelled
+                        .filter_map(|(_, field)| op.field_entry(ir, field.index))
+                        .chain(op.extra_attributes(ir));
+                    self.optional_dictionary(if has_keyword { "attributes " } else { "" }, entries);
+                }
+                Piece::Directive { number, pieces, .. } => {
+                    let printers = op.definition(ir).and_then(|op| op.directives?[1].downcast_ref());
+                    let PrintDirectives(printers) = printers.expect("the derive lists each directive of a format");
+                    let printer = &mut OpPrinter { printer: self, introduced: None, has_attributes_placed: false };
+                    printers[*number](printer, &DirectiveFields { ir, op, format, pieces });
+                }
+                &Piece::TypeOf(number) | &Piece::TypeList(number) => {
                     let field = format.fields[number];
                     let ty = |index| {
                         if field.role == Role::Result {
@@ -54,7 +73,12 @@ impl Printer<'_> {
                         }
                     };
                     let start = self.constants.out.len();
-                    self.constants.list(op.group(ir, field.role, field.index).map(ty), ConstantPrinter::ty);
+                    let types = op.group(ir, field.role, field.index).map(ty);
+                    if let Piece::TypeList(_) = piece {
+                        self.constants.type_list(types);
+                    } else {
+                        self.constants.list(types, ConstantPrinter::ty);
+                    }
                     self.constants.end_piece(start, LastPiece::Other);
                 }
                 &Piece::ArgumentsOf(number) => {
@@ -75,8 +99,14 @@ impl Printer<'_> {
             Role::Attribute => {
                 return self.constants.attribute_field(field.definition, op.field_attribute(ir, field.index), rest);
             }
+            Role::Region if field.definition.arity().is_list() => {
+                self.list(group.map(|index| op.region(ir, index)), |printer, region| {
+                    printer.custom_region(region, false)
+                });
+            }
             Role::Region => {
-                return self.region(op.region(ir, field.index), contains(&format.pieces, &Piece::ArgumentsOf(number)));
+                return self
+                    .custom_region(op.region(ir, field.index), contains(&format.pieces, &Piece::ArgumentsOf(number)));
             }
             Role::Successor => self.list(group.map(|index| op.successor(ir, index)), Self::label),
             _ => self.list(group, |printer, index| {

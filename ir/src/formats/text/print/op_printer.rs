@@ -1,11 +1,12 @@
 //! What hand-written syntax prints with.
 
 use super::printer::Printer;
+use crate::core::definition::Role;
 use crate::core::{AttrValue, Attribute, Block, Ir, Item, Name, Op, Region, Type, Value};
 
-/// An op's [`CustomSyntax::print`](crate::syntax::CustomSyntax::print), as the derive puts it into its definition.
+/// An op's [`CustomSyntax::print`](crate::syntax::CustomSyntax::print) and `can_print`, as the derive puts them into its definition.
 #[derive(Debug)]
-pub struct PrintOp(pub fn(Op, &mut OpPrinter<'_, '_>));
+pub struct PrintOp(pub fn(Op, &mut OpPrinter<'_, '_>), pub fn(Op, &Ir) -> bool);
 
 /// The output of one op, for [`CustomSyntax::print`](crate::syntax::CustomSyntax::print). The op's name and a space are already written.
 pub struct OpPrinter<'p, 'i> {
@@ -96,17 +97,58 @@ impl<'i> OpPrinter<'_, 'i> {
         entries: impl Iterator<Item = (Name, Attribute)>,
     ) -> bool {
         self.has_attributes_placed = true;
-        let mut entries = entries.peekable();
-        let has_entries = entries.peek().is_some();
-        if has_entries {
-            self.text(before).printer.constants.dictionary(entries);
-        }
-        has_entries
+        self.printer.optional_dictionary(before, entries)
+    }
+
+    /// Writes `before` and a dictionary of the op's attributes, unless it would be empty. The fields named in `spelled`
+    /// are left out. Nothing is then added after the op.
+    pub fn attributes(&mut self, before: &str, op: Op, spelled: &[&str]) -> &mut Self {
+        let ir = self.ir();
+        let fields =
+            op.definition(ir).map_or(&[][..], |definition| definition.fields(Role::Attribute)).iter().enumerate();
+        let unspelled = fields
+            .filter(|(_, field)| !spelled.contains(&field.name()))
+            .filter_map(|(index, _)| op.field_entry(ir, index));
+        self.place_attributes(before, unspelled.chain(op.extra_attributes(ir)));
+        self
+    }
+
+    /// Writes any constant, with its `: type` if it needs one.
+    pub fn attribute(&mut self, attribute: Attribute) -> &mut Self {
+        self.printer.constants.attribute(attribute);
+        self
+    }
+
+    /// Writes types as after the arrow of a function type: one alone, or any number in parentheses.
+    pub fn type_list(&mut self, types: impl ExactSizeIterator<Item = Type> + Clone) -> &mut Self {
+        self.printer.constants.type_list(types);
+        self
+    }
+
+    /// Writes `%name` for an argument of a region's entry block, which the region then leaves out.
+    pub fn argument_name(&mut self, argument: Value) -> &mut Self {
+        self.introduced = argument.block(self.printer.ir);
+        self.printer.argument_name(argument);
+        self
+    }
+
+    /// Writes ` loc(...)` for such an argument, if locations are printed.
+    pub fn argument_location(&mut self, argument: Value) -> &mut Self {
+        self.printer.location(|ir| argument.location(ir));
+        self
+    }
+
+    /// Writes `(%argument = %item, ...)`.
+    pub fn bindings(&mut self, bindings: impl IntoIterator<Item = (Value, Item)>) -> &mut Self {
+        self.text("(")
+            .list(bindings, |printer, (argument, item)| printer.argument_name(argument).text(" = ").item(item))
+            .text(")")
     }
 
     /// Writes `{ ... }`.
     pub fn region(&mut self, region: Region) -> &mut Self {
-        self.printer.region(region, self.introduced.is_some() && self.introduced == region.entry(self.printer.ir));
+        self.printer
+            .custom_region(region, self.introduced.is_some() && self.introduced == region.entry(self.printer.ir));
         self
     }
 }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 
 use super::names::{Label, Names};
 use super::op_printer::{OpPrinter, PrintOp};
-use crate::core::builtin::UnrealizedCast;
-use crate::core::definition::{OpDef, RegionKind};
+use crate::core::builtin::{Module, UnrealizedCast};
+use crate::core::definition::{OpDef, RegionKind, Role};
 use crate::core::graph::Aliased;
 use crate::core::spelling::{ConstantPrinter, dialect_inside, write_quoted};
-use crate::core::{Block, Ir, Item, Location, Op, Region, Value, limits};
+use crate::core::{Attribute, Block, Ir, Item, Location, Name, Op, Region, Trait, Value, limits};
 
 /// The output is handed on in pieces of about this many bytes.
 const CHUNK: usize = 1 << 16;
@@ -104,6 +104,8 @@ pub(super) struct Printer<'i> {
     pub(super) names: Names,
     options: &'i PrintOptions,
     depth: usize,
+    /// That of the op whose region is being printed.
+    default_dialect: &'static str,
     sink: Option<&'i mut dyn Write>,
     written: io::Result<()>,
 }
@@ -112,7 +114,16 @@ impl<'i> Printer<'i> {
     #[track_caller]
     fn new(ir: &'i Ir, op: Op, options: &'i PrintOptions, sink: Option<&'i mut dyn Write>) -> Self {
         let constants = ConstantPrinter::new(ir, options.generic);
-        Self { ir, constants, names: Names::around(ir, op), options, depth: 0, sink, written: Ok(()) }
+        Self {
+            ir,
+            constants,
+            names: Names::around(ir, op),
+            options,
+            depth: 0,
+            default_dialect: "",
+            sink,
+            written: Ok(()),
+        }
     }
 
     fn file(&mut self, op: Op) {
@@ -200,20 +211,24 @@ impl<'i> Printer<'i> {
         }
     }
 
-    pub(super) fn argument(&mut self, argument: Value) {
+    pub(super) fn argument_name(&mut self, argument: Value) {
         // An entry block's arguments may be printed before their region.
         if let Some(region) = argument.block(self.ir).and_then(|block| block.parent_region(self.ir)) {
             self.names.enter(self.ir, region);
         }
         self.value(argument);
         self.names.mark_printed(argument);
+    }
+
+    pub(super) fn argument(&mut self, argument: Value) {
+        self.argument_name(argument);
         self.text(": ");
         self.constants.ty(argument.ty(self.ir));
         self.location(|ir| argument.location(ir));
     }
 
     #[inline]
-    fn location(&mut self, location: impl FnOnce(&Ir) -> Location) {
+    pub(super) fn location(&mut self, location: impl FnOnce(&Ir) -> Location) {
         if self.options.locations {
             self.text(" loc(");
             self.constants.location(location(self.ir));
@@ -248,34 +263,56 @@ impl<'i> Printer<'i> {
         (self.options.verified
             || self.options.trusted == Some(op)
             || crate::verify::first_own_fault(self.ir, op, definition).is_none())
-            && (definition.printer.is_some() || self.can_infer_types(op, definition.format()))
+            && match definition.printer.and_then(|printer| printer.downcast_ref()) {
+                Some(PrintOp(_, can_print)) => can_print(op, self.ir),
+                None => self.can_infer_types(op, definition.format()),
+            }
+    }
+
+    /// An op goes without its prefix where MLIR would read it so. The ops that MLIR lacks always can.
+    fn written_name(&self, op: Op, definition: &'static OpDef) -> &'static str {
+        let (ir, name) = (self.ir, definition.name());
+        if let Some(short) = name.strip_prefix("builtin.") {
+            let is_deep_module = op.is::<Module>(ir) && op.parent(ir).is_some_and(|parent| !parent.is::<Module>(ir));
+            return if is_deep_module || op.is::<UnrealizedCast>(ir) { name } else { short };
+        }
+        let short = name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+        short.filter(|short| !short.contains('.')).unwrap_or(name)
+    }
+
+    /// Writes `before` and a dictionary if there are entries, and returns whether there were.
+    pub(super) fn optional_dictionary(
+        &mut self,
+        before: &str,
+        entries: impl Iterator<Item = (Name, Attribute)>,
+    ) -> bool {
+        let mut entries = entries.peekable();
+        let has_entries = entries.peek().is_some();
+        if has_entries {
+            self.text(before);
+            self.constants.dictionary(entries);
+        }
+        has_entries
     }
 
     fn custom_form(&mut self, op: Op, definition: &'static OpDef) {
-        // In a function MLIR looks for a bare name in `func`, so it prints the cast's prefix.
-        let short = definition.name().strip_prefix("builtin.").filter(|_| !op.is::<UnrealizedCast>(self.ir));
-        self.text(short.unwrap_or(definition.name()));
+        self.text(self.written_name(op, definition));
         self.text(" ");
         let mut has_attributes_placed = false;
         match definition.printer.and_then(|printer| printer.downcast_ref()) {
-            Some(PrintOp(print)) => {
+            Some(PrintOp(print, _)) => {
                 let mut printer = OpPrinter { printer: self, introduced: None, has_attributes_placed };
                 print(op, &mut printer);
                 has_attributes_placed = printer.has_attributes_placed;
             }
-            None => self.pieces(op, definition.format(), &definition.format().pieces),
+            None => {
+                self.pieces(op, definition.format(), &definition.format().pieces);
+                has_attributes_placed = definition.format().has_dictionary;
+            }
         }
         self.constants.trim_space();
         if !has_attributes_placed {
-            self.extra_attributes(op, " attributes ");
-        }
-    }
-
-    #[inline]
-    fn extra_attributes(&mut self, op: Op, before: &str) {
-        if op.extra_attributes(self.ir).next().is_some() {
-            self.text(before);
-            self.constants.dictionary(op.extra_attributes(self.ir));
+            self.optional_dictionary(" attributes ", op.extra_attributes(self.ir));
         }
     }
 
@@ -298,29 +335,55 @@ impl<'i> Printer<'i> {
         if op.regions(ir).len() > 0 {
             self.text(" (");
             self.constants.dialect = region_dialect;
-            self.list(op.regions(ir), |printer, region| printer.region(region, false));
+            self.list(op.regions(ir), |printer, region| printer.region(region, false, None));
             self.constants.dialect = "";
             self.text(")");
         }
-        self.extra_attributes(op, " ");
+        self.optional_dictionary(" ", op.extra_attributes(ir));
         self.text(" : ");
         self.constants.signature(op.operands(ir).map(|item| item.ty(ir)), op.results(ir).map(|result| result.ty(ir)));
     }
 
+    /// The terminator that the reader would put back if the region left it out.
+    fn implicit_terminator(&self, region: Region) -> Option<Op> {
+        let (ir, owner) = (self.ir, region.parent(self.ir)?);
+        let fields = owner.definition(ir)?.fields(Role::Region);
+        let (field, _) = fields.iter().zip(owner.regions(ir)).find(|&(_, own)| own == region)?;
+        let last = region.last_block(ir)?.last_op(ir)?;
+        let is_bare = last.definition(ir) == Some(field.terminator?.get())
+            && last.operands(ir).len() + last.results(ir).len() == 0
+            && last.generic_properties(ir).is_none()
+            && last.extra_attributes(ir).next().is_none()
+            && last.regions(ir).all(|region| {
+                region.ops(ir).next().is_none() && region.blocks(ir).all(|block| block.arguments(ir).len() == 0)
+            });
+        let is_only_end = last.previous(ir).is_none_or(|previous| !previous.has(ir, Trait::Terminator));
+        (is_bare && is_only_end && !self.options.locations).then_some(last)
+    }
+
     /// `is_introduced` says that the entry block's arguments were printed before the region.
-    pub(super) fn region(&mut self, region: Region, is_introduced: bool) {
+    pub(super) fn custom_region(&mut self, region: Region, is_introduced: bool) {
+        self.region(region, is_introduced, self.implicit_terminator(region));
+    }
+
+    fn region(&mut self, region: Region, is_introduced: bool, left_out: Option<Op>) {
         let ir = self.ir;
         self.text("{\n");
         if self.depth >= limits::REGION_DEPTH {
             return self.constants.out.extend(["// ", &limits::too_deep("regions"), "\n...}"]);
         }
         self.names.enter(ir, region);
+        let default_dialect =
+            region.parent(ir).and_then(|owner| owner.definition(ir)).map_or("", |owner| owner.default_dialect);
+        let outer_default = std::mem::replace(&mut self.default_dialect, default_dialect);
         let is_one_block =
             !self.options.generic && matches!(region.kind(ir), RegionKind::Sequence | RegionKind::SymbolTable);
         for block in region.blocks(ir) {
             let is_entry = block.previous(ir).is_none();
             let has_arguments = block.arguments(ir).len() > 0 && !(is_entry && is_introduced);
+            // MLIR takes no label for a block whose arguments came before its region.
             let is_named = matches!(self.names.block(block), Label::Name(_))
+                && !(is_introduced && !default_dialect.is_empty())
                 || block.branches(ir).chain(block.outgoing(ir)).next().is_some();
             if !is_entry || has_arguments || is_named || block.first_op(ir).is_none() && !is_one_block {
                 self.indent(0);
@@ -333,10 +396,11 @@ impl<'i> Printer<'i> {
                 self.text(":\n");
             }
             self.depth += 1;
-            limits::with_stack(|| block.ops(ir).for_each(|op| self.op(op)));
+            limits::with_stack(|| block.ops(ir).filter(|&op| Some(op) != left_out).for_each(|op| self.op(op)));
             self.depth -= 1;
         }
         self.names.leave();
+        self.default_dialect = outer_default;
         self.indent(0);
         self.text("}");
     }

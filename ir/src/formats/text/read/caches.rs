@@ -36,7 +36,8 @@ pub(super) type Entries = smallvec::SmallVec<[(Name, Attribute); 6]>;
 
 #[derive(Default)]
 pub(super) struct Caches<'t> {
-    pub(super) op_names: Cache<&'t str, (Name, Option<&'static OpDef>)>,
+    /// By their text, and the address of the name of the dialect whose ops need no prefix there.
+    pub(super) op_names: Cache<(&'t str, usize), (Name, Option<&'static OpDef>)>,
     pub(super) keys: Cache<&'t str, Name>,
     /// By their text, and the dialect whose short names hold in it.
     pub(super) types: Cache<(&'t str, &'static str), Type>,

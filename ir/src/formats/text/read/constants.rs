@@ -9,12 +9,12 @@ use super::caches::Entries;
 use super::reader::{Parsed, Reader};
 use super::unresolved::UnresolvedItem;
 use crate::core::constant::from_literal;
-use crate::core::definition::{ParamDef, ValueKind};
+use crate::core::definition::{ParamDef, Spelling, ValueKind};
 use crate::core::graph::Aliased;
 use crate::core::spelling::{is_reserved, unquote};
 use crate::core::{Asset, AttrValue, Attribute, AttributeKind, Color, Diagnostic, Dialect, Name, Style, Text, Type};
 
-/// MLIR's attributes of the form `word<...>`. They are kept as text.
+/// MLIR's attributes of the form `word<...>`. Those that `builtin` does not define are kept as text.
 const OPAQUE_WORDS: [&str; 7] = ["dense", "dense_resource", "sparse", "array", "affine_map", "affine_set", "strided"];
 
 impl Reader<'_> {
@@ -219,6 +219,9 @@ impl Reader<'_> {
         if let Some(definition) = self.short_attribute(word) {
             return self.dialect_constant(definition, token);
         }
+        if OPAQUE_WORDS.contains(&word) {
+            self.skip_space_before_angle();
+        }
         match (word, self.is_angle_next()) {
             ("true", false) => Ok(Attribute::TRUE),
             ("false", false) => Ok(Attribute::FALSE),
@@ -233,8 +236,18 @@ impl Reader<'_> {
                 Ok(self.opaque_since(token))
             }
             (_, true) if OPAQUE_WORDS.contains(&word) => {
+                if let Some(definition) = self.builtin_member(word, Dialect::attributes)
+                    && let Some(parameters) = self.builtin_parameters(definition, token)?
+                {
+                    return Ok(Attribute::untyped(&self.ir, AttributeKind::Dialect(definition, &parameters)));
+                }
+                let angle = self.lexer.peek();
                 self.skip_group()?;
-                Ok(self.opaque_since(token))
+                if angle.start == token.end {
+                    return Ok(self.opaque_since(token));
+                }
+                let text = [word, &self.lexer.text[angle.start as usize..self.lexer.last_end()]].concat();
+                Ok(Attribute::untyped(&self.ir, AttributeKind::Opaque(&text)))
             }
             _ => Err(self.error(token.range(), format!("expected a value or a constant, but found `{word}`"))),
         }
@@ -253,6 +266,13 @@ impl Reader<'_> {
         }
         let parameters = self.parameters(definition, name)?;
         Ok(Attribute::untyped(&self.ir, AttributeKind::Dialect(definition, &parameters)))
+    }
+
+    /// Reads `name<a, b>`. MLIR allows a space between the two.
+    fn flags_after_name(&mut self, definition: &'static ParamDef) -> Parsed<Attribute> {
+        let name = self.lexer.advance();
+        self.skip_space_before_angle();
+        self.dialect_constant(definition, name)
     }
 
     fn case(&mut self, definition: &'static ParamDef) -> Parsed<Attribute> {
@@ -307,9 +327,13 @@ impl Reader<'_> {
     pub(super) fn starts_value_of(&mut self, kind: &ValueKind) -> bool {
         let next = self.lexer.peek().kind;
         match kind {
-            ValueKind::Any => self.starts_constant() || self.is_next("("),
+            ValueKind::Numbered(cases, _) => {
+                let text = self.lexer.slice(self.lexer.peek());
+                cases.get().cases().contains(&text.trim_matches('"'))
+            }
+            ValueKind::Any | ValueKind::Custom(_) => self.starts_constant() || self.is_next("("),
             ValueKind::Bool | ValueKind::Flag => self.is_next("true") || self.is_next("false"),
-            ValueKind::Int { .. } | ValueKind::Float | ValueKind::Decimal => next == Kind::Number,
+            ValueKind::Int { .. } | ValueKind::IntOf(_) | ValueKind::Float | ValueKind::Decimal => next == Kind::Number,
             ValueKind::String | ValueKind::Bytes => next == Kind::String,
             ValueKind::Text => next == Kind::String || self.is_next_with_angle("text"),
             ValueKind::Asset => self.is_next_with_angle("asset"),
@@ -321,6 +345,7 @@ impl Reader<'_> {
                 let (definition, text) = (definition.get(), self.lexer.slice(self.lexer.peek()));
                 match next {
                     Kind::Hash => text[1..] == *definition.name(),
+                    Kind::Word if matches!(definition.spelling, Spelling::Flags(_)) => text == definition.short_name(),
                     Kind::Word if definition.cases().is_empty() => self.short_attribute(text) == Some(definition),
                     _ => definition.cases().contains(&text),
                 }
@@ -340,6 +365,28 @@ impl Reader<'_> {
             ValueKind::Optional(_) if self.eat("unit") => Attribute::UNIT,
             ValueKind::Optional(inner) => return self.value_of(inner),
             ValueKind::Int { .. } => number(self, Type::NONE)?,
+            ValueKind::Custom(_) => {
+                // A colon after a constant that is whole without a type belongs to the op.
+                let item = self.item()?;
+                let is_whole = item.constant.is_some_and(|constant| kind.admit(&self.ir, constant).is_some());
+                let ty = if !is_whole && self.eat(":") { Some(self.ty()?) } else { None };
+                self.resolve_constant(item, ty)?
+            }
+            ValueKind::IntOf(ty) => number(self, *ty)?,
+            ValueKind::Numbered(cases, ty) => {
+                self.lexer.advance();
+                let word = self.lexer.slice(token).trim_matches('"');
+                Attribute::int(
+                    &self.ir,
+                    cases.get().cases().iter().take_while(|&&case| case != word).count() as u32,
+                    *ty,
+                )
+            }
+            ValueKind::Dialect(definition)
+                if token.kind == Kind::Word && matches!(definition.get().spelling, Spelling::Flags(_)) =>
+            {
+                self.flags_after_name(definition.get())?
+            }
             ValueKind::Float => number(self, Type::F64)?,
             ValueKind::Decimal => number(self, Type::DECIMAL)?,
             ValueKind::SymbolName => self.symbol()?.to_attribute(&self.ir),

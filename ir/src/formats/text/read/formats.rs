@@ -4,23 +4,14 @@ use irloom_format::Piece;
 use smallvec::SmallVec;
 
 use super::super::lex::{Kind, Token};
+use super::directives::{DirectiveSlots, Found, ParseDirectives};
+use super::op_parser::{OpParser, ParseParameters};
 use super::reader::{Parsed, Reader};
-use super::unresolved::{Arguments, UnresolvedItem};
-use crate::core::definition::{Arity, FieldDef, Format, OpDef, ParamDef, Role, ValueKind};
+use super::unresolved::UnresolvedItem;
+use crate::core::definition::{Arity, FieldDef, Format, OpDef, ParamDef, Role, Spelling, ValueKind};
 use crate::core::diagnostic::count;
-use crate::core::{AttrValue, Attribute, Block, Diagnostic, Location, Op, OpState, Region, Type};
-
-/// What has been read, each with the number of its field in the format. Names stay unresolved, so that
-/// a try at an optional group can be undone.
-#[derive(Default)]
-struct Found {
-    items: SmallVec<[(usize, UnresolvedItem, Option<Type>); 4]>,
-    types: SmallVec<[(usize, Type); 2]>,
-    attributes: SmallVec<[(usize, Attribute); 4]>,
-    blocks: SmallVec<[(usize, Token); 2]>,
-    regions: SmallVec<[(usize, Region); 1]>,
-    arguments: Vec<(usize, Arguments)>,
-}
+use crate::core::spelling::dialect_of_parameters;
+use crate::core::{AttrValue, Attribute, Block, Diagnostic, Location, Name, Op, OpState, Type};
 
 #[derive(Clone, Copy)]
 struct Run<'f> {
@@ -79,13 +70,39 @@ impl Reader<'_> {
             ));
         }
         for (field, region) in found.regions {
-            let index = format.fields[field].index;
+            let mut index = format.fields[field].index;
+            if format.fields[field].definition.arity().is_list() {
+                index = index.max(state.regions.len());
+            }
             state.regions.resize(state.regions.len().max(index + 1), None);
             state.regions[index] = Some(region);
         }
-        self.ir
-            .create_registered(&mut state, location)
-            .map_err(|fault| Diagnostic::error(location, format!("invalid `{}`: {fault}", definition.name())))
+        let op = self.ir.create_registered(&mut state, location);
+        let op =
+            op.map_err(|fault| Diagnostic::error(location, format!("invalid `{}`: {fault}", definition.name())))?;
+        for (key, value) in found.extras {
+            op.set_attribute(&mut self.ir, key, value);
+        }
+        Ok(op)
+    }
+
+    /// Reads the dictionary of `attr-dict`. It may hold fields too.
+    fn placed_dictionary(&mut self, run: Run<'_>, found: &mut Found) -> Parsed<()> {
+        let start = self.lexer.peek();
+        for (key, value) in self.dictionary()? {
+            let index = run.op.and_then(|op| op.attribute_index(&self.ir, key));
+            match run.format.fields.iter().position(|field| field.role == Role::Attribute && Some(field.index) == index)
+            {
+                Some(number) if found.attributes.iter().all(|&(known, _)| known != number) => {
+                    found.attributes.push((number, value))
+                }
+                Some(_) => return Err(self.error(start.range(), format!("`{}` is given twice", key.text(&self.ir)))),
+                // The syntax says as much.
+                None if key == Name::SEGMENT_SIZES && run.op.is_some_and(OpDef::needs_segment_sizes) => {}
+                None => found.extras.push((key, value)),
+            }
+        }
+        Ok(())
     }
 
     /// Values come first, so that constants can take their types from them.
@@ -95,7 +112,8 @@ impl Reader<'_> {
             let items = found.items.iter().filter(|item| item.0 == number);
             let mut types = found.types.iter().filter(|ty| ty.0 == number).map(|ty| ty.1);
             let (item_count, type_count) = (items.clone().count(), types.clone().count());
-            if field.has_type_piece && item_count != type_count {
+            let is_left_open = type_count == 0 && state.definition().directives.is_some();
+            if field.has_type_piece && item_count != type_count && !is_left_open {
                 let message = format!(
                     "`{}` has {}, but {}",
                     field.definition.name(),
@@ -125,13 +143,23 @@ impl Reader<'_> {
     pub(super) fn parameters(&mut self, definition: &'static ParamDef, name: Token) -> Parsed<Vec<Attribute>> {
         let (format, mut found) = (definition.format(), Found::default());
         let run = Run { format, op: None, needs_field: false };
+        let mut parameters = None;
         if self.is_angle_next() {
-            let outer = std::mem::replace(&mut self.dialect, definition.dialect());
+            let outer = std::mem::replace(&mut self.dialect, dialect_of_parameters(definition));
             self.lexer.advance();
-            let result = self.nested(|reader| reader.pieces(run, &format.pieces, &mut found));
+            let result = self.nested(|reader| match definition.spelling {
+                Spelling::Format => reader.pieces(run, &format.pieces, &mut found).map(|()| None),
+                Spelling::Flags(all) => reader.flags(definition, all).map(Some),
+                Spelling::Custom(parser, _) => {
+                    let ParseParameters(parse) = parser.downcast_ref().expect("the derive gives a `ParseParameters`");
+                    parse(&mut OpParser { reader, location: Location::UNKNOWN, block: None }).map(Some)
+                }
+            });
             self.dialect = outer;
-            result?;
+            parameters = result.map_err(|error| error.or_at(self.locate(name.range())))?;
             self.expect(">")?;
+        } else if !definition.has_format() {
+            return Err(self.expected("`<`"));
         } else if format.pieces.iter().any(|piece| is_required(format, piece)) {
             let text = self.lexer.slice(name);
             return Err(
@@ -142,9 +170,35 @@ impl Reader<'_> {
             let given = found.attributes.iter().find(|found| found.0 == number).map(|found| found.1);
             given.or_else(|| field.default_value(&self.ir)).unwrap_or(Attribute::UNIT)
         };
-        let mut parameters: Vec<_> = definition.parameters().iter().enumerate().map(value).collect();
+        let mut parameters =
+            parameters.unwrap_or_else(|| definition.parameters().iter().enumerate().map(value).collect());
         definition.admit(&self.ir, &mut parameters).map_err(|fault| self.error(name.range(), fault.message))?;
         Ok(parameters)
+    }
+
+    /// Reads the names of the bits that are set.
+    fn flags(&mut self, definition: &ParamDef, all: &str) -> Parsed<Vec<Attribute>> {
+        let names = || definition.parameters().iter().map(FieldDef::name);
+        let mut flags = vec![Attribute::FALSE; names().count()];
+        loop {
+            if let Some(position) = names().position(|name| self.eat(name)) {
+                flags[position] = Attribute::TRUE;
+            } else if self.eat(all) {
+                flags.fill(Attribute::TRUE);
+            } else if !self.eat("none") {
+                let mut words = Vec::from_iter(names());
+                words.extend([all, "none"].into_iter().filter(|word| !word.is_empty()));
+                return Err(self.expected(&format!("one of `{}`", words.join("`, `"))));
+            }
+            if !self.eat(",") {
+                return Ok(flags);
+            }
+        }
+    }
+
+    /// Reads types as after the arrow of a function type.
+    pub(super) fn type_list(&mut self, mut add: impl FnMut(Type)) -> Parsed<()> {
+        if self.is_next("(") { self.list("(", ")", |reader| reader.ty().map(&mut add)) } else { self.ty().map(add) }
     }
 
     fn pieces(&mut self, run: Run<'_>, pieces: &[Piece], found: &mut Found) -> Parsed<()> {
@@ -155,7 +209,8 @@ impl Reader<'_> {
                 }
                 Piece::Literal(literal) => self.expect(literal)?,
                 Piece::Optional(inner) if self.enters(run, inner) => {
-                    self.pieces(Run { needs_field: !has_several_fields(inner), ..run }, inner, found)?
+                    let is_bracketed = matches!(inner.last(), Some(Piece::Literal(last)) if last == "]");
+                    self.pieces(Run { needs_field: !has_several_fields(inner) && !is_bracketed, ..run }, inner, found)?
                 }
                 Piece::Space | Piece::Optional(_) => {}
                 &Piece::Field(number) => self.field(run, number, found)?,
@@ -167,10 +222,29 @@ impl Reader<'_> {
                         |reader| reader.ty().map(|ty| found.types.push((number, ty))),
                     )?;
                 }
+                &Piece::TypeList(number) => self.type_list(|ty| found.types.push((number, ty)))?,
+                &Piece::Dictionary { has_keyword } => {
+                    if self.starts_dictionary(has_keyword) {
+                        self.placed_dictionary(run, found)?;
+                    }
+                }
+                Piece::Directive { number, pieces, .. } => {
+                    let parsers = run.op.and_then(|op| op.directives?[0].downcast_ref());
+                    let ParseDirectives(parsers) = parsers.expect("the derive lists each directive of a format");
+                    let location = self.locate(self.lexer.peek().range());
+                    let parser = &mut OpParser { reader: self, location, block: None };
+                    parsers[*number](parser, &mut DirectiveSlots { pieces, found })
+                        .map_err(|error| error.or_at(location))?;
+                }
                 &Piece::ArgumentsOf(number) => found.arguments.push((number, self.arguments()?)),
             }
         }
         Ok(())
+    }
+
+    /// Whether an op's dictionary comes next. This takes its keyword.
+    pub(super) fn starts_dictionary(&mut self, has_keyword: bool) -> bool {
+        if has_keyword { self.eat("attributes") } else { self.is_next("{") && !self.lexer.opens_region() }
     }
 
     /// Whether `literal` is the `x` in something like `4x8`, where it is lexed as the start of a word.
@@ -230,6 +304,7 @@ impl Reader<'_> {
             (Role::Attribute, Some(ValueKind::Flag)) => self.is_next(field.definition.name()),
             (Role::Attribute, Some(ValueKind::List(element))) => self.starts_value_of(element),
             (_, Some(kind)) => self.starts_value_of(kind.without_option()),
+            (Role::Operand, None) if run.format.has_dictionary && self.is_next("{") => false,
             (Role::Operand, None) => token_kind == Kind::Value || self.starts_constant(),
             (Role::Region, _) => self.is_next("{"),
             _ => token_kind == Kind::Block,
@@ -276,7 +351,7 @@ impl Reader<'_> {
                 let token = reader.lexer.peek();
                 let (item, ty) = match kind {
                     Some(kind) => (UnresolvedItem { token, constant: Some(reader.value_of(kind)?) }, None),
-                    None if field.is_type_spelled => (reader.item()?, None),
+                    None if field.is_type_spelled || token.kind == Kind::Value => (reader.item()?, None),
                     None => reader.self_typed_item()?,
                 };
                 found.items.push((number, item, ty));
@@ -304,6 +379,14 @@ impl Reader<'_> {
             (_, Some(kind)) => self.repeated(arity, starts, |reader| {
                 reader.field_value(run, kind).map(|value| found.attributes.push((number, value)))
             }),
+            (Role::Region, _) if arity.is_list() => {
+                let starts = |reader: &mut Self| reader.is_next("{") && reader.lexer.opens_region();
+                self.repeated(arity, starts, |reader| {
+                    let region = reader.new_region(run.op, found.regions.first().map(|&(_, region)| region));
+                    found.regions.push((number, region));
+                    reader.custom_region(region, None, run.op, field.index)
+                })
+            }
             (Role::Region, _) => {
                 let region = self.new_region(run.op, found.regions.first().map(|&(_, region)| region));
                 let arguments = found
@@ -312,7 +395,7 @@ impl Reader<'_> {
                     .position(|found| found.0 == number)
                     .map(|position| found.arguments.remove(position).1);
                 found.regions.push((number, region));
-                self.region(region, arguments)
+                self.custom_region(region, arguments, run.op, field.index)
             }
             _ => self.repeated(arity, starts, |reader| reader.label().map(|label| found.blocks.push((number, label)))),
         }

@@ -2,6 +2,8 @@
 
 mod caches;
 mod constants;
+mod dimensions;
+mod directives;
 mod file;
 mod formats;
 mod fragment;
@@ -15,9 +17,10 @@ mod scopes;
 mod types;
 mod unresolved;
 
+pub use directives::{DirectiveSlots, ParseDirectives};
 pub(in crate::formats) use fragment::Fragment;
-pub use op_parser::{OpParser, ParseOp};
+pub use op_parser::{OpParser, ParseOp, ParseParameters};
 pub use reader::ParseOptions;
 pub(in crate::formats) use reader::unknown_name;
 pub(super) use reader::{Event, Parsed, Reader};
-pub use unresolved::{Arguments, UnresolvedItem};
+pub use unresolved::{ArgumentName, Arguments, Dictionary, UnresolvedItem};

@@ -6,7 +6,7 @@ use super::super::lex::{Kind, Token};
 use super::caches::{Entries, LONGEST_KEY};
 use super::op_parser::{OpParser, ParseOp};
 use super::reader::{Parsed, Reader, unknown_name};
-use super::unresolved::UnresolvedItem;
+use super::unresolved::{Dictionary, UnresolvedItem};
 use crate::core::definition::{OpDef, Role};
 use crate::core::diagnostic::count;
 use crate::core::spelling::dialect_inside;
@@ -14,11 +14,13 @@ use crate::core::{
     Attribute, Block, Diagnostic, InsertPoint, Item, Name, Op, OpParts, Region, Type, TypeKind, did_you_mean,
 };
 
-impl Reader<'_> {
+impl<'t> Reader<'t> {
     pub(super) fn operation(&mut self, block: Block) -> Parsed<()> {
-        let (mut results, outer_dialect) = (SmallVec::new(), self.dialect);
+        let (outer_dialect, outer_default) = (self.dialect, self.lexer.default_dialect);
+        let mut results = SmallVec::new();
         let done = self.named_op(block, &mut results);
         self.dialect = outer_dialect;
+        self.lexer.default_dialect = outer_default;
         if done.is_err() {
             self.define_poison(&results);
         }
@@ -69,18 +71,28 @@ impl Reader<'_> {
 
     #[inline]
     fn op_name(&mut self, token: Token) -> Parsed<(Name, Option<&'static OpDef>)> {
-        match self.caches.op_names.get(self.lexer.slice(token)) {
-            Some(&known) => Ok(known),
-            None => self.new_op_name(token),
+        let (name, definition) = match self.caches.op_names.get(self.op_key(token)) {
+            Some(&known) => known,
+            None => self.new_op_name(token)?,
+        };
+        if let Some(definition) = definition.filter(|definition| !definition.default_dialect.is_empty()) {
+            self.lexer.default_dialect = definition.default_dialect;
         }
+        Ok((name, definition))
+    }
+
+    #[inline]
+    fn op_key(&self, token: Token) -> (&'t str, usize) {
+        (self.lexer.slice(token), self.lexer.default_dialect.as_ptr().addr())
     }
 
     fn new_op_name(&mut self, token: Token) -> Parsed<(Name, Option<&'static OpDef>)> {
         let text = self.lexer.slice(token);
         let name = match token.kind {
             Kind::String => self.unquote(token)?,
-            _ if text.contains('.') => self.ir.name(text),
-            _ => self.ir.name(format!("builtin.{text}")),
+            _ => self.ir.name(
+                self.ir.registry().op_written_as(text, self.lexer.default_dialect).map_or(text, |known| known.name()),
+            ),
         };
         let full = name.text(&self.ir).into_owned();
         let definition = self.ir.registry().op(&full);
@@ -90,14 +102,16 @@ impl Reader<'_> {
             if token.kind == Kind::Word && !has_dialect {
                 return Err(self.unknown_custom_form(token));
             }
-            if let Some(refusal) = unknown_name(&self.ir, "op", &full, self.allow_unregistered) {
+            if let Some(refusal) =
+                unknown_name(&self.ir, "op", &full, self.allow_unregistered && token.kind == Kind::String)
+            {
                 return Err(self.error(token.range(), refusal));
             }
             if full.is_empty() {
                 return Err(self.error(token.range(), "an op's name cannot be empty"));
             }
         }
-        self.caches.op_names.insert(text, (name, definition));
+        self.caches.op_names.insert(self.op_key(token), (name, definition));
         Ok((name, definition))
     }
 
@@ -118,14 +132,14 @@ impl Reader<'_> {
     }
 
     fn custom_form(&mut self, block: Block) -> Parsed<Op> {
-        let name = self.lexer.advance();
+        let name = self.lexer.peek();
         let location = self.locate(name.range());
         let definition = self.op_name(name)?.1.expect("a custom form's name is registered");
+        self.lexer.advance();
         self.dialect = dialect_inside(Some(definition), self.dialect);
         let op = match definition.parser.and_then(|parser| parser.downcast_ref()) {
-            Some(ParseOp(parse)) => {
-                parse(&mut OpParser { reader: self, location, block }).map_err(|error| error.or_at(location))?
-            }
+            Some(ParseOp(parse)) => parse(&mut OpParser { reader: self, location, block: Some(block) })
+                .map_err(|error| error.or_at(location))?,
             None => self.by_format(definition, location, block)?,
         };
         if self.eat("attributes") {
@@ -140,11 +154,19 @@ impl Reader<'_> {
     /// Reads a dictionary into the attributes of `op`.
     pub(in super::super) fn add_attributes(&mut self, op: Op, may_name_fields: bool) -> Parsed<()> {
         let start = self.lexer.peek();
-        for (key, value) in self.dictionary()? {
+        let entries = self.dictionary()?.into_iter().collect();
+        self.give_attributes(op, Dictionary { start, entries }, may_name_fields)
+    }
+
+    pub(super) fn give_attributes(&mut self, op: Op, dictionary: Dictionary, may_name_fields: bool) -> Parsed<()> {
+        let Dictionary { start, entries } = dictionary;
+        for (key, value) in entries {
             let definition = op.definition(&self.ir);
             let field = definition.and_then(|op| Some(&op.fields(Role::Attribute)[op.attribute_index(&self.ir, key)?]));
             let name = key.text(&self.ir);
-            let fault = if field.is_some() && !may_name_fields || key == Name::SEGMENT_SIZES {
+            let fault = if field.is_some() && !may_name_fields
+                || key == Name::SEGMENT_SIZES && definition.is_some_and(OpDef::needs_segment_sizes)
+            {
                 Some(format!("`{name}` has its own place in this op's syntax"))
             } else if op.attribute(&self.ir, key).is_some() {
                 Some(format!("`{name}` is given twice"))

@@ -14,6 +14,8 @@ use crate::core::{Context, Diagnostic, Ir, Location, Name, OpParts, Source, did_
 pub struct ParseOptions {
     /// Accept ops, types and attributes of dialects that are not registered, and keep them as they are.
     pub allow_unregistered: bool,
+    /// Keep a `memref`, `tensor`, `affine_map` or the like as its text if it is invalid, where otherwise that is an error.
+    pub keep_invalid: bool,
     /// How many lines of the file come before the text, when it is a piece of one.
     pub lines_before: u32,
 }
@@ -47,6 +49,7 @@ pub(in super::super) struct Reader<'t> {
     source: Source,
     pub(super) folder: Option<&'t Path>,
     pub(super) allow_unregistered: bool,
+    pub(super) keep_invalid: bool,
     /// Kept for an outline. Then everything is located in this text, whatever its `loc(...)` says.
     pub(in super::super) events: Option<Vec<Event>>,
     pub(super) errors: Vec<Diagnostic>,
@@ -101,6 +104,9 @@ pub(in crate::formats) fn unknown_name(
         };
         return (!allow_unregistered).then(refusal);
     };
+    if dialect.is_open && (allow_unregistered || what == "attribute") {
+        return None;
+    }
     let known: Vec<_> = match what {
         "op" => dialect.ops().iter().map(|op| op.name()).collect(),
         "type" => dialect.types().iter().map(|ty| ty.name()).collect(),
@@ -127,6 +133,7 @@ impl<'t> Reader<'t> {
             source,
             folder,
             allow_unregistered: options.allow_unregistered,
+            keep_invalid: options.keep_invalid,
             events: None,
             errors: Vec::new(),
             line: Line { number: options.lines_before + 1, start: 0, counted: 0 },

@@ -3,9 +3,10 @@
 use super::super::lex::Kind;
 use super::reader::{Event, Parsed, Reader};
 use super::scopes::BlockScope;
-use super::unresolved::Arguments;
+use super::unresolved::{ArgumentName, Arguments};
+use crate::core::definition::{OpDef, Role};
 use crate::core::graph::Aliased;
-use crate::core::{Block, Diagnostic, Region, Type, limits};
+use crate::core::{Block, Builder, Diagnostic, OpState, Region, Trait, Type, limits};
 
 impl Reader<'_> {
     /// Reads `{ ... }` into `region`. `arguments` are its entry block's, if they came before it.
@@ -29,6 +30,30 @@ impl Reader<'_> {
             return Err(self.last_error(error));
         };
         self.note(Event::RegionCloses(end.start as usize));
+        Ok(())
+    }
+
+    /// Reads the region with this index of an op in its custom form, which may leave out a terminator.
+    pub(super) fn custom_region(
+        &mut self,
+        region: Region,
+        arguments: Option<Arguments>,
+        op: Option<&'static OpDef>,
+        index: usize,
+    ) -> Parsed<()> {
+        self.region(region, arguments)?;
+        let Some(terminator) = op.and_then(|op| op.fields(Role::Region).get(index)?.terminator) else { return Ok(()) };
+        let block = region.last_block(&self.ir).unwrap_or_else(|| region.add_block(&mut self.ir, &[]));
+        if !block.terminator(&self.ir).is_some_and(|last| last.has(&self.ir, Trait::Terminator)) {
+            let end = self.lexer.last_end();
+            let location = self.locate(end - 1..end);
+            let built = Builder::at_end(&mut self.ir, block)
+                .set_location(location)
+                .try_create(&mut OpState::new(terminator.get()));
+            built.map_err(|fault| {
+                Diagnostic::error(location, format!("`{}` cannot be left out: {fault}", terminator.get().name()))
+            })?;
+        }
         Ok(())
     }
 
@@ -141,13 +166,21 @@ impl Reader<'_> {
         Ok(arguments)
     }
 
+    pub(super) fn argument_name(&mut self) -> Parsed<ArgumentName> {
+        let token = self.lexer.go_on();
+        if token.kind != Kind::Value || self.lexer.slice(token).contains('#') {
+            return Err(self.expected("an argument such as `%x`"));
+        }
+        self.lexer.advance();
+        Ok(ArgumentName { token, location: self.locate(token.range()) })
+    }
+
     pub(super) fn argument(&mut self, arguments: &mut Arguments) -> Parsed<Type> {
-        let name = self.lexer.take(Kind::Value).filter(|&name| !self.lexer.slice(name).contains('#'));
-        let name = name.ok_or_else(|| self.expected("an argument such as `%x: i32`"))?;
+        let mut name = self.argument_name()?;
         self.expect(":")?;
         let ty = self.ty()?;
-        let location = self.trailing_location()?.unwrap_or_else(|| self.locate(name.range()));
-        arguments.0.push((name, ty, location));
+        name.location = self.trailing_location()?.unwrap_or(name.location);
+        arguments.push(name, ty);
         Ok(ty)
     }
 }

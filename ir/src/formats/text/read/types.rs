@@ -7,7 +7,7 @@ use super::reader::{Parsed, Reader, unknown_name};
 use crate::core::definition::ParamDef;
 use crate::core::graph::Aliased;
 use crate::core::spelling::{SHAPED, is_reserved, scalar_type};
-use crate::core::{Diagnostic, Dialect, Type, TypeKind, did_you_mean, limits};
+use crate::core::{Attribute, Diagnostic, Dialect, Type, TypeKind, did_you_mean, limits};
 
 /// Whether the text after a `<` begins as MLIR's shaped types do: `4xf32>`, `?x`, `*x`, `[4]x` or `f32>`.
 fn is_mlir_shape(inside: &str) -> bool {
@@ -56,6 +56,13 @@ impl Reader<'_> {
         result
     }
 
+    /// MLIR allows a space after its own words, as in `dense <1>`.
+    pub(super) fn skip_space_before_angle(&mut self) {
+        if self.is_next("<") && !self.is_angle_next() {
+            self.lexer.jump_to(self.lexer.peek().start as usize);
+        }
+    }
+
     /// Whether a `<` directly follows the last token.
     #[inline]
     pub(super) fn is_angle_next(&self) -> bool {
@@ -70,6 +77,9 @@ impl Reader<'_> {
                 self.lexer.advance();
                 if let Some(Some(ty)) = scalar_type(self.lexer.slice(token)) {
                     return Ok(ty);
+                }
+                if self.is_next("<") && SHAPED.contains(&self.lexer.slice(token)) {
+                    self.skip_space_before_angle();
                 }
                 self.cached_type(token)?
             }
@@ -108,11 +118,7 @@ impl Reader<'_> {
         let (mut inputs, mut results) = (SmallVec::<[Type; 8]>::new(), SmallVec::<[Type; 2]>::new());
         self.list("(", ")", |reader| reader.ty().map(|ty| inputs.push(ty)))?;
         self.expect("->")?;
-        if self.is_next("(") {
-            self.list("(", ")", |reader| reader.ty().map(|ty| results.push(ty)))?;
-        } else {
-            results.push(self.ty()?);
-        }
+        self.type_list(|ty| results.push(ty))?;
         Ok(Type::function(&self.ir, &inputs, &results))
     }
 
@@ -127,20 +133,16 @@ impl Reader<'_> {
     /// The type whose name was just read. `end` is where its parameters end, if that is known already.
     fn named_type(&mut self, token: Token, end: Option<usize>) -> Parsed<Type> {
         let (text, has_angle) = (self.lexer.slice(token), self.is_angle_next());
-        let is_shaped = |word: &str| has_angle && SHAPED.contains(&word);
         let Some(name) = text.strip_prefix('!') else {
-            return match self.short_name(text, Dialect::types) {
-                Some(own) if is_shaped(text) => self.own_or_shaped_type(own, token, end),
-                Some(own) => self.dialect_type(own, token),
-                None if is_shaped(text) || scalar_type(text).is_some() && !has_angle => {
-                    self.opaque_type(token.start, end)
-                }
-                None => Err(self.unknown_type(token)),
+            let builtin = self.builtin_member(text, Dialect::types).filter(|_| has_angle);
+            return match (self.short_name(text, Dialect::types), builtin) {
+                (Some(own), Some(builtin)) => self.own_or_builtin_type(own, builtin, token),
+                (Some(own), None) => self.dialect_type(own, token),
+                (None, Some(builtin)) => self.builtin_type(builtin, token),
+                (None, None) if scalar_type(text).is_some() && !has_angle => self.opaque_type(token.start, end),
+                (None, None) => Err(self.unknown_type(token)),
             };
         };
-        if let Some(word) = name.strip_prefix("builtin.").filter(|word| is_shaped(word)) {
-            return self.opaque_type(token.end - word.len() as u32, end);
-        }
         if !name.contains('.') && !has_angle {
             return match self.ir.preamble.get(text) {
                 Some(Aliased::Type(ty)) => Ok(ty),
@@ -153,13 +155,48 @@ impl Reader<'_> {
         }
     }
 
+    /// The type or attribute of `builtin` that is written as this word.
+    pub(super) fn builtin_member(
+        &self,
+        word: &str,
+        members: fn(&Dialect) -> &[&'static ParamDef],
+    ) -> Option<&'static ParamDef> {
+        let is_called =
+            |member: &&ParamDef| member.name().strip_prefix("builtin.") == Some(word) && member.cases().is_empty();
+        members(self.ir.registry().dialect("builtin")?).iter().copied().find(is_called)
+    }
+
+    /// The parameters of one of `builtin`'s; or `None`, with nothing taken, if they are invalid and to be kept as text.
+    pub(super) fn builtin_parameters(
+        &mut self,
+        definition: &'static ParamDef,
+        name: Token,
+    ) -> Parsed<Option<Vec<Attribute>>> {
+        // Format 1 kept these as text, whichever dialects they named.
+        let (start, allowed) = (self.lexer.mark(), std::mem::replace(&mut self.allow_unregistered, true));
+        let parameters = self.parameters(definition, name);
+        self.allow_unregistered = allowed;
+        if parameters.is_err() && self.keep_invalid {
+            self.lexer.reset(start);
+            return Ok(None);
+        }
+        parameters.map(Some)
+    }
+
+    fn builtin_type(&mut self, definition: &'static ParamDef, name: Token) -> Parsed<Type> {
+        match self.builtin_parameters(definition, name)? {
+            Some(parameters) => Ok(Type::new(&self.ir, TypeKind::Dialect(definition, &parameters))),
+            None => self.opaque_type(name.start, None),
+        }
+    }
+
     /// A dialect's own `vector` or `tensor` comes first. Format 1 also let MLIR's stand there without a prefix.
-    fn own_or_shaped_type(&mut self, own: &'static ParamDef, name: Token, end: Option<usize>) -> Parsed<Type> {
+    fn own_or_builtin_type(&mut self, own: &'static ParamDef, builtin: &'static ParamDef, name: Token) -> Parsed<Type> {
         let start = self.lexer.mark();
         match self.dialect_type(own, name) {
             Err(_) if is_mlir_shape(&self.lexer.text[name.end as usize + 1..]) => {
                 self.lexer.reset(start);
-                self.opaque_type(name.start, end)
+                self.builtin_type(builtin, name)
             }
             ty => ty,
         }

@@ -1,9 +1,9 @@
 //! The ops that every dialect may use. In text they go without their `builtin.` prefix.
 
-use super::definition::Any;
-use super::fields::{Attr, Incoming, Output, Outputs, SymbolTable, Variadic};
-use super::interfaces::{Fold, Known};
-use super::{Dialect, Item, Name, Operation};
+use crate::core::definition::Any;
+use crate::core::fields::{Attr, Incoming, Output, Outputs, SymbolTable, Variadic};
+use crate::core::interfaces::{Fold, Known};
+use crate::core::{Item, Name, Operation};
 
 /// A container for ops of any dialect, written `module @name attributes {...} { ... }`. The name and the attributes
 /// are optional.
@@ -78,8 +78,4 @@ pub struct UnrealizedCast {
     pub inputs: Variadic<Any>,
     /// The same, with the types that their users want.
     pub outputs: Outputs<Any>,
-}
-
-pub(crate) fn dialect() -> Dialect {
-    crate::dialect!("builtin", "The ops that every dialect may use.", ops: [Module, Phi, Comment, Error, UnrealizedCast])
 }

@@ -1,9 +1,9 @@
 //! The two ops that MLIR's `builtin` has too. They print as MLIR does, and also read as format 1 spelled them.
 
-use super::custom::CustomSyntax;
-use super::lex::Kind;
-use super::print::OpPrinter;
-use super::read::{Arguments, OpParser, Parsed, UnresolvedItem};
+use super::super::custom::CustomSyntax;
+use super::super::lex::Kind;
+use super::super::print::OpPrinter;
+use super::super::read::{Arguments, OpParser, Parsed, UnresolvedItem};
 use crate::core::builtin::{Module, UnrealizedCast};
 use crate::core::diagnostic::count;
 use crate::core::{AttrValue, Name, Type};

@@ -1,0 +1,5 @@
+//! The hand-written syntax of `builtin`.
+
+mod affine;
+mod ops;
+mod shaped;
