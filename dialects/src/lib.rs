@@ -2,6 +2,8 @@
 
 #[cfg(feature = "calico")]
 pub mod calico;
+#[cfg(feature = "standard")]
+pub mod standard;
 #[cfg(feature = "input")]
 mod story;
 
@@ -30,5 +32,7 @@ pub fn registry() -> Registry {
         #[cfg(feature = "renpy")]
         renpy::dialect(),
     ];
+    #[cfg(feature = "standard")]
+    let dialects = dialects.into_iter().chain(standard::dialects());
     dialects.into_iter().fold(Registry::new(), Registry::with_dialect)
 }

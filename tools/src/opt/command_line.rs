@@ -52,7 +52,7 @@ fn fixed_command() -> Command {
         .override_usage("ir-opt [FILE...] [STEP...] [-o FILE] [-- PROGRAM ARGS]")
         .args([
             Arg::new("FILE")
-                .help(".ir text or MLIR's generic form; standard input if there is no frontend")
+                .help(".ir or .mlir text; standard input if there is no frontend")
                 .action(ArgAction::Append)
                 .value_hint(ValueHint::FilePath)
                 .value_parser(ValueParser::os_string()),
@@ -96,8 +96,19 @@ pub(super) fn check_registry(registry: &Registry) -> Result<(), Diagnostic> {
     Ok(())
 }
 
+/// An author's step or option may have this name, and then keeps it.
+const NO_VERIFY: &str = "no-verify";
+
+fn is_taken(registry: &Registry, flag: &str) -> bool {
+    registry.steps().iter().any(|step| step.name() == flag || step.options().iter().any(|option| option.name() == flag))
+}
+
 fn command(registry: &Registry, plugins: &Plugins) -> Command {
     let mut command = fixed_command();
+    if !is_taken(registry, NO_VERIFY) {
+        command =
+            command.arg(flag(NO_VERIFY, "Print or export IR even if it is invalid; other steps still need valid IR"));
+    }
     let home = |step: &Step| {
         registry.dialects().iter().find(|dialect| dialect.steps().iter().any(|own| own.name() == step.name()))
     };
@@ -147,6 +158,8 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
     settings.print.locations = matches.get_flag("print-locations");
     settings.verbose = matches.get_flag("verbose");
     settings.verify_each = matches.get_flag("verify-each");
+    settings.no_verify = !is_taken(registry, NO_VERIFY) && matches.get_flag(NO_VERIFY);
+    settings.parse.keep_invalid = settings.no_verify;
     settings.program_arguments = matches.get_many::<OsString>("ARGS").into_iter().flatten().cloned().collect();
     let options = registry.steps().iter().flat_map(Step::options);
     settings.options.extend(options.filter_map(|option| option_value(&matches, option)));
