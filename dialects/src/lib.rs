@@ -6,6 +6,8 @@ pub mod calico;
 pub mod standard;
 #[cfg(feature = "input")]
 mod story;
+#[cfg(all(feature = "calico", feature = "standard"))]
+pub mod to_calico;
 
 #[cfg(feature = "input")]
 pub use story::input;
@@ -21,8 +23,10 @@ use irloom::Registry;
 /// A registry with every dialect whose feature is on, and their steps.
 pub fn registry() -> Registry {
     let dialects = [
-        #[cfg(feature = "calico")]
+        #[cfg(all(feature = "calico", not(feature = "standard")))]
         calico::dialect(),
+        #[cfg(all(feature = "calico", feature = "standard"))]
+        calico::dialect().with_step(to_calico::step()),
         #[cfg(feature = "input")]
         input::dialect(),
         #[cfg(feature = "vnast")]

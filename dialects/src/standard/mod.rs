@@ -12,6 +12,7 @@ pub mod func;
 pub mod index;
 pub mod math;
 pub mod memref;
+pub mod running;
 pub mod scalar;
 pub mod scf;
 pub mod vector;
@@ -23,7 +24,7 @@ pub fn dialects() -> [Dialect; 8] {
     let all = [
         arith::dialect(),
         cf::dialect(),
-        func::dialect(),
+        func::dialect().with_step(running::step()),
         index::dialect(),
         math::dialect(),
         memref::dialect(),

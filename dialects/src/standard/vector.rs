@@ -18,6 +18,13 @@ pub enum Punctuation {
     Close,
 }
 
+impl Punctuation {
+    /// What it prints.
+    pub fn text(self) -> &'static str {
+        ["", "\n", ", ", "( ", " )"][self as usize]
+    }
+}
+
 /// Prints a value and then its punctuation, or a string as it is.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vector.print")]

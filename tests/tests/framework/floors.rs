@@ -9,7 +9,7 @@ const FLOORS: &[(&str, &str)] = &[
     ("ir/src", "core, analysis, verify, io, formats, rewrite, transform, pipeline, loading, testing"),
     ("ir/src/formats", "version, text, json"),
     ("ir/src/formats/text", "lex, print read, outline custom, builtin_forms"),
-    ("dialects/src", "calico story"),
+    ("dialects/src", "standard, calico story, to_calico"),
     ("dialects/src/calico", "ir, semantics host, opt, llvm, interpreter, codegen"),
     ("dialects/src/calico/codegen", "program, regalloc, x86, object, jit"),
     ("dialects/src/story", "common, input, vnast, vnmodel, renpy"),

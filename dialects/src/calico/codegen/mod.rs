@@ -31,6 +31,8 @@ struct EntryOptions {
     /// The function to run
     #[option(value = "NAME", default = "main".to_owned())]
     entry: String,
+    /// Print the number that it returns, which is otherwise the exit status
+    print_result: bool,
 }
 
 fn write_object(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
@@ -40,9 +42,9 @@ fn write_object(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
 }
 
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let EntryOptions { entry } = step.options();
+    let EntryOptions { entry, print_result } = step.options();
     let TierOptions { codegen } = step.options();
-    step.set_exit_code(jit::run(ir, codegen, &entry, &step.settings().program_arguments)?);
+    step.set_exit_code(jit::run(ir, codegen, &entry, print_result, &step.settings().program_arguments)?);
     Ok(())
 }
 

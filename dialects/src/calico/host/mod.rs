@@ -3,7 +3,9 @@
 mod library;
 mod pages;
 mod process;
+mod result;
 
 pub(crate) use library::{Registration, check_allocator, environment, find_symbol, flush_streams, set_errno};
 pub(crate) use pages::Pages;
 pub(crate) use process::{Ending, run_apart};
+pub(crate) use result::{is_printable, print_result};

@@ -14,6 +14,8 @@ use crate::calico::ir::Module;
 
 /// A pass may make the program run this many times as many ops before it is taken not to end.
 const SLOWDOWN: u64 = 20;
+/// The same, when each op becomes several.
+const LOWERING_SLOWDOWN: u64 = 200;
 const SPARE_OPS: u64 = 1_000_000;
 
 struct Behaviour {
@@ -25,6 +27,8 @@ struct Behaviour {
 #[derive(Default)]
 pub(super) struct CheckEach {
     reference: Option<Behaviour>,
+    /// The program began in the standard dialects.
+    was_standard: bool,
 }
 
 /// A file without a name, which a child process shares.
@@ -40,10 +44,13 @@ fn scratch_file() -> std::io::Result<std::fs::File> {
     }
 }
 
-fn behaviour(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> io::Result<Behaviour> {
+fn behaviour(ir: &Ir, step: &StepContext<'_>, was_standard: bool, fuel: u64) -> io::Result<Behaviour> {
+    let mut options: program::EntryOptions = step.options();
+    // An exit status would keep only 8 bits of the result.
+    options.print_result |= was_standard;
     let mut output = scratch_file()?;
     let nothing = std::fs::File::options().read(true).write(true).open("/dev/null")?;
-    let outcome = program::run(ir, step, fuel, || {
+    let outcome = program::run(ir, step, &options, fuel, || {
         for (file, stream) in [(&nothing, 0), (&output, 1), (&nothing, 2)] {
             // SAFETY: both descriptors are open, and this is the program's own process.
             unsafe { libc::dup2(file.as_raw_fd(), stream) };
@@ -52,6 +59,9 @@ fn behaviour(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> io::Result<Behaviour
     let mut printed = Vec::new();
     output.rewind()?;
     output.read_to_end(&mut printed)?;
+    if was_standard {
+        printed = without_addresses(&printed);
+    }
     let ending = match outcome.ending {
         Ok(Ending::Exited(status)) => format!("exits with status {status}"),
         Ok(Ending::Killed(_)) => "crashes".to_owned(),
@@ -60,17 +70,42 @@ fn behaviour(ir: &Ir, step: &StepContext<'_>, fuel: u64) -> io::Result<Behaviour
     Ok(Behaviour { output: printed, ending, op_count: outcome.op_count })
 }
 
+/// The functions that print a memref show its address, which differs from run to run.
+fn without_addresses(mut printed: &[u8]) -> Vec<u8> {
+    const LABEL: &[u8] = b"base@ = 0x";
+    let mut plain = Vec::new();
+    while let Some(start) = memchr::memmem::find(printed, LABEL) {
+        let (kept, rest) = printed.split_at(start + LABEL.len());
+        plain.extend(kept);
+        printed = &rest[rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count()..];
+    }
+    plain.extend(printed);
+    plain
+}
+
+/// Whether the root is a `builtin.module` with nothing but the standard dialects in it.
+fn is_standard(ir: &Ir) -> bool {
+    const DIALECTS: [&str; 9] = ["builtin", "func", "arith", "cf", "scf", "memref", "index", "math", "vector"];
+    let is_known = |op: Op| {
+        op.definition(ir).is_some_and(|own| DIALECTS.contains(&own.name().split('.').next().unwrap_or_default()))
+    };
+    cfg!(feature = "standard") && ir.root().is::<irloom::builtin::Module>(ir) && ir.root().walk(ir).all(is_known)
+}
+
 impl Observer for CheckEach {
     fn observe(&mut self, pass: Option<&str>, ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-        // Until it is lowered to calico there is nothing to run.
-        if !ir.root().is::<Module>(ir) {
+        // While it has ops of another dialect, it cannot be run.
+        let is_standard = is_standard(ir);
+        if !is_standard && !ir.root().is::<Module>(ir) {
             return Ok(());
         }
+        self.was_standard |= is_standard;
         let reference = self.reference.as_ref().zip(pass);
+        let slowdown = if pass == Some("convert-to-calico") { LOWERING_SLOWDOWN } else { SLOWDOWN };
         let fuel = reference
-            .map_or(u64::MAX, |(before, _)| before.op_count.saturating_mul(SLOWDOWN).saturating_add(SPARE_OPS));
-        let after =
-            behaviour(ir, step, fuel).map_err(|fault| format!("--check-each cannot run the program: {fault}"))?;
+            .map_or(u64::MAX, |(before, _)| before.op_count.saturating_mul(slowdown).saturating_add(SPARE_OPS));
+        let after = behaviour(ir, step, self.was_standard, fuel)
+            .map_err(|fault| format!("--check-each cannot run the program: {fault}"))?;
         let Some((before, pass)) = reference else {
             ensure!(
                 after.ending.starts_with("exits"),

@@ -374,13 +374,15 @@ impl<'i> Machine<'i> {
     }
 
     /// Runs a function that takes nothing, or `argc` and `argv`, and then ends the process as `exit` does.
-    pub(super) fn run_main(&mut self, name: &str, arguments: &[OsString]) -> Run<i32> {
+    pub(super) fn run_main(&mut self, name: &str, prints_result: bool, arguments: &[OsString]) -> Run<i32> {
         let pointer = Ptr.intern(self.ir);
         let (function, signature) = self.defined_function(name)?;
         ensure!(
             [Type::I32, pointer, pointer].starts_with(&signature.parameters),
             "`@{name}` must take nothing, or `argc` and `argv`"
         );
+        let printed = signature.result.filter(|_| prints_result);
+        ensure!(printed.is_none_or(host::is_printable), "`@{name}` must return a float or an integer of up to 64 bits");
         let texts: Vec<&[u8]> = std::iter::once(name.as_bytes())
             .chain(arguments.iter().map(|argument| argument.as_encoded_bytes()))
             .collect();
@@ -393,7 +395,10 @@ impl<'i> Machine<'i> {
         let arguments = [texts.len() as u64, table, host::environment() as u64].map(Datum::word);
         host::set_errno(0);
         let result = self.invoke(function, arguments[..signature.parameters.len()].into())?;
-        let status = result.map_or(0, |result| result.as_u64());
+        let mut status = result.map_or(0, |result| result.as_u64());
+        if let Some(ty) = printed {
+            host::print_result(std::mem::take(&mut status), ty);
+        }
         if self.has_called_out {
             self.call_library(b"exit", &[Argument::word(status)], Type::I32)?;
         }

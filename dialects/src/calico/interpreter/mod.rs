@@ -20,23 +20,30 @@ use crate::calico::ir::Module;
 
 pub(super) fn step() -> Step {
     let check_each = || Box::new(check_each::CheckEach::default()) as Box<dyn Observer>;
-    Step::backend(
+    let step = Step::backend(
         "interpret",
         "Run the program in the interpreter, which reports faulty divisions and accesses",
         |ir, step| {
-            let outcome =
-                program::run(ir, step, u64::MAX, || {}).map_err(|fault| format!("cannot run the program: {fault}"))?;
+            #[cfg(feature = "standard")]
+            if ir.root().is::<irloom::builtin::Module>(ir) {
+                // Such a program touches nothing of this process, and its faults keep their notes here.
+                step.set_exit_code(step.options::<crate::standard::running::Program>().run(ir, u64::MAX)?.0);
+                return Ok(());
+            }
+            ensure!(ir.root().is::<Module>(ir), "`--interpret` cannot run a `{}`", ir.root().name(ir));
+            let outcome = program::run(ir, step, &step.options(), u64::MAX, || {})
+                .map_err(|fault| format!("cannot run the program: {fault}"))?;
             step.set_exit_code(outcome.ending?.pass_on());
             Ok(())
         },
     )
-    .takes::<Module>()
     .with_options::<program::EntryOptions>()
     .with_option(StepOption::observer(
         "check-each",
         "Interpret the program after each pass, and name the first that changes what it does",
         check_each,
-    ))
+    ));
+    if cfg!(feature = "standard") { step } else { step.takes::<Module>() }
 }
 
 /// Interprets one function of a verified `calico.module` on numbers, and returns its result as a constant.

@@ -61,8 +61,8 @@ impl Scalar {
     #[inline]
     pub fn from_f64(value: f64, format: Format) -> Self {
         let bits = match format {
-            Format::F16 => f16::from_f64(value).to_bits().into(),
-            Format::BF16 => bf16::from_f64(value).to_bits().into(),
+            Format::F16 => f16::from_f32(rounded_to_odd(value)).to_bits().into(),
+            Format::BF16 => bf16::from_f32(rounded_to_odd(value)).to_bits().into(),
             Format::F32 => (value as f32).to_bits().into(),
             Format::F64 | Format::Int(_) => value.to_bits().into(),
         };
@@ -130,4 +130,13 @@ impl Scalar {
             }
         }
     }
+}
+
+/// The neighbour whose last bit is set, unless `value` is an `f32`. Rounding that again is like rounding `value` once.
+fn rounded_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if f64::from(nearest) == value || value.is_nan() {
+        return nearest;
+    }
+    f32::from_bits((nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs())) | 1)
 }

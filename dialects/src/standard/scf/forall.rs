@@ -44,6 +44,18 @@ impl Forall {
         ]
     }
 
+    /// The lower bound, upper bound and step of each counter.
+    pub fn ranges(self, ir: &Ir) -> Vec<[Item; 3]> {
+        let [lower, upper, steps] = self.bounds().map(|list| list.items(ir));
+        lower.into_iter().zip(upper).zip(steps).map(|((lower, upper), step)| [lower, upper, step]).collect()
+    }
+
+    /// Whether it has tensors, or ops that fill them.
+    pub fn fills_tensors(self, ir: &Ir) -> bool {
+        let last = self.body.entry(ir).and_then(|block| block.terminator(ir)?.cast::<InParallel>(ir));
+        self.outputs.count(ir) > 0 || last.is_some_and(|last| last.body.ops(ir).next().is_some())
+    }
+
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let count = self.static_lower.get(ir).0.len();
         for (list, what) in self.bounds().into_iter().zip(["lower bounds", "upper bounds", "steps"]) {

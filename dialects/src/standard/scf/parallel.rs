@@ -24,6 +24,12 @@ pub struct Parallel {
 }
 
 impl Parallel {
+    /// The lower bound, upper bound and step of each counter.
+    pub fn ranges(self, ir: &Ir) -> Vec<[Item; 3]> {
+        let bounds = self.lower.iter(ir).zip(self.upper.iter(ir));
+        bounds.zip(self.steps.iter(ir)).map(|((lower, upper), step)| [lower, upper, step]).collect()
+    }
+
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let count = self.steps.count(ir);
         ensure!(count > 0, "it needs at least one lower bound, upper bound and step");

@@ -180,21 +180,31 @@ impl Jit {
     }
 }
 
-/// Runs `entry` as a C program's `main`, and gives its exit status.
-pub(super) fn run(ir: &Ir, tier: Tier, entry: &str, arguments: &[OsString]) -> Result<i32, Diagnostics> {
+/// Runs `entry` as a C program's `main`, and gives its exit status: what it returns, unless that is printed.
+pub(super) fn run(
+    ir: &Ir,
+    tier: Tier,
+    entry: &str,
+    prints_result: bool,
+    arguments: &[OsString],
+) -> Result<i32, Diagnostics> {
     let jit = Jit::builder().tier(tier).compile_verified(ir)?;
     let export = jit.export(entry)?;
     let pointer = Ptr.intern(ir);
     let suits = |own: &&FunctionType| {
         [Type::I32, pointer, pointer].starts_with(&own.parameters)
             && !export.copies_arguments
-            && own.result.is_none_or(|result| result.int_width().is_some_and(|width| width <= 64))
+            && own.result.is_none_or(|result| {
+                result.int_width().is_some_and(|width| width <= 64) || prints_result && result.is_float()
+            })
     };
     let Some(signature) = export.signature.and_then(|signature| signature.get::<FunctionType>(ir)).filter(suits) else {
         let fault = format!(
             "`@{entry}` must be a function that takes nothing or `main`'s parameters, and returns an integer or nothing"
         );
-        return Err(Diagnostic::error(export.location, fault).into());
+        return Err(Diagnostic::error(export.location, fault)
+            .with_help("with --print-result, it may return an `f32` or `f64`")
+            .into());
     };
     let status_bits = signature.result.and_then(Type::int_width).unwrap_or(0).min(32);
     let texts = std::iter::once(entry.as_bytes()).chain(arguments.iter().map(|argument| argument.as_encoded_bytes()));
@@ -202,7 +212,12 @@ pub(super) fn run(ir: &Ir, tier: Tier, entry: &str, arguments: &[OsString]) -> R
     let mut pointers: Vec<*mut u8> = texts.iter_mut().map(Vec::as_mut_ptr).chain([std::ptr::null_mut()]).collect();
     let address = export.address;
     Ok(system::run_program(|environment| {
-        let status = signature::call_entry(address, &mut pointers, environment);
-        status & ((1i64 << status_bits) - 1) as i32
+        let returns_float = signature.result.is_some_and(Type::is_float);
+        let bits = signature::call_entry(address, &mut pointers, environment, returns_float);
+        if let Some(ty) = signature.result.filter(|_| prints_result) {
+            system::print_result(bits, ty);
+            return 0;
+        }
+        (bits & ((1 << status_bits) - 1)) as i32
     })?)
 }

@@ -122,10 +122,16 @@ macro_rules! signatures {
 
 signatures!(a A b B c C d D e E f F g G h H i I j J k K l L);
 
-/// Calls a function that takes some of `main`'s parameters, and gives an integer or nothing.
-pub(super) fn call_entry(address: usize, arguments: &mut [*mut u8], environment: usize) -> i32 {
-    type Main = extern "C" fn(i32, *mut *mut u8, usize) -> i32;
-    let main: Function<'_, Main> = Function { address, owner: PhantomData };
+/// Calls a function that takes some of `main`'s parameters, and gives the register in which it returns its result.
+pub(super) fn call_entry(address: usize, arguments: &mut [*mut u8], environment: usize, returns_float: bool) -> u64 {
+    type Main<'a, R> = Function<'a, extern "C" fn(i32, *mut *mut u8, usize) -> R>;
+    let (count, arguments) = (arguments.len() as i32 - 1, arguments.as_mut_ptr());
     // SAFETY: the user asked for this program to be run. The convention lets it ignore trailing arguments.
-    unsafe { main.call(arguments.len() as i32 - 1, arguments.as_mut_ptr(), environment) }
+    unsafe {
+        if returns_float {
+            Main::<f64> { address, owner: PhantomData }.call(count, arguments, environment).to_bits()
+        } else {
+            Main::<u64> { address, owner: PhantomData }.call(count, arguments, environment)
+        }
+    }
 }

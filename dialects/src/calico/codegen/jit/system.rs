@@ -2,7 +2,7 @@
 
 use crate::calico::codegen::x86::encoder::{Assembler, Gpr};
 use crate::calico::host::{self, Ending, Registration};
-pub(super) use crate::calico::host::{Pages, check_allocator, find_symbol};
+pub(super) use crate::calico::host::{Pages, check_allocator, find_symbol, print_result};
 
 pub(super) fn check_platform() -> Result<(), String> {
     Ok(())

@@ -36,3 +36,5 @@ pub(super) fn stand_in(_: &[u8], _: usize) -> Option<Vec<u8>> {
 pub(super) fn run_program(_: impl FnOnce(usize) -> i32) -> Result<i32, String> {
     Err(refusal())
 }
+
+pub(super) fn print_result(_: u64, _: irloom::Type) {}
