@@ -2,6 +2,10 @@
 
 #![allow(missing_debug_implementations, reason = "it is not published")]
 
+#[cfg(feature = "standard")]
+#[allow(missing_docs, reason = "the book explains it")]
+#[path = "../../book/examples/arrays.rs"]
+pub mod arrays;
 pub mod book;
 pub mod fuzz;
 pub mod odd;
@@ -18,6 +22,8 @@ pub mod workloads;
 /// Every dialect of irloom, and those of the tests.
 pub fn registry() -> irloom::Registry {
     let registry = irloom_dialects::registry().with_dialect(odd::dialect()).with_dialect(toy::dialect());
+    #[cfg(feature = "standard")]
+    let registry = registry.with_dialect(arrays::dialect());
     #[cfg(feature = "calico")]
     let registry = registry.with_step(toy_lowering::step());
     registry

@@ -16,10 +16,14 @@
 //! # Ok::<(), Diagnostics>(())
 //! ```
 
+mod backup;
 mod budget;
+mod casts;
 mod conversion;
+mod converting;
 mod driver;
 mod patterns;
+mod retype;
 mod rewriter;
 mod types;
 mod unreachable;

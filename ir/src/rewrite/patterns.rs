@@ -6,7 +6,7 @@ use super::Rewriter;
 use crate::core::definition::OpDef;
 use crate::core::{Ir, Op, OpSet};
 
-type Rewrite = dyn Fn(Op, &mut Rewriter<'_>) -> Option<()> + Send + Sync;
+pub(super) type Rewrite = dyn Fn(Op, &mut Rewriter<'_>) -> Option<()> + Send + Sync;
 
 /// An op's `patterns(...)`, each with its name, as the derive puts them into its definition.
 #[derive(Debug)]

@@ -1,9 +1,9 @@
 use std::ops::{Deref, DerefMut};
 
+use super::casts::{cast, insert_cast};
 use super::types::TypeConverter;
-use crate::core::builtin::UnrealizedCast;
 use crate::core::definition::Any;
-use crate::core::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, Type, Value};
+use crate::core::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Trait, Value};
 
 /// What a pattern edits through: a [`Builder`] that stands before the matched op, the *root*.
 ///
@@ -12,17 +12,28 @@ use crate::core::{Builder, InsertPoint, IntoItem, Ir, Item, Op, Region, Trait, T
 pub struct Rewriter<'a> {
     builder: Builder<'a>,
     root: Op,
-    conversion: Option<&'a TypeConverter>,
+    pub(super) conversion: Option<&'a TypeConverter>,
+    /// Why the pattern declined, if it said.
+    pub(super) reason: Option<String>,
 }
 
 impl<'a> Rewriter<'a> {
     pub(super) fn new(ir: &'a mut Ir, root: Op, conversion: Option<&'a TypeConverter>) -> Self {
-        Self { builder: Builder::before(ir, root), root, conversion }
+        Self { builder: Builder::before(ir, root), root, conversion, reason: None }
     }
 
     /// The op that the pattern matched.
     pub fn root(&self) -> Op {
         self.root
+    }
+
+    /// Says why the pattern does not take the root: `return rw.decline("the length is not known")`.
+    ///
+    /// If a conversion is left with the op, the reason is a note of its error.
+    #[must_use = "return this from the pattern"]
+    pub fn decline<T>(&mut self, reason: impl Into<String>) -> Option<T> {
+        self.reason = Some(reason.into());
+        None
     }
 
     /// Replaces the root's one result by `item`, and erases the root. A Rust number takes the result's type.
@@ -32,27 +43,25 @@ impl<'a> Rewriter<'a> {
         self.replace_root_results(&[item]);
     }
 
-    /// Replaces each of the root's results, and erases it. In a conversion, items of another type are cast back.
+    /// Replaces each of the root's results, and erases it.
+    ///
+    /// In a conversion, items of another type are cast back, and a result whose type is split takes an item for each part.
     #[track_caller]
     pub fn replace_root_results(&mut self, items: &[Item]) {
-        let (root, mut items) = (self.root, smallvec::SmallVec::<[Item; 2]>::from_slice(items));
-        for (item, result) in items.iter_mut().zip(root.results(self)) {
-            let ty = result.ty(self);
-            *item = item.or_typed(self, self.converted_type(ty));
-            match (*item, self.conversion) {
-                (Item::Value(value), _) => value.inherit_name(self, result),
-                (Item::Constant(_), _) if !result.is_used(self) => {}
-                (Item::Constant(constant), None) => {
-                    *item = self.materialize(root, constant, InsertPoint::Before(root)).map_or(*item, Item::Value);
+        let root = self.root;
+        let mut items = smallvec::SmallVec::<[Item; 2]>::from_slice(items);
+        if self.conversion.is_some() {
+            items = self.cast_back(&items).into();
+        } else {
+            for (item, result) in items.iter_mut().zip(root.results(self)) {
+                *item = item.or_typed(self, result.ty(self));
+                match *item {
+                    Item::Value(value) => value.inherit_name(self, result),
+                    Item::Constant(_) if !result.is_used(self) => {}
+                    Item::Constant(constant) => {
+                        *item = self.materialize(root, constant, InsertPoint::Before(root)).map_or(*item, Item::Value);
+                    }
                 }
-                // Users that are still to be converted would turn the constant back into the root.
-                (Item::Constant(_), Some(_)) if root.has(self, Trait::Constant) => {
-                    *item = cast_many(self, &[*item], &[ty])[0]
-                }
-                (Item::Constant(_), Some(_)) => {}
-            }
-            if self.conversion.is_some() {
-                *item = cast(self, *item, ty);
             }
         }
         if self.point() == InsertPoint::Before(root) {
@@ -60,6 +69,43 @@ impl<'a> Rewriter<'a> {
             self.set_point(after);
         }
         root.replace(self, &items);
+    }
+
+    /// For each of the root's results, an item of its old type.
+    #[track_caller]
+    fn cast_back(&mut self, mut items: &[Item]) -> Vec<Item> {
+        let results = self.root.results(self);
+        let part_count: usize = results.clone().map(|result| self.parts_of(result.ty(self)).len()).sum();
+        let is_in_parts = items.len() == part_count;
+        assert!(
+            is_in_parts || items.len() == results.len(),
+            "the results of `{}` become {part_count} values, but {} are given",
+            self.root.name(self),
+            items.len()
+        );
+        let mut wholes = Vec::new();
+        for result in results {
+            let count = if is_in_parts { self.parts_of(result.ty(self)).len() } else { 1 };
+            wholes.push(self.join(&items[..count], result));
+            items = &items[count..];
+        }
+        wholes
+    }
+
+    fn join(&mut self, parts: &[Item], result: Value) -> Item {
+        let (ty, mut parts) = (result.ty(self), parts.to_vec());
+        for (part, part_type) in parts.iter_mut().zip(self.parts_of(ty)) {
+            *part = part.or_typed(self, part_type);
+            if let Item::Value(value) = *part {
+                value.inherit_name(self, result);
+            }
+        }
+        // Users that are still to be converted would turn a bare constant back into the root.
+        if matches!(parts[..], [Item::Constant(_)]) && self.root.has(self, Trait::Constant) && result.is_used(self) {
+            insert_cast(self, &parts, &[ty])[0]
+        } else {
+            cast(self, &parts, &[ty])[0]
+        }
     }
 
     /// Replaces each of the root's results by that of `op`, and erases the root.
@@ -81,86 +127,6 @@ impl<'a> Rewriter<'a> {
         let (first, second) = (self.root.operand(self, 0), self.root.operand(self, 1));
         attempt(first, second).or_else(|| self.root.has(self, Trait::Commutative).then(|| attempt(second, first))?)
     }
-
-    /// What `ty` becomes in the running [`Conversion`](super::Conversion); outside one, itself.
-    pub fn converted_type(&self, ty: Type) -> Type {
-        self.conversion.map_or(ty, |conversion| conversion.converted_type(self, ty))
-    }
-
-    /// `item` with its converted type. The cast that this may insert goes once the item's own op is converted.
-    pub fn converted(&mut self, item: Item) -> Item {
-        self.converted_at(item, self.point())
-    }
-
-    /// Each of the root's operands, [converted](Rewriter::converted).
-    #[track_caller]
-    pub fn converted_operands(&mut self) -> Vec<Item> {
-        Vec::from_iter(self.root.operands(self)).into_iter().map(|item| self.converted(item)).collect()
-    }
-
-    fn converted_at(&mut self, item: Item, point: InsertPoint) -> Item {
-        match item.as_constant().zip(self.conversion) {
-            Some((constant, conversion)) => conversion.convert_constant(self, constant).into(),
-            None => {
-                let (ty, location) = (self.converted_type(item.ty(self)), self.location());
-                cast(Builder::new(self, point).set_location(location), item, ty)
-            }
-        }
-    }
-
-    /// Moves the blocks of `from` to the end of `into`, converting the types of their arguments and phis.
-    #[track_caller]
-    pub fn move_converted_blocks(&mut self, from: Region, into: Region) {
-        for block in from.blocks(self).collect::<Vec<_>>() {
-            block.move_to_end(self, into);
-            let phis: Vec<Op> = block.phis(self).collect();
-            for value in block.arguments(self).chain(phis.iter().flat_map(|phi| phi.results(self))).collect::<Vec<_>>()
-            {
-                let point = block.after_phis(self);
-                self.retype(value, point);
-            }
-            let passed = block.branches(self).flat_map(|branch| {
-                branch
-                    .op
-                    .successor_arguments(self, branch.index)
-                    .into_iter()
-                    .flatten()
-                    .map(move |index| (branch.op, index, InsertPoint::Before(branch.op)))
-            });
-            let at_end =
-                |from: crate::core::Block| from.terminator(self).map_or(InsertPoint::End(from), InsertPoint::Before);
-            let incoming = phis.iter().flat_map(|&phi| {
-                phi.incoming(self).enumerate().map(move |(index, (_, from))| (phi, index, at_end(from)))
-            });
-            for (op, index, point) in passed.chain(incoming).collect::<Vec<_>>() {
-                let item = self.converted_at(op.operand(self, index), point);
-                op.set_operand(self, index, item);
-            }
-        }
-    }
-
-    /// Gives `value` its converted type, and its users a cast back at `point`.
-    fn retype(&mut self, value: Value, point: InsertPoint) {
-        let (old, new) = (value.ty(self), self.converted_type(value.ty(self)));
-        if old != new {
-            let uses: Vec<_> = value.uses(self).collect();
-            value.set_type(self, new);
-            let back = cast(&mut Builder::new(self, point), value.into(), old);
-            uses.into_iter().for_each(|found| found.op.set_operand(self, found.index, back));
-        }
-    }
-}
-
-fn cast(builder: &mut Builder<'_>, item: Item, ty: Type) -> Item {
-    if item.ty(builder) == ty {
-        return item;
-    }
-    cast_many(builder, &[item], &[ty])[0]
-}
-
-fn cast_many(builder: &mut Builder<'_>, items: &[Item], types: &[Type]) -> Vec<Item> {
-    let cast = UnrealizedCast::builder(builder).inputs(items.iter().copied()).outputs(types.iter().copied()).build();
-    cast.results(builder).map(Item::Value).collect()
 }
 
 impl<'a> Deref for Rewriter<'a> {

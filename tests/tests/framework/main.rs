@@ -3,6 +3,8 @@
 mod analyses;
 mod authors_mistakes;
 mod command_line;
+mod conversion;
+mod file_checks;
 mod files;
 mod floors;
 mod graph;

@@ -74,13 +74,14 @@ fn a_partial_conversion_retypes_block_arguments_and_casts_for_the_ops_that_stay(
 
 #[test]
 fn an_illegal_op_fails_a_partial_conversion_and_a_cast_fails_a_full_one() {
+    let is_widened = |scope: Scope, ir: &Ir| scope.settings.get(ir) == Attribute::TRUE;
     let (mut ir, root) = parse(NARROW);
     assert_eq!(
         widening().illegal::<Twice>().apply_partial(&mut ir, root).unwrap_err().to_string(),
         "`odd.twice` was not converted: no pattern is for this op"
     );
     assert_eq!(
-        widening().legal_dialect("odd").apply_full(&mut ir, root).unwrap_err().to_string(),
+        widening().legal_dialect("odd").legal_if(is_widened).apply_full(&mut ir, root).unwrap_err().to_string(),
         "`odd.twice` still takes a `i8`, but is given a `i32`"
     );
 }

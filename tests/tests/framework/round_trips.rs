@@ -80,3 +80,46 @@ fn types_and_attributes_that_fields_name_need_not_be_listed() {
     assert!(registry.ty("terse.length").is_some() && registry.attribute("terse.unit").is_some());
     irloom::testing::check_round_trips(registry, "terse");
 }
+
+/// Chance does not find the one word that it takes.
+#[derive(Operation, Clone, Copy)]
+#[op(name = "picky.door", verify = Self::check)]
+#[syntax(custom)]
+struct Door {
+    word: Attr<String>,
+}
+
+impl CustomSyntax for Door {
+    fn parse(p: &mut OpParser<'_, '_>) -> Result<Self, Diagnostic> {
+        let word = p.constant::<String>()?;
+        Ok(Door::build(&mut p.builder(), word))
+    }
+
+    fn print(self, p: &mut OpPrinter<'_, '_>) {
+        p.constant(&self.word.get(p.ir()));
+    }
+}
+
+impl Door {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        ensure!(self.word.get(ir) == "open sesame", "that is not the word");
+        Ok(())
+    }
+}
+
+#[test]
+fn samples_stand_in_for_random_instances_and_are_checked() {
+    let fault = |samples: &'static [&'static str]| {
+        let check = || {
+            let registry = Registry::new()
+                .with_dialect(irloom::dialect!("picky", "", ops: [Door]))
+                .with_dialect(irloom::dialect!("broken", "", ops: [Range]));
+            irloom::testing::check_round_trips_with_samples(registry, "picky", samples);
+        };
+        std::panic::catch_unwind(check).err().map(|fault| *fault.downcast::<String>().unwrap())
+    };
+    assert_eq!(fault(&["picky.door \"open sesame\""]), None);
+    assert!(fault(&[]).unwrap().contains("no random `picky.door` passed its verifier"));
+    assert!(fault(&["picky.door \"please\""]).unwrap().contains("that is not the word"));
+    assert!(fault(&["picky.door \"open sesame\"", "broken.range 1 to 2"]).unwrap().starts_with("sample 1 "));
+}
