@@ -1,5 +1,9 @@
 //! Programs, run by the interpreter and as machine code.
 
+mod faults;
+mod fixtures;
+mod generator;
+mod random_programs;
 mod shared_programs;
 
 use std::process::Command;
@@ -31,4 +35,16 @@ fn check_prints(command: &mut Command, program: &str, expected: &str) -> Result<
     let [ours, theirs] = [&found, expected].map(|text| text.lines().nth(line));
     irloom::ensure!(found == expected, "{command:?} prints {ours:?} in line {}, not {theirs:?}", line + 1);
     Ok(())
+}
+
+/// MLIR's own way to run the `@main` of a program.
+fn mlir_runner() -> Command {
+    let mut command = Command::new("sh");
+    command.arg(irloom_tests::programs::shared().join("mlir-custom/run.sh")).args([
+        "-",
+        "-e",
+        "main",
+        "--entry-point-result=void",
+    ]);
+    command
 }

@@ -1,6 +1,6 @@
 //! The System V calling convention: parameters, calls and returns.
 
-use irloom::{Block, Item, Type};
+use irloom::{Attribute, Block, Item, Type};
 use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Gpr, Size, Xmm};
@@ -78,6 +78,7 @@ impl Lowering<'_> {
         let position = self.out.insts.len();
         self.push(Inst::Nop);
         self.signature.extension = function.extension.get(ir);
+        self.signature.returns_zero = signature.result.is_none() && function.name.get(ir).bytes(ir) == b"main";
         if self.result_homes(signature.result)?.is_none() {
             used.ints = 1;
             self.signature.result_address = Some(Val::Reg(self.receive(Home::Gpr(INT_ARGUMENTS[0]))));
@@ -143,7 +144,8 @@ impl Lowering<'_> {
 
     pub(super) fn leave(&mut self, value: Option<Item>) -> Lowered {
         let mut results = SmallVec::<[(Home, Val); 2]>::new();
-        if let Some(value) = value {
+        let returns_zero = self.signature.returns_zero && self.signature.result_address.is_none();
+        if let Some(value) = value.or_else(|| returns_zero.then(|| Attribute::int(self.ir, 0, Type::I32).into())) {
             let ty = value.ty(self.ir);
             let parts = self.widened(value, self.signature.extension)?;
             match self.signature.result_address {

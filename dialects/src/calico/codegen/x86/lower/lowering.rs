@@ -51,6 +51,8 @@ pub(super) struct OwnSignature {
     /// An `sret` parameter, or the hidden one for a result that does not fit the registers.
     pub(super) result_address: Option<Val>,
     pub(super) extension: Option<Extension>,
+    /// It is a `main` without a result. The C library takes the register for the exit status all the same.
+    pub(super) returns_zero: bool,
 }
 
 impl Lowering<'_> {
