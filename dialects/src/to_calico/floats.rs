@@ -10,7 +10,7 @@ use crate::calico::FloatPredicate::{
     self, False, Oeq, Oge, Ogt, Ole, Olt, One, Ord, True, Ueq, Uge, Ugt, Ule, Ult, Une, Uno,
 };
 use crate::calico::{FCmp, FNeg, IntPredicate, MathFunction};
-use crate::standard::scalar::{Cast, FloatClass, FloatOp, Format, Function, Meaning};
+use crate::standard::scalar::{Cast, FloatClass, FloatOp, Format, Function, Meaning, Rounding};
 
 /// The fraction bits that `f32` has beyond `f16`'s.
 const HALF_SHIFT: i64 = 13;
@@ -33,6 +33,7 @@ impl Emitter {
         let from_int = if to == Format::F32 { Type::F32 } else { Type::F64 };
         let float = match meaning {
             Meaning::Negate if from.width() == 16 => return Some(self.with(Xor, first, 0x8000)),
+            Meaning::Narrow(rounding) => return Some(self.narrow(at(0), rounding, to)),
             Meaning::Classify(class) => return Some(self.classify(class, at(0), from)),
             Meaning::CompareFloats(predicate) => {
                 let all = [False, Oeq, Ogt, Oge, Olt, Ole, One, Ord, Ueq, Ugt, Uge, Ult, Ule, Une, Uno, True];
@@ -161,6 +162,30 @@ impl Emitter {
                 self.cast(Trunc, self.select(self.is_nan(bits), quiet, self.shift_to_even(bits, 16)), Type::I16)
             }
         }
+    }
+
+    /// The neighbour in this format of an `f32` or `f64`, which is the nearest or one step from it.
+    fn narrow(&self, float: Item, rounding: Rounding, to: Format) -> Item {
+        let (int, exact) = (Type::int(to.width()), self.math(MathFunction::Fabs, &[float]));
+        let magnitude = |bits| {
+            let narrow = self.widen(self.cast(Bitcast, bits, number_type(to)), to);
+            self.math(MathFunction::Fabs, &[self.cast(FpExt, narrow, self.ty(float))])
+        };
+        let step_if = |bits, predicate| self.cast(ZExt, self.compare_floats(predicate, magnitude(bits), exact), int);
+        let nearest = self.cast(Bitcast, self.round(float, to), int);
+        let inner = self.binary(Sub, nearest, step_if(nearest, Ogt));
+        let outer = self.binary(Add, inner, step_if(inner, Olt));
+        let bits = match rounding {
+            Rounding::Down => self.select(self.compare_floats(Olt, float, self.like(float, 0)), outer, inner),
+            Rounding::Up => self.select(self.compare_floats(Ogt, float, self.like(float, 0)), outer, inner),
+            Rounding::TowardZero => inner,
+            Rounding::TiesAway => {
+                let (below, above) =
+                    (self.binary(FSub, exact, magnitude(inner)), self.binary(FSub, magnitude(outer), exact));
+                self.select(self.compare_floats(Oeq, below, above), outer, nearest)
+            }
+        };
+        self.cast(Bitcast, bits, number_type(to))
     }
 
     /// The bits of an `f32`. An `f64` becomes its odd neighbour, so that rounding again is like rounding once.

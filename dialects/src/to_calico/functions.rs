@@ -1,10 +1,10 @@
 //! Functions and calls. Each part of a parameter is an argument. Results of more than one part are stored in a record,
 //! whose address is an argument before the others.
 
-use irloom::builtin::MemRef;
 use irloom::prelude::*;
 
 use super::lowering::Lowering;
+use super::types::is_unranked;
 use crate::calico::{self, FunctionType, Linkage};
 use crate::standard::func::Func;
 use crate::standard::running::LibraryFunction;
@@ -33,15 +33,18 @@ impl Lowering<'_> {
                 });
             }
             self.result_record = if has_record { Some(parameters.remove(0)) } else { None };
-            self.graph(function.body.region(ir), &parameters, None)
+            self.graph(function.body.region(ir), &parameters, None)?;
+            self.offer_to_c(function, &signature, has_record)
         } else if let Some(known) = LibraryFunction::of(ir, function) {
             let parameters = self.emit.begin_function(name, &signature, Linkage::Internal);
             self.library_function(known, name, inputs, &parameters)
+        } else if self.c_name(function).is_some() {
+            self.forward_to_c(function, &signature, has_record)
         } else {
-            let is_unranked = |ty: &Type| ty.get::<MemRef>(ir).is_some_and(|memref| memref.shape.is_none());
+            let is_unranked = |ty: &Type| is_unranked(ir, *ty);
             ensure!(
                 !inputs.iter().chain(results).any(is_unranked),
-                "a memref without a rank cannot be passed to or from a function that is defined elsewhere"
+                "a function that is defined elsewhere can take a memref without a rank only with `llvm.emit_c_interface`, and cannot return one"
             );
             let signature = signature.intern(ir);
             self.emit.build_in_module(|b| calico::Func::build(b, name, signature));

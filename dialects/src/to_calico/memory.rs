@@ -9,7 +9,7 @@ use crate::calico::{self, BinaryKind, CastKind, IntPredicate, MemCopy};
 use crate::standard::memref::{self, Alignment};
 use crate::standard::running::{Geometry, Indices};
 
-/// What `malloc` and the stack give without being asked.
+/// What the heap gives without being asked.
 const USUAL_ALIGNMENT: u32 = 16;
 
 impl Lowering<'_> {
@@ -63,7 +63,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn alignment(&self, alignment: Option<Alignment>) -> Result<Option<u32>, Diagnostic> {
-        let bytes = alignment.map(|Alignment(bytes)| bytes).filter(|&bytes| bytes > USUAL_ALIGNMENT.into());
+        let bytes = alignment.map(|Alignment(bytes)| bytes);
         ensure!(bytes.is_none_or(|bytes| bytes <= 1 << 30), "its alignment passes the limit of 1 GiB");
         Ok(bytes.map(|bytes| bytes as u32))
     }
@@ -85,9 +85,12 @@ impl Lowering<'_> {
                 emit.value(|b| *calico::Alloca::builder(b, element).count(length).maybe_align(alignment).build());
             (data, data)
         } else {
-            let slack = alignment.map_or(0, |bytes| i64::from(bytes) - 1);
+            let slack = alignment.filter(|&bytes| bytes > USUAL_ALIGNMENT).map_or(0, |bytes| i64::from(bytes) - 1);
             let bytes = emit.add(emit.multiply(length, emit.word(self.element_size(ty)?)), emit.word(slack));
-            let allocated = emit.call_c("malloc", &[bytes], None, Some(emit.pointer))[0];
+            // Zeros, as in the interpreter, so that a program which reads too early does the same in each run.
+            let allocated = emit.call_c("calloc", &[bytes, emit.word(1)], None, Some(emit.pointer))[0];
+            let null = calico::Constant::zero(ir, emit.pointer).into();
+            emit.require(emit.compare(IntPredicate::Ne, allocated, null), b"there is no memory left for a buffer");
             let mut data = allocated;
             if slack > 0 {
                 let negated =

@@ -3,6 +3,7 @@
 //! It reads one IR and writes another, so a failure leaves the first as it was. Each value becomes a list of items, its
 //! parts: a number or a function has one, and a memref has those that `types` describes.
 
+mod c_interface;
 mod control;
 mod emitter;
 mod floats;

@@ -32,6 +32,10 @@ pub(super) fn highest_rank(ir: &Ir) -> usize {
     ir.root().walk(ir).filter_map(rank).max().unwrap_or(0)
 }
 
+pub(super) fn is_unranked(context: &Context, ty: Type) -> bool {
+    ty.get::<MemRef>(context).is_some_and(|memref| memref.shape.is_none())
+}
+
 /// calico has no floats of 16 bits, so those are held as their bits.
 pub(super) fn number_type(format: Format) -> Type {
     match format {

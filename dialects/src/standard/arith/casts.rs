@@ -6,7 +6,7 @@ use irloom::builtin::Tensor;
 use irloom::prelude::*;
 
 use super::super::common::{BitsLike, FixedIntLike, FloatLike, IntContainer, shapes_agree};
-use super::super::scalar::{Arithmetic, Cast, Meaning, computes};
+use super::super::scalar::{Arithmetic, Cast, Meaning, Rounding, computes};
 use super::flags::{FastMath, Overflow, RoundingMode};
 
 /// What a cast does to the number of bits.
@@ -149,7 +149,13 @@ pub struct TruncF {
 }
 
 computes!(TruncF, |op, ir| {
-    op.roundingmode.get(ir).is_none_or(|mode| mode == RoundingMode::ToNearestEven).then_some(Meaning::Cast(Cast::Float))
+    Some(match op.roundingmode.get(ir) {
+        None | Some(RoundingMode::ToNearestEven) => Meaning::Cast(Cast::Float),
+        Some(RoundingMode::Downward) => Meaning::Narrow(Rounding::Down),
+        Some(RoundingMode::Upward) => Meaning::Narrow(Rounding::Up),
+        Some(RoundingMode::TowardZero) => Meaning::Narrow(Rounding::TowardZero),
+        Some(RoundingMode::ToNearestAway) => Meaning::Narrow(Rounding::TiesAway),
+    })
 });
 
 /// A wider float, multiplied by the power of two that `scale` holds.

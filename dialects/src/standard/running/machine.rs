@@ -253,7 +253,6 @@ pub(super) fn compute(
         Err(Undefined::Poison) => Ok(Datum::Poison(place)),
         Err(Undefined::DivisionByZero) => Err("division by zero".into()),
         Err(Undefined::DivisionOverflow) => Err("the division overflows: the least integer is divided by -1".into()),
-        Err(Undefined::TooWide) => Err("the interpreter cannot compute a product of more than 128 bits".into()),
     }
 }
 

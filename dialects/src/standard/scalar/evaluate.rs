@@ -2,7 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::meaning::{BitCount, Cast, FloatClass, FloatOp, FloatPredicate, Function, IntOp, IntPredicate, Meaning};
+use ethnum::{I256, U256};
+
+use super::meaning::{
+    BitCount, Cast, FloatClass, FloatOp, FloatPredicate, Function, IntOp, IntPredicate, Meaning, Rounding,
+};
 use super::number::{Format, Scalar};
 
 /// Why there is no result.
@@ -16,8 +20,6 @@ pub enum Undefined {
     /// The result may be anything, and the program is at fault only if it relies on it. So it is for a shift by the
     /// width or more, and for a float that no integer of the type is near.
     Poison,
-    /// The whole product would have more than 128 bits.
-    TooWide,
 }
 
 impl Meaning {
@@ -50,6 +52,7 @@ impl Meaning {
             Self::CompareInts(predicate) => int(predicate.holds(first, operands[1]).into()),
             Self::CompareFloats(predicate) => int(predicate.holds(at(0).partial_cmp(&at(1))).into()),
             Self::Cast(cast) => cast.apply(first, to)?,
+            Self::Narrow(rounding) => rounding.apply(at(0), to),
             Self::Select => operands[if first.bits() == 0 { 2 } else { 1 }],
         })
     }
@@ -78,7 +81,6 @@ impl IntOp {
                 return Err(Undefined::DivisionOverflow);
             }
             Self::Shl | Self::ShrS | Self::ShrU if b >= u128::from(width) => return Err(Undefined::Poison),
-            Self::MulHighS | Self::MulHighU if width > 64 => return Err(Undefined::TooWide),
             Self::Add => a.wrapping_add(b),
             Self::Sub => a.wrapping_sub(b),
             Self::Mul => a.wrapping_mul(b),
@@ -104,8 +106,8 @@ impl IntOp {
             Self::PowerS if signed_a.unsigned_abs() == 1 => by_squaring(a, b & 1, 1, u128::wrapping_mul),
             Self::PowerS => 0,
             Self::Carry => (Scalar::new(a.wrapping_add(b), lhs.format()).bits() < a).into(),
-            Self::MulHighS => ((signed_a * signed_b) >> width).cast_unsigned(),
-            Self::MulHighU => (a * b) >> width,
+            Self::MulHighS => ((I256::new(signed_a) * I256::new(signed_b)) >> width).as_u128(),
+            Self::MulHighU => ((U256::new(a) * U256::new(b)) >> width).as_u128(),
         })
     }
 }
@@ -265,5 +267,22 @@ impl Cast {
             Self::FloatToUnsigned if (0.0..2.0 * half_range).contains(&whole) => Scalar::new(whole as u128, to),
             Self::FloatToSigned | Self::FloatToUnsigned => return Err(Undefined::Poison),
         })
+    }
+}
+
+impl Rounding {
+    fn apply(self, value: f64, to: Format) -> Scalar {
+        let (nearest, exact) = (Scalar::from_f64(value, to), value.abs());
+        let magnitude = |bits| Scalar::new(bits, to).to_f64().abs();
+        let inner = nearest.bits() - u128::from(magnitude(nearest.bits()) > exact);
+        let outer = inner + u128::from(magnitude(inner) < exact);
+        let bits = match self {
+            Self::Down if value < 0.0 => outer,
+            Self::Up if value > 0.0 => outer,
+            Self::TiesAway if exact - magnitude(inner) == magnitude(outer) - exact => outer,
+            Self::TiesAway => nearest.bits(),
+            Self::Down | Self::Up | Self::TowardZero => inner,
+        };
+        Scalar::new(bits, to)
     }
 }

@@ -43,6 +43,8 @@ pub enum Meaning {
     CompareFloats(FloatPredicate),
     /// The operand in the result's type.
     Cast(Cast),
+    /// A float in a narrower type, rounded otherwise than usual.
+    Narrow(Rounding),
     /// The second operand if the first is true, and otherwise the third.
     Select,
 }
@@ -132,6 +134,17 @@ pub enum Cast {
     FloatToUnsigned,
     /// The bits stay.
     Bits,
+}
+
+/// Which of its two neighbours a float becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Rounding {
+    Down,
+    Up,
+    TowardZero,
+    /// The nearer, and of two as near the one further from zero.
+    TiesAway,
 }
 
 macro_rules! functions {

@@ -10,6 +10,6 @@ pub use evaluate::Undefined;
 pub(super) use families::{computes, divisions, same_typed};
 pub(super) use fold::{division_effect, fold, fold_each_result, int_constant, splat};
 pub use meaning::{
-    Arithmetic, BitCount, Cast, FloatClass, FloatOp, FloatPredicate, Function, IntOp, IntPredicate, Meaning,
+    Arithmetic, BitCount, Cast, FloatClass, FloatOp, FloatPredicate, Function, IntOp, IntPredicate, Meaning, Rounding,
 };
 pub use number::{Format, Scalar};

@@ -142,3 +142,57 @@ fn no_scf_is_left_but_where_a_region_must_stay_one_block() {
     let lowered = printed(&mut opt("--convert-scf-to-cf"), &super::generator::program(1)).unwrap();
     assert!(!lowered.contains("scf."), "{lowered}");
 }
+
+#[test]
+fn each_rounding_mode_picks_its_neighbour() {
+    let modes = ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
+    // Beyond 2048, an `f16` counts in twos.
+    let cases = [
+        ("2049.0", "2048 2048 2050 2048 2050"),
+        ("-2049.5", "-2050 -2050 -2048 -2048 -2050"),
+        ("2050.0", "2050 2050 2050 2050 2050"),
+        ("1.0e6", "inf 65504 inf 65504 inf"),
+        ("-1.0e-9", "-0 -5.96046e-08 -0 -0 -0"),
+    ];
+    let (mut program, mut expected) = ("func.func @main() {\n".to_owned(), String::new());
+    for (case, (number, results)) in cases.into_iter().enumerate() {
+        program += &format!("%x{case} = arith.constant {number} : f64\n");
+        for mode in modes {
+            program += &format!(
+                "%{mode}{case} = arith.truncf %x{case} {mode} : f64 to f16\nvector.print %{mode}{case} : f16\n"
+            );
+        }
+        expected += &(results.replace(' ', "\n") + "\n");
+    }
+    assert_prints("", &(program + "return\n}"), &expected);
+}
+
+#[test]
+#[ignore = "needs cc"]
+fn c_calls_and_is_called_with_memrefs() {
+    let program = "func.func private @show(memref<*xi32>, i32) attributes {llvm.emit_c_interface}
+        func.func @tail(%all: memref<?xi32>, %tag: i32) -> memref<2xi32, strided<[2], offset: 1>> attributes {llvm.emit_c_interface} {
+          %spare = memref.alloca() : memref<1x1x1xi32>
+          %higher = memref.cast %spare : memref<1x1x1xi32> to memref<*xi32>
+          %part = memref.subview %all[1] [2] [2] : memref<?xi32> to memref<2xi32, strided<[2], offset: 1>>
+          %any = memref.cast %part : memref<2xi32, strided<[2], offset: 1>> to memref<*xi32>
+          call @show(%any, %tag) : (memref<*xi32>, i32) -> ()
+          return %part : memref<2xi32, strided<[2], offset: 1>>
+        }";
+    let c = r#"#include <stdio.h>
+        typedef struct { int *allocated, *data; long offset, size, stride; } Row;
+        typedef struct { long rank; Row *row; } Any;
+        void _mlir_ciface_tail(Row *result, Row *all, int tag);
+        void _mlir_ciface_show(Any *any, int tag) { printf("%d %ld %ld %ld\n", tag, any->rank, any->row->size, any->row->stride); }
+        int main(void) {
+          int numbers[] = {10, 11, 12, 13};
+          Row all = {numbers, numbers, 0, 4, 1}, part;
+          _mlir_ciface_tail(&part, &all, 7);
+          printf("%d\n", part.data[part.offset + part.stride]);
+        }"#;
+    let scratch = tempfile::tempdir().unwrap();
+    let (object, linked) = (scratch.path().join("a.o"), scratch.path().join("a"));
+    output(opt("--convert-to-calico --emit-obj").arg(&object), program.as_bytes()).unwrap();
+    output(Command::new("cc").arg(&object).args(["-x", "c", "-", "-o"]).arg(&linked), c.as_bytes()).unwrap();
+    check_prints(&mut Command::new(linked), "", "7 1 2 2\n13\n").unwrap();
+}
