@@ -72,6 +72,21 @@ def joined_corpus() -> str:
     return "".join(text for text in texts if text.startswith('"builtin.module"() ({') and "{-#" not in text) * 40
 
 
+def joined_custom_corpus() -> str:
+    """The valid files in custom syntax that have no aliases or resources, each in a module, 40 times over."""
+    texts = [path.read_text() for path in sorted((SHARED / "mlir-custom/valid").glob("*.mlir"))]
+    return "".join(f"module {{\n{text}\n}}\n" for text in texts if not re.search(r"^\s*([#!]|\{-#)", text, re.MULTILINE)) * 40
+
+
+def in_custom_syntax(generic: str) -> str:
+    return subprocess.run(["mlir-opt-22"], input=generic, check=True, capture_output=True, text=True).stdout
+
+
+def op_count(command: Command) -> int:
+    printed = subprocess.run([*command, "--mlir-print-op-generic"], check=True, capture_output=True, text=True).stdout
+    return len(re.findall(r'^\s*(?:%.* = )?"[a-z_.0-9]+"\(', printed, re.MULTILINE))
+
+
 def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]:
     one: Command = [ir_opt, "--threads", "1"]
 
@@ -81,6 +96,22 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
         flags: Command = ["--allow-unregistered-dialect", "--mlir-print-op-generic", path]
         peers: list[Command] = [["mlir-opt-22", *flags], ["mlir-opt-22", "--mlir-disable-threading", *flags]]
         return Row(f"Read, verify, print: {name}", [*one, *flags], peers, "mlir-opt-22")
+
+    def custom(name: str, content: Callable[[], str], *steps: str) -> Row:
+        path = scratch / "input.mlir"
+        path.write_text(content())
+        ours: Command = [*one, path, *steps]
+        peer: Command = ["mlir-opt-22", "--mlir-disable-threading", path, *steps]
+        if not steps:
+            return Row(f"Read, verify, print custom syntax: {name}", ours, [peer], "mlir-opt-22")
+        return Row(f"`{' '.join(steps)}`: {name}, leaving {op_count(ours)} / {op_count(peer)} ops", ours, [peer], "mlir-opt-22")
+
+    def first_result() -> Row:
+        folder = SHARED / "mlir-custom"
+        name, entry, result = (folder / "run/index.tsv").read_text().splitlines()[1].split("\t")[:3]
+        ours: Command = [*one, folder / "run" / name, "--convert-to-calico", "--jit", "--entry", entry]
+        peer: Command = ["sh", folder / "run.sh", folder / "run" / name, "-e", entry, f"--entry-point-result={result}"]
+        return Row("From an MLIR file to its result", ours, [peer], "mlir-runner-22")
 
     def sqlite(*flags: str | Path) -> Command:
         return ["--from-llvm", workload("sqlite.ll"), *flags]
@@ -109,6 +140,11 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
     yield "distinct", lambda: text("`distinct`", lambda: generated("distinct"))
     yield "corpus", lambda: text("real files, joined", joined_corpus)
     yield "small", lambda: text("10 lines", lambda: generated("long", "5"))
+    yield "custom-wide", lambda: custom("`wide`", lambda: in_custom_syntax(generated("wide")))
+    yield "custom-corpus", lambda: custom("real files, joined", joined_custom_corpus)
+    yield "simplify-wide", lambda: custom("`wide`", lambda: in_custom_syntax(generated("wide")), "--canonicalize", "--cse")
+    yield "simplify-corpus", lambda: custom("real files, joined", joined_custom_corpus, "--canonicalize", "--cse")
+    yield "first-result", first_result
     yield "mem2reg", lambda: passes("mem2reg", "--mem2reg", "mem2reg")
     yield "passes", lambda: passes("five passes", "--mem2reg --sccp --simplify-cfg --cse --dce", "mem2reg,sccp,simplifycfg,early-cse,adce")
     yield "fast", lambda: compiling("fast tier", "--codegen fast", "llc-22 -O0 -filetype=obj")

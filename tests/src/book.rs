@@ -62,12 +62,6 @@ impl CodeBlock {
         let lines = text.split_inclusive('\n').skip_while(|line| !line.ends_with(&start));
         Some(lines.take_while(|line| !line.ends_with(&end)).filter(|line| !line.contains("ANCHOR")).collect())
     }
-
-    /// The files that it shows, relative to its page.
-    pub fn includes(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
-        let targets = self.text.lines().filter_map(|line| line.strip_prefix("{{#include ")?.strip_suffix("}}"));
-        targets.map(|target| target.split_once(':').map_or((target, None), |(path, anchor)| (path, Some(anchor))))
-    }
 }
 
 /// A shell that keeps its working folder from block to block.

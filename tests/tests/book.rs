@@ -11,6 +11,8 @@ use irloom_tests::programs::{check_all, output};
 
 #[path = "../../book/examples/embed.rs"]
 mod embed;
+#[path = "../../book/examples/meter.rs"]
+mod meter;
 
 fn is_tutorial(page: &Path) -> bool {
     page.parent().unwrap().ends_with("tutorial")
@@ -20,6 +22,20 @@ fn is_tutorial(page: &Path) -> bool {
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 fn the_embedding_example_runs() {
     assert_eq!(embed::run(), Ok(50));
+}
+
+#[test]
+fn the_ops_with_their_own_code_do_what_their_pages_say() {
+    let context = Context::new(meter::registry());
+    let text = "comment \"a\" comment \"b\" %a = meter.div 6, 0  %b = meter.div 6, 2  %pair = meter.pair %a, 1 : i8
+        meter.lamp 3 on  meter.sleep 2 minutes";
+    let ir = Ir::parse(&context, text).unwrap();
+    let pair: meter::Pair = ir.root().walk_as(&ir).next().unwrap();
+    assert_eq!(pair.pair.ty(&ir).display(&ir), "tuple<i64, i8>");
+    let mut pipeline = irloom::pipeline::Pipeline::new(&context);
+    pipeline.add("dce").unwrap().add("meter-strip").unwrap().set_option("keep", "1").unwrap();
+    let left = "module {\n  comment \"a\"\n  %a = meter.div 6, 0\n  meter.lamp 3 on\n  meter.sleep 120\n}\n";
+    assert_eq!(pipeline.run_on(ir).result.unwrap().to_string(), left);
 }
 
 #[test]
@@ -51,21 +67,15 @@ fn code_is_included_from_files_that_are_tested_and_ir_is_valid() {
     let context = Context::new(irloom_tests::registry());
     check_all(&pages(), |page| {
         for block in CodeBlock::all(page).iter().filter(|block| !is_tutorial(page) || block.file().is_none()) {
-            let mut text = if block.includes().next().is_none() { block.text.clone() } else { String::new() };
+            let text = &block.text;
+            irloom::ensure!(!text.contains("{{#include"), "a visitor to the repository would see no code in:\n{text}");
             let language = block.info.split(',').next().unwrap();
             irloom::ensure!(
                 text.is_empty() || block.original(page).is_some() || !["rust", "c", "python", ""].contains(&language),
                 "nothing tests this:\n{text}"
             );
-            for (file, anchor) in block.includes() {
-                text += &read(&page.with_file_name(file));
-                irloom::ensure!(
-                    anchor.is_none_or(|name| text.contains(&format!("ANCHOR: {name}\n"))),
-                    "{file} lacks {anchor:?}"
-                );
-            }
             if language == "mlir" {
-                Ir::parse(&context, &text).map_err(|faults| faults.render(&context))?;
+                Ir::parse(&context, text).map_err(|faults| faults.render(&context))?;
             }
         }
         Ok(())

@@ -21,6 +21,10 @@ fn compat(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("compat").join(path)
 }
 
+fn command_lines() -> String {
+    ["0.1", "0.2"].map(|release| read(&compat(release).join("commands.txt"))).concat()
+}
+
 fn open(context: &Context, path: &Path) -> Result<Ir, Diagnostics> {
     let (text, options) = (Input::read(path)?.into_text(context)?, ParseOptions::new().with_allow_unregistered(true));
     let is_json = path.extension().unwrap() == "json";
@@ -81,7 +85,7 @@ fn rust_programs_still_run() {
 fn command_lines_still_run() {
     let programs = tempfile::tempdir().unwrap();
     let path = irloom_tests::path_with_programs!(programs.path());
-    let commands = read(&compat("0.1/commands.txt"));
+    let commands = command_lines();
     check_all(&Vec::from_iter(commands.lines().filter(|line| !line.starts_with('#'))), |line| {
         let folder = tempfile::tempdir().unwrap();
         output(Command::new("cp").arg("-r").arg(compat("0.1/inputs/.")).arg(folder.path()), b"")?;
@@ -93,7 +97,7 @@ fn command_lines_still_run() {
 
 #[test]
 fn every_step_and_option_is_in_a_stored_command_line() {
-    let (commands, registry) = (read(&compat("0.1/commands.txt")), irloom_dialects::registry());
+    let (commands, registry) = (command_lines(), irloom_dialects::registry());
     let options = registry.steps().iter().flat_map(|step| step.options()).map(|option| option.name());
     let flags = registry.steps().iter().map(|step| step.name()).chain(options).map(|name| format!("--{name}"));
     let missing = Vec::from_iter(flags.filter(|flag| !commands.split_whitespace().any(|word| word == flag)));

@@ -10,6 +10,7 @@ const FLOORS: &[(&str, &str)] = &[
     ("ir/src/formats", "version, text, json"),
     ("ir/src/formats/text", "lex, print read, outline custom, builtin_forms"),
     ("dialects/src", "standard, calico story, to_calico"),
+    ("dialects/src/standard", "common, scalar, arith, index math cf memref vector, func scf, running"),
     ("dialects/src/calico", "ir, semantics host, opt, llvm, interpreter, codegen"),
     ("dialects/src/calico/codegen", "program, regalloc, x86, object, jit"),
     ("dialects/src/story", "common, input, vnast, vnmodel, renpy"),

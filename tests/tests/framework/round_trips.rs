@@ -9,8 +9,13 @@ use irloom_tests::programs::check_all;
 fn every_op_of_every_dialect_round_trips() {
     let names: Vec<_> = irloom_tests::registry().dialects().iter().map(Dialect::name).collect();
     check_all(&names, |name| {
-        std::panic::catch_unwind(|| check_round_trips(irloom_tests::registry(), name))
-            .map_err(|_| "see above".to_owned())
+        // Chance seldom satisfies the type rules of MLIR's ops.
+        let is_standard = irloom_dialects::standard::dialects().iter().any(|dialect| dialect.name() == *name);
+        let samples = Vec::from_iter(is_standard.then_some(include_str!("../../compat/format-1/standard.ir")));
+        std::panic::catch_unwind(|| {
+            irloom::testing::check_round_trips_with_samples(irloom_tests::registry(), name, &samples)
+        })
+        .map_err(|_| "see above".to_owned())
     });
 }
 
