@@ -12,6 +12,7 @@ use irloom_tests::programs::{check_all, output};
 #[path = "../../book/examples/embed.rs"]
 mod embed;
 #[path = "../../book/examples/meter.rs"]
+#[allow(unreachable_pub, reason = "a dialect is a library")]
 mod meter;
 
 fn is_tutorial(page: &Path) -> bool {

@@ -72,7 +72,8 @@ fn every_op_and_type_is_in_a_stored_file() {
         .dialects()
         .iter()
         .flat_map(|dialect| dialect.ops().iter().map(|op| op.name()).chain(dialect.types().iter().map(|ty| ty.name())));
-    let missing = Vec::from_iter(names.filter(|name| !stored.contains(&format!("\"{name}\""))));
+    let is_text = |name: &str| name.strip_prefix("builtin.").is_some_and(|word| stored.contains(&format!("{word}<")));
+    let missing = Vec::from_iter(names.filter(|name| !stored.contains(&format!("\"{name}\"")) && !is_text(name)));
     assert!(missing.is_empty(), "add a file with {missing:?}");
 }
 

@@ -15,20 +15,24 @@ fn label(ir: &Ir, block: Block) -> String {
 impl Verifier<'_> {
     pub(super) fn block(&mut self, owner: Op, region: Region, block: Block) {
         let ir = self.ir;
-        let (mut last, mut predecessors) = (None::<Op>, None);
-        for op in block.ops(ir).filter(|op| !op.has(ir, Trait::Metadata)) {
-            if let Some(early) = last.filter(|last| last.has(ir, Trait::Terminator) || last.successors(ir).len() > 0) {
+        let (mut last, mut predecessors) = (None, None);
+        let (mut has_ended, mut is_among_phis) = (false, true);
+        for (op, table, may_branch) in block.glances(ir).filter(|(_, table, _)| !table.has(Trait::Metadata)) {
+            if let Some(early) = last.filter(|_| has_ended) {
                 self.fault(early, "it ends its block, but another op follows it");
             }
-            if op.is_phi(ir) {
-                if last.is_some_and(|last| !last.is_phi(ir)) {
+            if table.is_phi() {
+                if !is_among_phis {
                     self.fault(op, "phis must come before the other ops of their block");
                 }
                 self.phi(op, predecessors.get_or_insert_with(|| sorted(block.predecessors(ir), true)));
             }
-            last = Some(op);
+            has_ended = table.has(Trait::Terminator) || may_branch && op.successors(ir).len() > 0;
+            (last, is_among_phis) = (Some(op), table.is_phi());
         }
-        if region.kind(ir) == RegionKind::ControlFlow && block.terminator(ir).is_none() {
+        if region.kind(ir) == RegionKind::ControlFlow
+            && !last.is_some_and(|last| last.definition(ir).is_none_or(|last| last.has(Trait::Terminator)))
+        {
             let place = last.unwrap_or(owner).location(ir);
             self.unfinished.push(Diagnostic::error(
                 place,

@@ -6,7 +6,10 @@ use crate::core::{Attribute, AttributeKind, Diagnostic, Ir, Item, Op, Type, Type
 /// The first way in which the op breaks its own definition.
 pub(crate) fn first_own_fault(ir: &Ir, op: Op, definition: &'static OpDef) -> Option<Diagnostic> {
     let mut first = None;
-    check(ir, op, definition, &mut |fault| _ = first.get_or_insert(fault));
+    let report = &mut |fault| _ = first.get_or_insert(fault);
+    if fits_table(ir, op, definition, report) {
+        check_own_rules(ir, op, definition, report);
+    }
     first.map(|fault| super::invalid(ir, op, fault))
 }
 
@@ -36,37 +39,13 @@ fn describe_unsuitable(ir: &Ir, field: &str, constant: Attribute) -> Diagnostic 
     }
 }
 
-/// Whether an op with one item in each group has sound types. Most do, and then no group need be looked up.
 #[inline]
-fn plainly_fits(ir: &Ir, op: Op, definition: &'static OpDef) -> bool {
-    const MOST: usize = 4;
-    let mut types = [[Type::NONE; MOST]; 2];
-    let (operands, results) = (op.operands(ir), op.results(ir));
-    let mut fits = |role: Role, index: usize, ty: Type| {
-        types[role as usize][index] = ty;
-        definition.fields(role)[index].type_rule().is_some_and(|rule| rule.accepts(ir, ty))
-    };
-    let is_small = definition.variable_groups[..2] == [0, 0] && operands.len().max(results.len()) <= MOST;
-    is_small
-        && definition.parents.is_empty()
-        && definition.paired_types.is_empty()
-        && operands
-            .enumerate()
-            .all(|(index, item)| fits(Role::Operand, index, item.ty(ir)) && unsuitable(ir, item).is_none())
-        && results.enumerate().all(|(index, result)| fits(Role::Result, index, result.ty(ir)))
-        && definition.same_types.iter().all(|set| {
-            let ty = |&(role, index): &(Role, usize)| types[role as usize][index];
-            set.iter().all(|member| ty(member) == ty(&set[0]))
-        })
+pub(super) fn constants_suit(ir: &Ir, op: Op) -> bool {
+    op.operands(ir).all(|item| unsuitable(ir, item).is_none())
 }
 
 /// Checks all that the definition's table says, without running the author's own functions.
-#[inline]
 pub(crate) fn fits_table(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
-    plainly_fits(ir, op, definition) || fits_group_by_group(ir, op, definition, report)
-}
-
-fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) -> bool {
     let mut is_sound = true;
     let mut fault = |fault: Diagnostic| {
         is_sound = false;
@@ -145,11 +124,9 @@ fn fits_group_by_group(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut
     is_sound
 }
 
-pub(super) fn check(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) {
-    // The author's own functions may rely on the table.
-    if !fits_table(ir, op, definition, report) {
-        return;
-    }
+/// Runs the author's own functions, on an op that fits its table.
+#[inline]
+pub(super) fn check_own_rules(ir: &Ir, op: Op, definition: &'static OpDef, report: &mut dyn FnMut(Diagnostic)) {
     if let Some(Err(fault)) = definition.check.map(|check| check(ir, op)) {
         return report(fault);
     }

@@ -25,7 +25,6 @@ impl Trees {
 }
 
 impl Verifier<'_> {
-    #[inline]
     pub(super) fn operands(&mut self, op: Op) {
         let ir = self.ir;
         let (block, is_phi) = (op.block(ir), op.is_phi(ir));

@@ -12,10 +12,12 @@
 mod control_flow;
 mod definition;
 mod dominance;
+mod known_good;
 
 pub(crate) use definition::{first_own_fault, fits_table};
 
-use crate::core::definition::RegionKind;
+use crate::core::definition::{OpDef, RegionKind};
+use crate::core::graph::Glance;
 use crate::core::parallel::map_pieces;
 use crate::core::{Builder, Diagnostic, Diagnostics, Ir, Op, Operation, Trait, limits};
 
@@ -73,11 +75,18 @@ struct Verifier<'i> {
     /// Blocks without a terminator. They are reported last, since a file being written has them beside its real fault.
     unfinished: Vec<Diagnostic>,
     trees: dominance::Trees,
+    known_good: known_good::KnownGood,
 }
 
 impl<'i> Verifier<'i> {
     fn new(ir: &'i Ir) -> Self {
-        Self { ir, faults: Vec::new(), unfinished: Vec::new(), trees: dominance::Trees::default() }
+        Self {
+            ir,
+            faults: Vec::new(),
+            unfinished: Vec::new(),
+            trees: dominance::Trees::default(),
+            known_good: Default::default(),
+        }
     }
 
     #[cold]
@@ -87,25 +96,48 @@ impl<'i> Verifier<'i> {
 
     fn op(&mut self, op: Op) {
         let ir = self.ir;
+        let glance = op.glance(ir);
         if let Some(definition) = op.definition(ir) {
-            definition::check(ir, op, definition, &mut |fault| self.faults.push(invalid(ir, op, fault)));
-            if ir.registry().leaves_out(definition) {
-                let dialect = definition.dialect();
-                self.fault(op, format_args!("the dialect `{dialect}` does not list it; add it to `ops` in `dialect!`"));
-            }
-            if op.may_refer_to_symbols(ir) {
-                self.references(op);
-            }
+            self.against_definition(op, definition, glance.as_ref());
         } else if let Some(definition) = op.is_malformed(ir).then(|| ir.registry().op(&op.name(ir))).flatten() {
             let fault = op.to_parts(ir).to_state(ir, definition).err();
             self.fault(op, fault.unwrap_or_else(|| "it was created with the wrong shape; create it anew".into()));
         }
-        self.operands(op);
-        if op.successors(ir).len() > 0 {
-            self.successors(op);
+        if !glance.as_ref().is_some_and(|glance| glance.sees_its_operands) {
+            self.operands(op);
         }
-        if op.regions(ir).len() > 0 {
-            self.regions(op);
+        if glance.is_none_or(|glance| glance.may_have_blocks_or_regions) {
+            self.successors(op);
+            if op.regions(ir).len() > 0 {
+                self.regions(op);
+            }
+        }
+    }
+
+    #[inline]
+    fn against_definition(&mut self, op: Op, definition: &'static OpDef, glance: Option<&Glance>) {
+        let ir = self.ir;
+        let report = &mut |fault| self.faults.push(invalid(ir, op, fault));
+        let is_known = glance.is_some_and(|glance| {
+            self.known_good.contains(definition, &glance.signature)
+                && (!glance.has_interned_operand || definition::constants_suit(ir, op))
+        });
+        // The author's own functions may rely on the table.
+        if is_known || definition::fits_table(ir, op, definition, report) {
+            definition::check_own_rules(ir, op, definition, report);
+            if let Some(glance) = glance.filter(|_| !is_known && !ir.registry().leaves_out(definition)) {
+                self.known_good.insert(definition, &glance.signature);
+            }
+        }
+        if !is_known && ir.registry().leaves_out(definition) {
+            let dialect = definition.dialect();
+            self.fault(op, format_args!("the dialect `{dialect}` does not list it; add it to `ops` in `dialect!`"));
+        }
+        if glance.map_or_else(
+            || op.may_refer_to_symbols(ir),
+            |glance| glance.has_interned_operand || glance.has_interned_attribute,
+        ) {
+            self.references(op);
         }
     }
 

@@ -141,3 +141,16 @@ fn a_long_list_with_a_line_for_each_value_is_read_in_one_pass() {
     );
     assert_eq!(reprint(&text).matches("%a").count(), 50_002);
 }
+
+#[test]
+fn a_list_of_regions_may_be_longer_than_a_chunk_of_output() {
+    let comments = "comment \"a line that fills the output\"\n".repeat(10_000);
+    let text = format!(
+        "func.func @f(%x: index) {{ %r = scf.parallel (%i) = (%x) to (%x) step (%x) init (%x) -> index {{
+           scf.reduce(%i : index) {{ ^bb0(%a: index, %b: index): {comments} scf.reduce.return %a : index }}
+         }} return }}"
+    );
+    let (ir, mut written) = (Ir::parse(&Context::new(irloom_tests::registry()), &text).unwrap(), Vec::new());
+    ir.root().write_text(&ir, &irloom::syntax::PrintOptions::new(), &mut written).unwrap();
+    assert_eq!(String::from_utf8(written).unwrap(), ir.to_string());
+}

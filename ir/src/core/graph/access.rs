@@ -38,9 +38,19 @@ impl Ir {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn op_data(&self, op: Op) -> &OpData {
+        match self.ops.near(op.index) {
+            Some(data) if op.ir == self.id && data.order != ERASED_OP => data,
+            _ => self.far_op_data(op),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn far_op_data(&self, op: Op) -> &OpData {
         self.check_owner(op.ir, "an op");
         let data = &self.ops[op.index];
         if data.order == ERASED_OP {
@@ -55,9 +65,19 @@ impl Ir {
         self.extras.get(self.op_data(op).extra)
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn block_data(&self, block: Block) -> &BlockData {
+        match self.blocks.near(block.index) {
+            Some(data) if block.ir == self.id && data.eraser == NONE => data,
+            _ => self.far_block_data(block),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn far_block_data(&self, block: Block) -> &BlockData {
         self.check_owner(block.ir, "a block");
         let data = &self.blocks[block.index];
         if data.eraser != NONE {
@@ -77,9 +97,19 @@ impl Ir {
         data
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn value_data(&self, value: Value) -> &ValueData {
+        match self.values.near(value.index) {
+            Some(data) if value.ir == self.id && data.first_use != ERASED_VALUE => data,
+            _ => self.far_value_data(value),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn far_value_data(&self, value: Value) -> &ValueData {
         self.check_owner(value.ir, "a value");
         let data = &self.values[value.index];
         if data.first_use == ERASED_VALUE {

@@ -61,8 +61,9 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn field_attribute(self, ir: &Ir, index: usize) -> Attribute {
-        let default = || ir.op_data(self).definition.fields(Role::Attribute).get(index)?.default_value(ir);
-        match self.stored_field_attribute(ir, index).or_else(default) {
+        let (data, key) = (ir.op_data(self), FIELD | index as u32);
+        let stored = ir.attributes.run(data.attributes).iter().find(|entry| entry.key == key).map(|entry| entry.value);
+        match stored.or_else(|| data.definition.fields(Role::Attribute).get(index)?.default_value(ir)) {
             Some(attribute) => attribute,
             None => self.lacks(ir, "attribute", index),
         }

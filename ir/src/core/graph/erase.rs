@@ -12,7 +12,15 @@ impl Op {
     /// If something else still uses one of its values.
     #[track_caller]
     pub fn erase(self, ir: &mut Ir) {
-        ir.erase(&[self], &[]);
+        if self.regions(ir).len() > 0 {
+            return ir.erase(&[self], &[]);
+        }
+        let eraser = ir.eraser();
+        ir.drop_references(self);
+        ir.check_unused(self.results(ir), || format!("`{}`", self.name(ir)));
+        ir.unlink_op(self);
+        ir.note(Edit::Erased(self));
+        ir.mark_erased(self, eraser);
     }
 }
 
@@ -68,20 +76,7 @@ impl Ir {
         }
         blocks.iter().for_each(|&block| self.unlink_block(block));
         for &op in ops.iter().chain(&inner_ops) {
-            let data = &mut self.ops[op.index];
-            for &region in self.extras.get(data.extra).map_or(&[][..], |extra| extra.regions()) {
-                self.regions[region].is_erased = true;
-                self.regions[region].symbols = None;
-            }
-            data.order = ERASED_OP;
-            data.extra = eraser;
-            for result in data.results.ids() {
-                self.values[result].first_use = ERASED_VALUE;
-            }
-            self.op_count -= 1;
-            if op.index == self.root {
-                self.root = NONE;
-            }
+            self.mark_erased(op, eraser);
         }
         for block in all_blocks {
             let data = &mut self.blocks[block.index];
@@ -112,6 +107,24 @@ impl Ir {
         let list = op.block_list(self);
         for slot in op.block_run(self).ids() {
             self.unlink(list, slot);
+        }
+    }
+
+    #[inline]
+    fn mark_erased(&mut self, op: Op, eraser: u32) {
+        let data = &mut self.ops[op.index];
+        for &region in self.extras.get(data.extra).map_or(&[][..], |extra| extra.regions()) {
+            self.regions[region].is_erased = true;
+            self.regions[region].symbols = None;
+        }
+        data.order = ERASED_OP;
+        data.extra = eraser;
+        for result in data.results.ids() {
+            self.values[result].first_use = ERASED_VALUE;
+        }
+        self.op_count -= 1;
+        if op.index == self.root {
+            self.root = NONE;
         }
     }
 

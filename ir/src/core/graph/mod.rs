@@ -13,6 +13,7 @@ mod copy;
 mod create;
 mod equality;
 mod erase;
+mod glance;
 mod handles;
 mod ir;
 mod layout;
@@ -33,6 +34,7 @@ mod walk;
 
 pub use builder::{Builder, InsertPoint};
 pub use copy::Mapping;
+pub(crate) use glance::{Glance, Signature};
 pub use handles::{Block, Item, Op, Region, Use, Value};
 pub(crate) use ir::Edit;
 pub use ir::Ir;

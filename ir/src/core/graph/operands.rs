@@ -58,7 +58,7 @@ impl Op {
     #[track_caller]
     fn variable_group(self, ir: &Ir, role: Role, group: usize) -> Range<usize> {
         let data = ir.op_data(self);
-        let total = match (role, ir.extra(self)) {
+        let total = match (role, ir.extras.get(data.extra)) {
             (Role::Operand, Some(extra)) if !extra.ends().is_empty() => {
                 return group.checked_sub(1).map_or(0, |before| extra.ends()[before] as usize)
                     ..extra.ends()[group] as usize;
@@ -167,7 +167,8 @@ impl Op {
     #[inline]
     #[track_caller]
     fn successor_run(self, ir: &Ir) -> Run {
-        if self.is_phi(ir) { Run::default() } else { self.block_run(ir) }
+        let data = ir.op_data(self);
+        if data.extra == NONE || data.definition.is_phi() { Run::default() } else { ir.extras[data.extra].blocks }
     }
 
     /// The blocks that it may branch to, over all groups. One block may come several times.

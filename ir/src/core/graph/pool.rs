@@ -147,6 +147,12 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
+    /// The node, unless it lies in a long run or is lent. This is the path that is inlined everywhere.
+    #[inline(always)]
+    pub(super) fn near(&self, id: u32) -> Option<&T> {
+        self.pages.get((id >> PAGE_BITS) as usize)?.items.get(id as usize % PAGE)
+    }
+
     /// The node with this id; `None` only for [`NONE`].
     #[inline]
     pub(super) fn get(&self, id: u32) -> Option<&T> {
@@ -191,6 +197,12 @@ impl<T> Pool<T> {
             }
         };
         rest_of_page(&self.pages, id).unwrap_or_else(in_loan)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn far(&self, id: u32) -> &T {
+        &self.rest_elsewhere(id)[0]
     }
 
     #[cold]
@@ -437,9 +449,9 @@ impl<T> Index<u32> for Pool<T> {
 
     #[inline]
     fn index(&self, id: u32) -> &T {
-        match self.pages.get((id >> PAGE_BITS) as usize).and_then(|page| page.items.get(id as usize % PAGE)) {
+        match self.near(id) {
             Some(item) => item,
-            None => &self.rest_elsewhere(id)[0],
+            None => self.far(id),
         }
     }
 }

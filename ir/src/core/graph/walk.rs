@@ -43,6 +43,20 @@ impl Cursor {
     #[inline]
     #[track_caller]
     pub fn next(&mut self, ir: &Ir) -> Option<Op> {
+        // Most often the op holds nothing, and the next one in its block is there.
+        if let Some(data) = ir.ops.near(self.current)
+            && (self.ir, self.state, data.extra) == (ir.id, State::Visited, NONE)
+            && self.current != self.root
+            && ir.ops.near(data.next).is_some_and(|next| next.order != ERASED_OP)
+        {
+            self.current = data.next;
+            return Some(Op { index: data.next, ir: self.ir });
+        }
+        self.search(ir)
+    }
+
+    #[track_caller]
+    fn search(&mut self, ir: &Ir) -> Option<Op> {
         ir.check_owner(self.ir, "a cursor");
         loop {
             let data = ir.ops.get(self.current)?;

@@ -162,7 +162,8 @@ impl Exporter<'_> {
             TypeKind::Function { inputs, results } => {
                 Entry::FunctionType { inputs: all(inputs), results: all(results) }
             }
-            TypeKind::Dialect(definition, parameters) => {
+            // MLIR's types are text in this format.
+            TypeKind::Dialect(definition, parameters) if definition.dialect() != "builtin" => {
                 Entry::DialectType { name: definition.name().into(), parameters: self.constants(parameters) }
             }
             TypeKind::Opaque(text) => Entry::Type(text.text(ir).into_owned()),
@@ -209,6 +210,9 @@ impl Exporter<'_> {
             AttributeKind::List(items) => Entry::List(self.constants(items)),
             AttributeKind::Dictionary(entries) => {
                 Entry::Dictionary(entries.iter().map(|&(key, value)| (self.bytes(key), self.constant(value))).collect())
+            }
+            AttributeKind::Dialect(definition, _) if definition.dialect() == "builtin" => {
+                Entry::Opaque(constant.display(ir))
             }
             AttributeKind::Case(definition, index) => {
                 Entry::Case { name: definition.name().into(), case: definition.cases()[index].into() }

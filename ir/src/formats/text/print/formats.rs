@@ -100,7 +100,7 @@ impl Printer<'_> {
                 return self.constants.attribute_field(field.definition, op.field_attribute(ir, field.index), rest);
             }
             Role::Region if field.definition.arity().is_list() => {
-                self.list(group.map(|index| op.region(ir, index)), |printer, region| {
+                return self.list(group.map(|index| op.region(ir, index)), |printer, region| {
                     printer.custom_region(region, false)
                 });
             }
