@@ -159,6 +159,9 @@ pub fn compile(text: &str, fields: &[Field]) -> Result<Vec<Piece>, Error> {
     Ok(pieces)
 }
 
+/// Stands for nothing. It parts two pieces that have no space between them, or at the start the op's name from the rest.
+pub const GLUE: &str = "``";
+
 /// Whether `wanted` occurs in `pieces`, at any depth.
 pub fn contains(pieces: &[Piece], wanted: &Piece) -> bool {
     pieces.iter().any(|piece| match (piece, wanted) {

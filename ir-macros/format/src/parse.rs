@@ -63,6 +63,9 @@ impl<'a> Reader<'a> {
         let mut pieces = Vec::new();
         while let Some(next) = self.rest().chars().next().filter(|&c| c != ']') {
             let start = self.position;
+            if self.eat(crate::GLUE) {
+                continue;
+            }
             let piece = if next.is_whitespace() {
                 self.take_while(char::is_whitespace);
                 Piece::Space

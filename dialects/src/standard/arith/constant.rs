@@ -6,6 +6,7 @@ use irloom::prelude::*;
 use irloom::syntax::{Directive, DirectiveFields, DirectiveSlots, OpParser, OpPrinter};
 
 use super::super::common::{is_float, is_integer};
+use super::super::scalar::{Format, Scalar};
 
 /// An integer, a float, or the elements of a vector or tensor.
 #[derive(Operation, Clone, Copy, Debug)]
@@ -58,9 +59,23 @@ impl Directive for TypedConstant {
     fn print(printer: &mut OpPrinter<'_, '_>, fields: &DirectiveFields<'_>) {
         let value = fields.attribute(0);
         let ty = value.ty(printer.ir());
-        printer.item(value);
+        match in_six_places(printer.ir(), value) {
+            Some(text) => printer.text(&text),
+            None => printer.item(value),
+        };
         if ty != Type::I1 {
             printer.text(" : ").ty(ty);
         }
     }
+}
+
+/// A float as MLIR prints it, `1.500000e+00`, if that says it exactly. Tests written for MLIR look for this.
+fn in_six_places(context: &Context, constant: Attribute) -> Option<String> {
+    let number =
+        Scalar::from_constant(context, constant).filter(|number| !matches!(number.format(), Format::Int(_)))?;
+    let rounded = format!("{:.6e}", number.to_f64());
+    let (digits, exponent) = rounded.split_once('e')?;
+    let is_exact =
+        constant.ty(context).is_float() && Scalar::from_f64(rounded.parse().ok()?, number.format()) == number;
+    is_exact.then_some(format!("{digits}e{:+03}", exponent.parse::<i32>().ok()?))
 }

@@ -16,7 +16,7 @@ macro_rules! allocations {
         #[doc = $doc]
         #[derive(Operation, Clone, Copy, Debug)]
         #[op(name = $text, is(Removable), verify = Self::check, patterns(erase_if_never_read))]
-        #[syntax("($sizes)[`[`$symbols`]`] attr-dict : type($result)")]
+        #[syntax("``($sizes)[`[`$symbols`]`] attr-dict : type($result)")]
         pub struct $name {
             /// One for each `?` in the shape.
             pub sizes: Variadic<Index>,

@@ -4,6 +4,7 @@ use irloom::builtin::{DYNAMIC, I64Array, MemRef, Strided, dynamic_product};
 use irloom::definition::{CustomKind, ValueKind};
 use irloom::interfaces::{Effect, Effects};
 use irloom::prelude::*;
+use irloom::syntax::{Directive, DirectiveFields, DirectiveSlots, OpParser, OpPrinter};
 
 use super::super::common::{Mixed, MixedList, RankedMemRef, StridedMemRef, is_integer};
 use super::shape::{
@@ -26,6 +27,18 @@ impl AttrValue for Reassociation {
 
     fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
         attribute.get(context).map(Self).filter(|groups| groups.to_attribute(context) == attribute)
+    }
+}
+
+impl Directive for Reassociation {
+    fn parse(parser: &mut OpParser<'_, '_>, slots: &mut DirectiveSlots<'_>) -> Result<(), Diagnostic> {
+        slots.attribute(0, parser.constant::<Self>()?.to_attribute(parser));
+        Ok(())
+    }
+
+    /// Without the type of each number.
+    fn print(printer: &mut OpPrinter<'_, '_>, fields: &DirectiveFields<'_>) {
+        printer.constant(&fields.attribute(0).get::<Vec<Vec<u32>>>(printer.ir()).unwrap_or_default());
     }
 }
 
@@ -78,7 +91,7 @@ fn check_result(
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "memref.expand_shape", is(Pure), verify = Self::check)]
 #[syntax(
-    "$source $reassociation output_shape custom<MixedList>($output_shape, $static_output_shape) attr-dict \
+    "$source custom<Reassociation>($reassociation) output_shape custom<MixedList>($output_shape, $static_output_shape) attr-dict \
      : type($source) into type($result)"
 )]
 pub struct ExpandShape {
@@ -117,7 +130,7 @@ impl ExpandShape {
 /// Joins neighbouring dimensions, whose elements must lie without gaps.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "memref.collapse_shape", is(Pure), verify = Self::check)]
-#[syntax("$source $reassociation attr-dict : type($source) into type($result)")]
+#[syntax("$source custom<Reassociation>($reassociation) attr-dict : type($source) into type($result)")]
 pub struct CollapseShape {
     pub source: Operand<StridedMemRef>,
     pub reassociation: Attr<Reassociation>,

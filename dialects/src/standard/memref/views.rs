@@ -44,7 +44,7 @@ strided_views! {
     /// A part of a view: in each dimension, so many elements from an offset on, so many apart. The result may leave out
     /// dimensions of size 1.
     SubView "memref.subview" RankedMemRef
-        "$source custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes) \
+        "$source``custom<MixedList>($offsets, $static_offsets) custom<MixedList>($sizes, $static_sizes) \
          custom<MixedList>($strides, $static_strides) attr-dict : type($source) to type($result)";
     /// A view of the same buffer with this offset, these sizes and these strides.
     ReinterpretCast "memref.reinterpret_cast" MemRef

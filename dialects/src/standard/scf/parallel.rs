@@ -4,8 +4,8 @@ use irloom::interfaces::{Effect, Effects, Loop};
 use irloom::prelude::*;
 use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 
+use super::super::common::arrow_types;
 use super::super::common::regions::{argument_types, ending, only_block, operand_types, result_types, same_types};
-use super::super::common::{arrow_types, print_arrow_types};
 use super::super::scalar::int_constant;
 
 /// Nested loops whose rounds may run in any order. Each result is a start value, reduced with what each round gives. It
@@ -100,7 +100,10 @@ impl CustomSyntax for Parallel {
         if self.starts.count(ir) > 0 {
             printer.text(") init (").list(self.starts.iter(ir), OpPrinter::item);
         }
-        print_arrow_types(printer.text(") "), result_types(ir, *self));
+        printer.text(") ");
+        if self.starts.count(ir) > 0 {
+            printer.text("-> ").type_list(result_types(ir, *self)).text(" ");
+        }
         printer.region(self.body.region(ir)).attributes(" ", *self, &[]);
     }
 
@@ -113,7 +116,7 @@ impl CustomSyntax for Parallel {
 /// Ends a round of `scf.parallel`. Each value has a region that combines two of its type into one.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "scf.reduce", is(Terminator), inside(Parallel), verify = Self::check)]
-#[syntax("[($values : type($values))] $reductions attr-dict")]
+#[syntax("``[($values : type($values))] $reductions attr-dict")]
 pub struct Reduce {
     pub values: Variadic<Any>,
     pub reductions: Bodies,

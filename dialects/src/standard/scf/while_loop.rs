@@ -111,7 +111,7 @@ impl CustomSyntax for While {
 /// Ends the first region of a loop. The values go to its `do` region if the condition holds, and else are its results.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "scf.condition", is(Terminator), inside(While))]
-#[syntax("($condition) attr-dict [$values : type($values)]")]
+#[syntax("``($condition) attr-dict [$values : type($values)]")]
 pub struct Condition {
     pub condition: Operand<I1>,
     pub values: Variadic<Any>,

@@ -297,7 +297,9 @@ impl<'i> Printer<'i> {
 
     fn custom_form(&mut self, op: Op, definition: &'static OpDef) {
         self.text(self.written_name(op, definition));
-        self.text(" ");
+        if !definition.syntax().starts_with(irloom_format::GLUE) {
+            self.text(" ");
+        }
         let mut has_attributes_placed = false;
         match definition.printer.and_then(|printer| printer.downcast_ref()) {
             Some(PrintOp(print, _)) => {
