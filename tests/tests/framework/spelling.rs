@@ -154,3 +154,14 @@ fn a_list_of_regions_may_be_longer_than_a_chunk_of_output() {
     ir.root().write_text(&ir, &irloom::syntax::PrintOptions::new(), &mut written).unwrap();
     assert_eq!(String::from_utf8(written).unwrap(), ir.to_string());
 }
+
+#[test]
+fn json_keeps_a_long_type_whole_and_its_aliases_unexpanded() {
+    let mut text = format!("!t0 = tuple<{}>\n", ["i32"; 500].join(", "));
+    (1..12).for_each(|level| text += &format!("!t{level} = tuple<!t{0}, !t{0}>\n", level - 1));
+    let context = Context::new(Registry::new());
+    let (ir, mut json) = (Ir::parse(&context, &text).unwrap(), Vec::new());
+    ir.write_json(&mut json).unwrap();
+    assert!(json.len() < 2 * text.len(), "{} bytes", json.len());
+    assert_eq!(Ir::from_json(&context, str::from_utf8(&json).unwrap()).unwrap().to_string(), ir.to_string());
+}

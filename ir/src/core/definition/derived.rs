@@ -33,7 +33,7 @@ pub fn check<T: Parametric>(
     context: &Context,
     parameters: &[Attribute],
 ) -> Result<(), Diagnostic> {
-    T::from_parameters(context, parameters).map_or(Ok(()), |value| verify(&value, context))
+    verify(&T::from_parameters(context, parameters).ok_or("one of its parameters is malformed")?, context)
 }
 
 /// Tells at compile time which of the library's interfaces `T` implements.

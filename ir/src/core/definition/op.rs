@@ -111,8 +111,11 @@ pub struct Caster<I: ?Sized> {
     /// For [`Ir::interface`].
     pub boxed: fn(Op) -> Box<I>,
     /// For [`Ir::ask`].
-    pub lend: fn(Op, &mut dyn FnMut(&I)),
+    pub lend: Lend<I>,
 }
+
+/// Calls a function with the op as an `I`.
+type Lend<I> = fn(Op, &mut dyn FnMut(&I));
 
 /// A part of a definition whose type only a higher floor knows.
 pub(super) type Erased = &'static (dyn Any + Send + Sync);

@@ -8,6 +8,7 @@ use super::super::version::FORMAT_VERSION;
 use super::{BlockRow, Bytes, Document, Entry, FORMAT_NAME, LocationRow, OpRow, OperandRow, SpanRow, ValueRow};
 use crate::core::constant::{AssetData, write_number};
 use crate::core::graph::Aliased;
+use crate::core::spelling::ConstantPrinter;
 use crate::core::{
     Attribute, AttributeKind, Block, Ir, Item, Location, LocationKind, Name, Op, SideTable, Source, Span, Type,
     TypeKind, Value,
@@ -33,8 +34,15 @@ impl Ir {
             ..Document::default()
         };
         let (values, blocks) = (SideTable::with_default(u32::MAX), SideTable::with_default(u32::MAX));
-        let mut exporter =
-            Exporter { ir: self, document, entries: HashMap::new(), sources: HashMap::new(), values, blocks };
+        let mut exporter = Exporter {
+            ir: self,
+            document,
+            entries: HashMap::new(),
+            sources: HashMap::new(),
+            values,
+            blocks,
+            printer: ConstantPrinter::new(self, true),
+        };
         crate::core::limits::with_stack(|| exporter.all());
         serde_json::to_writer(&mut *sink, &exporter.document)?;
         sink.write_all(b"\n")
@@ -48,6 +56,8 @@ struct Exporter<'i> {
     sources: HashMap<Source, u32>,
     values: SideTable<Value, u32>,
     blocks: SideTable<Block, u32>,
+    /// For the types and constants that this format holds as text. It knows the aliases written so far.
+    printer: ConstantPrinter<'i>,
 }
 
 impl Exporter<'_> {
@@ -56,6 +66,7 @@ impl Exporter<'_> {
         for (name, aliased) in &ir.preamble.aliases {
             let entry = self.entry(*aliased);
             self.document.aliases.push((name.clone(), entry));
+            self.printer.aliases.entry(*aliased).or_insert(name);
         }
         let blocks_of = |op: Op| op.regions(ir).flat_map(|region| region.blocks(ir));
         let values =
@@ -155,6 +166,11 @@ impl Exporter<'_> {
         *self.entries.entry(key).or_insert(self.document.entries.len() as u32 - 1)
     }
 
+    fn text(&mut self, write: impl FnOnce(&mut ConstantPrinter<'_>)) -> String {
+        write(&mut self.printer);
+        std::mem::take(&mut self.printer.out)
+    }
+
     fn type_entry(&mut self, ty: Type) -> Entry {
         let ir = self.ir;
         let mut all = |types: &[Type]| types.iter().map(|&ty| self.ty(ty)).collect();
@@ -167,7 +183,7 @@ impl Exporter<'_> {
                 Entry::DialectType { name: definition.name().into(), parameters: self.constants(parameters) }
             }
             TypeKind::Opaque(text) => Entry::Type(text.text(ir).into_owned()),
-            _ => Entry::Type(ty.display(ir)),
+            _ => Entry::Type(self.text(|printer| printer.ty(ty))),
         }
     }
 
@@ -212,7 +228,7 @@ impl Exporter<'_> {
                 Entry::Dictionary(entries.iter().map(|&(key, value)| (self.bytes(key), self.constant(value))).collect())
             }
             AttributeKind::Dialect(definition, _) if definition.dialect() == "builtin" => {
-                Entry::Opaque(constant.display(ir))
+                Entry::Opaque(self.text(|printer| printer.attribute(constant)))
             }
             AttributeKind::Case(definition, index) => {
                 Entry::Case { name: definition.name().into(), case: definition.cases()[index].into() }

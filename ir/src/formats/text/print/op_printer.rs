@@ -128,6 +128,7 @@ impl<'i> OpPrinter<'_, 'i> {
     /// Writes `%name` for an argument of a region's entry block, which the region then leaves out.
     pub fn argument_name(&mut self, argument: Value) -> &mut Self {
         self.introduced = argument.block(self.printer.ir);
+        self.printer.unlabelled = self.introduced;
         self.printer.argument_name(argument);
         self
     }

@@ -103,6 +103,8 @@ pub(super) struct Printer<'i> {
     pub(super) constants: ConstantPrinter<'i>,
     pub(super) names: Names,
     options: &'i PrintOptions,
+    /// An entry block whose arguments were named in MLIR's way, before its region. MLIR then takes no label for it.
+    pub(super) unlabelled: Option<Block>,
     depth: usize,
     /// That of the op whose region is being printed.
     default_dialect: &'static str,
@@ -115,6 +117,7 @@ impl<'i> Printer<'i> {
     fn new(ir: &'i Ir, op: Op, options: &'i PrintOptions, sink: Option<&'i mut dyn Write>) -> Self {
         let constants = ConstantPrinter::new(ir, options.generic);
         Self {
+            unlabelled: None,
             ir,
             constants,
             names: Names::around(ir, op),
@@ -297,7 +300,7 @@ impl<'i> Printer<'i> {
 
     fn custom_form(&mut self, op: Op, definition: &'static OpDef) {
         self.text(self.written_name(op, definition));
-        if !definition.syntax().starts_with(irloom_format::GLUE) {
+        if !definition.syntax().is_some_and(|syntax| syntax.starts_with(irloom_format::GLUE)) {
             self.text(" ");
         }
         let mut has_attributes_placed = false;
@@ -383,9 +386,7 @@ impl<'i> Printer<'i> {
         for block in region.blocks(ir) {
             let is_entry = block.previous(ir).is_none();
             let has_arguments = block.arguments(ir).len() > 0 && !(is_entry && is_introduced);
-            // MLIR takes no label for a block whose arguments came before its region.
-            let is_named = matches!(self.names.block(block), Label::Name(_))
-                && !(is_introduced && !default_dialect.is_empty())
+            let is_named = matches!(self.names.block(block), Label::Name(_)) && self.unlabelled != Some(block)
                 || block.branches(ir).chain(block.outgoing(ir)).next().is_some();
             if !is_entry || has_arguments || is_named || block.first_op(ir).is_none() && !is_one_block {
                 self.indent(0);

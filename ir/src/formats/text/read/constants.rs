@@ -356,7 +356,7 @@ impl Reader<'_> {
     /// A constant whose kind is known, so that it needs no type.
     pub(super) fn value_of(&mut self, kind: &'static ValueKind) -> Parsed<Attribute> {
         let token = self.lexer.peek();
-        if !self.starts_value_of(kind) && !(matches!(kind, ValueKind::Any) && self.is_next("{")) {
+        if !(self.starts_value_of(kind) || matches!(kind, ValueKind::Any) && self.is_next("{")) {
             return Err(self.expected(&kind.to_string()));
         }
         let number = |reader: &mut Self, ty| reader.item().and_then(|item| reader.resolve_constant(item, Some(ty)));

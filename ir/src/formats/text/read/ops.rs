@@ -11,7 +11,7 @@ use crate::core::definition::{OpDef, Role};
 use crate::core::diagnostic::count;
 use crate::core::spelling::dialect_inside;
 use crate::core::{
-    Attribute, Block, Diagnostic, InsertPoint, Item, Name, Op, OpParts, Region, Type, TypeKind, did_you_mean,
+    Attribute, Block, Diagnostic, Dialect, InsertPoint, Item, Name, Op, OpParts, Region, Type, TypeKind, did_you_mean,
 };
 
 impl<'t> Reader<'t> {
@@ -118,11 +118,14 @@ impl<'t> Reader<'t> {
     #[cold]
     fn unknown_custom_form(&mut self, token: Token) -> Diagnostic {
         let text = self.lexer.slice(token);
-        let known = self.ir.registry().dialects().iter().flat_map(|dialect| dialect.ops());
+        // The same name in a quite different dialect is no misspelling.
+        let prefix = text.split_once('.').map(|(prefix, _)| prefix);
+        let is_near = |dialect: &&Dialect| prefix.is_none_or(|prefix| did_you_mean(prefix, [dialect.name()]).is_some());
+        let known = self.ir.registry().dialects().iter().filter(is_near).flat_map(|dialect| dialect.ops());
         let near = did_you_mean(text, known.map(|op| op.name().trim_start_matches("builtin.")));
         let advice = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
         let error = self.error(token.range(), format!("there is no op `{text}`{advice}"));
-        if text.contains('.') && near.is_none() {
+        if prefix.is_some() && near.is_none() {
             error.with_help(
                 "only registered dialects have a custom form; `mlir-opt --mlir-print-op-generic` gives the generic one",
             )
