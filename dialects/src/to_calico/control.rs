@@ -1,5 +1,6 @@
 //! Branches, and the ops that hold regions.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use irloom::prelude::*;
@@ -136,9 +137,9 @@ impl Lowering<'_> {
         }
         let mut edges = Vec::new();
         for (block, arguments) in (0..op.successors(ir).len()).map(|index| cf::target(ir, op, index)) {
-            if !reached.blocks.contains_key(&block) {
+            if let Entry::Vacant(new) = reached.blocks.entry(block) {
                 let types = self.part_types(block.arguments(ir).map(|argument| argument.ty(ir)))?;
-                reached.blocks.insert(block, emit.block(&types));
+                new.insert(emit.block(&types));
                 reached.waiting.push_back(block);
             }
             edges.push((reached.blocks[&block], self.parts(arguments)));

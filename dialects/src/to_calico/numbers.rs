@@ -93,10 +93,8 @@ impl Emitter {
             IntOp::MulHighU => high_half(ZExt),
             IntOp::PowerS => {
                 // Only 1 and -1 have a whole reciprocal, and each is its own.
-                let is_negative = self.is(b, Slt, 0);
-                let divisor = self.select(is_negative, a, self.like(a, 1));
-                let reciprocal = if width == 1 { a } else { self.binary(SDiv, self.like(a, 1), divisor) };
-                let base = self.select(is_negative, reciprocal, a);
+                let is_unit = self.is(self.math(MathFunction::Abs, &[a]), Eq, 1);
+                let base = self.select(self.is(b, Slt, 0), self.select(is_unit, a, self.like(a, 0)), a);
                 self.power(base, self.math(MathFunction::Abs, &[b]), |a, b| self.binary(Mul, a, b))
             }
         }

@@ -102,7 +102,8 @@ impl IntOp {
             Self::MaxS => signed_a.max(signed_b).cast_unsigned(),
             Self::MaxU => a.max(b),
             Self::PowerS if signed_b >= 0 => by_squaring(a, b, 1, u128::wrapping_mul),
-            Self::PowerS if a == 0 => return Err(Undefined::DivisionByZero),
+            // The op is pure, so a pass may run it where the program would not.
+            Self::PowerS if a == 0 => return Err(Undefined::Poison),
             Self::PowerS if signed_a.unsigned_abs() == 1 => by_squaring(a, b & 1, 1, u128::wrapping_mul),
             Self::PowerS => 0,
             Self::Carry => (Scalar::new(a.wrapping_add(b), lhs.format()).bits() < a).into(),

@@ -196,3 +196,28 @@ fn c_calls_and_is_called_with_memrefs() {
     output(Command::new("cc").arg(&object).args(["-x", "c", "-", "-o"]).arg(&linked), c.as_bytes()).unwrap();
     check_prints(&mut Command::new(linked), "", "7 1 2 2\n13\n").unwrap();
 }
+
+#[test]
+fn an_undefined_number_that_is_not_used_is_no_fault() {
+    let program = "func.func @main() {
+          %zero = arith.constant 0 : i32
+          %minus = arith.constant -3 : i32
+          %power = math.ipowi %zero, %minus : i32
+          %shifted = arith.shli %power, %minus : i32
+          %no = arith.constant false
+          %chosen = arith.select %no, %shifted, %minus : i32
+          vector.print %chosen : i32
+          return
+        }";
+    assert_prints("", program, "-3\n");
+}
+
+#[test]
+fn regions_may_nest_as_deep_as_a_file_can() {
+    let depth = irloom::limits::NESTING - 6;
+    let open = String::from_iter((0..depth).map(|level| format!("scf.for %i{level} = %c0 to %c1 step %c1 {{\n")));
+    let start = "func.func @main() {\n%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index";
+    let program = format!("{start}\n{open}vector.print %c1 : index\n{}return\n}}", "}\n".repeat(depth));
+    assert_prints("", &program, "1\n");
+    assert_prints("--convert-scf-to-cf", &program, "1\n");
+}
