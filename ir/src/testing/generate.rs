@@ -74,6 +74,10 @@ impl<'a> Generator<'a> {
             Some(parent) if depth < 8 => self.op(parent, outer, depth + 1)?,
             _ => self.unregistered("test.host", Vec::new(), true, outer),
         };
+        let fields = parent.definition(&self.ir).map_or(&[][..], |definition| definition.fields(Role::Region));
+        if fields.last().is_some_and(|field| field.arity().is_list()) {
+            self.ir.add_region(parent);
+        }
         let region = self.pick(&parent.regions(&self.ir).collect::<Vec<_>>())?;
         Some(region.entry(&self.ir).unwrap_or_else(|| region.add_block(&mut self.ir, &[])))
     }

@@ -1,6 +1,6 @@
 //! Files in MLIR's custom syntax, as people wrote them: we accept what `mlir-opt` accepts, and it reads what we print.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use irloom::io::Input;
@@ -16,7 +16,7 @@ fn cases(folder: &str) -> Vec<PathBuf> {
     files(&shared().join("mlir-custom").join(folder), "mlir")
 }
 
-fn open(context: &Context, path: &PathBuf) -> Result<Ir, Diagnostics> {
+fn open(context: &Context, path: &Path) -> Result<Ir, Diagnostics> {
     let options = ParseOptions::new().with_allow_unregistered(true);
     let ir = Ir::parse_unverified(context, &Input::read(path)?.into_text(context)?, &options)?;
     ir.verify().map(|()| ir)
@@ -25,7 +25,7 @@ fn open(context: &Context, path: &PathBuf) -> Result<Ir, Diagnostics> {
 /// What `print` makes of each file.
 fn ours(paths: &[PathBuf], print: impl Fn(&Context, Ir) -> Result<String, Diagnostics>) -> Vec<String> {
     let context = Context::new(irloom_dialects::registry());
-    let text = |path| open(&context, path).and_then(|ir| print(&context, ir));
+    let text = |path: &Path| open(&context, path).and_then(|ir| print(&context, ir));
     paths
         .iter()
         .map(|path| text(path).unwrap_or_else(|faults| panic!("{path:?}: {}", faults.render(&context))))
@@ -86,18 +86,15 @@ fn what_mlir_rejects_is_rejected_at_its_line() {
     let elsewhere = std::sync::Mutex::new(Vec::new());
     check_all(&paths, |path| {
         let theirs = String::from_utf8_lossy(&run(&mut mlir(), read(path).as_bytes()).stderr).into_owned();
-        let Err(faults) = open(&context, path) else {
-            // A few are at fault only in that they use an unknown dialect.
-            return if theirs.contains("error:") {
-                Err(format!("this is accepted, despite\n{theirs}"))
-            } else {
-                Ok(())
-            };
-        };
+        // Our own error about an unknown dialect would hide the one that the file is there for.
+        let faults =
+            open(&context, path).and_then(|_| Ir::parse(&context, &read(path))).err().ok_or("this is accepted")?;
         let message = faults[0].render(&context);
         irloom::ensure!(message.contains('^'), "there is no caret in\n{message}");
         let allowed = lines_after(&theirs, "<stdin>:");
-        if !allowed.is_empty() && !lines_after(&message, ".mlir:").iter().any(|line| allowed.contains(line)) {
+        if !allowed.is_empty()
+            && !lines_after(&message.replace("<text>:", ".mlir:"), ".mlir:").iter().any(|line| allowed.contains(line))
+        {
             elsewhere.lock().unwrap().push(format!("{message}{theirs}"));
         }
         Ok(())
