@@ -63,7 +63,12 @@ impl Buffer {
             Origin::Stack => "the function or scope that held this buffer has ended",
             _ => "this buffer has been freed",
         };
-        access(self.content.borrow_mut().as_mut().map_err(|place| Diagnostic::from(fault).with_note(*place, "here"))?)
+        access(
+            self.content
+                .borrow_mut()
+                .as_mut()
+                .map_err(|place| Diagnostic::from(fault).with_note(*place, "that happened here"))?,
+        )
     }
 
     pub(super) fn free(&self, place: Location) -> Result<(), Diagnostic> {

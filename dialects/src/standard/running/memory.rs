@@ -142,6 +142,8 @@ impl Machine<'_> {
             Some(Memory::ByteView(bytes)) => {
                 view.start = view.start.wrapping_add(self.index(bytes.byte_shift.get(ir)));
                 view.element = self.element_format(ty)?;
+                // Buffers could then hold each other, in a chain of any length.
+                ensure!(view.element.is_some(), "the interpreter cannot see bytes as memrefs");
                 view.geometry = Geometry::of_type(ir, self, ty, bytes.sizes.iter(ir))?;
             }
             Some(Memory::Reshape(reshape)) => {
