@@ -298,7 +298,7 @@ impl OpDef {
 
     /// The part of the name before the first dot.
     pub fn dialect(&self) -> &'static str {
-        self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
+        self.name.bytes().position(|byte| byte == b'.').map_or(self.name, |dot| &self.name[..dot])
     }
 
     /// The struct's doc comment.

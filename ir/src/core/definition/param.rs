@@ -142,7 +142,7 @@ impl ParamDef {
 
     /// The part of the name before the first dot.
     pub fn dialect(&self) -> &'static str {
-        self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
+        self.name.bytes().position(|byte| byte == b'.').map_or(self.name, |dot| &self.name[..dot])
     }
 
     /// Whether the author has said that this constant, which is of this type or is this attribute, may have its type.
