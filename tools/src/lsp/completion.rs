@@ -95,7 +95,9 @@ fn symbols(outline: &Outline, scopes: &[usize]) -> Vec<Proposal> {
 
 /// The types for `!`, and the attributes for `#`.
 fn members(registry: &Registry, sigil: char) -> impl Iterator<Item = Proposal> {
-    let all = registry.dialects().iter().flat_map(if sigil == '!' { Dialect::types } else { Dialect::attributes });
+    // Those of `builtin` are written as plain words.
+    let prefixed = registry.dialects().iter().filter(|dialect| dialect.name() != "builtin");
+    let all = prefixed.flat_map(if sigil == '!' { Dialect::types } else { Dialect::attributes });
     all.map(move |member| Proposal {
         doc: member.doc(),
         ..Proposal::new(format!("{sigil}{}", member.name()), Kind::Class)
