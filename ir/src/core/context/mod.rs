@@ -12,6 +12,7 @@ mod source;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use auditor::{AuditError, FileAuditor, FoundFile};
 pub use dialect::Dialect;
@@ -42,6 +43,8 @@ use source::SourceData;
 pub struct Context(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
+    /// No other context of this process has it.
+    pub(crate) serial: u64,
     registry: Registry,
     auditor: FileAuditor,
     names: Interner<Box<[u8]>>,
@@ -64,7 +67,9 @@ impl Context {
 
     /// A context in which input may also name files under `search_paths`.
     pub fn with_search_paths(registry: Registry, search_paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
         let context = Self(Arc::new(Shared {
+            serial: COUNT.fetch_add(1, Ordering::Relaxed),
             registry,
             auditor: FileAuditor::new(search_paths.into_iter().collect()),
             names: Interner::default(),

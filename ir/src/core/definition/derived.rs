@@ -13,8 +13,8 @@ pub fn constant(item: Item) -> Attribute {
     item.as_constant().expect("an attribute's input converts to a constant")
 }
 
-/// Keeps a field's default, if it is the same in every context.
-pub type DefaultCache = OnceLock<Option<Attribute>>;
+/// Keeps a field's default, with the number of the first context that asked for it. Most programs have only one.
+pub type DefaultCache = OnceLock<(Attribute, u64)>;
 
 /// The constant for `#[default(value)]`.
 #[inline]
@@ -24,7 +24,8 @@ pub fn default<T: AttrValue, V: IntoItem<T>>(cache: &DefaultCache, context: &Con
 
 fn cached_default(cache: &DefaultCache, context: &Context, value: &dyn Fn(&Ir) -> Item) -> Attribute {
     let make = || constant(value(&Ir::new(context)));
-    cache.get_or_init(|| Some(make()).filter(|default| default.is_in_every_context())).unwrap_or_else(make)
+    let &(default, serial) = cache.get_or_init(|| (make(), context.0.serial));
+    if serial == context.0.serial || default.is_in_every_context() { default } else { make() }
 }
 
 /// Runs a type's or attribute's `verify` function on its parameters.

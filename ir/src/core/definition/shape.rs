@@ -31,7 +31,17 @@ impl OpDef {
     }
 
     /// Divides `total` items among the groups of `role`; `sizes` are needed where several groups vary.
+    #[inline]
     pub(crate) fn divide(&self, role: Role, total: usize, sizes: Option<&[u32]>) -> Result<Ends, String> {
+        if sizes.is_none() && self.variable_groups[role as usize] == 0 && total == self.fields(role).len() {
+            let mut ends = Ends::new();
+            (1..=total as u32).for_each(|end| ends.push(end));
+            return Ok(ends);
+        }
+        self.divide_unevenly(role, total, sizes)
+    }
+
+    fn divide_unevenly(&self, role: Role, total: usize, sizes: Option<&[u32]>) -> Result<Ends, String> {
         let fields = self.fields(role);
         let noun = format_args!("{role:?}");
         let noun = || noun.to_string().to_lowercase();

@@ -46,7 +46,11 @@ impl OpParts {
     /// Sorts the parts into the groups of `definition`, or says why they do not fit it.
     pub(crate) fn to_state(&self, ir: &Ir, definition: &'static OpDef) -> Result<OpState, String> {
         let mut state = OpState::new(definition);
-        let mut sizes = None;
+        self.fill(ir, &mut state).map(|()| state)
+    }
+
+    fn fill(&self, ir: &Ir, state: &mut OpState) -> Result<(), String> {
+        let (definition, mut sizes) = (state.definition, None);
         let properties = match self.properties.map(|properties| properties.kind(ir)) {
             Some(AttributeKind::Dictionary(entries)) => entries,
             Some(_) => return Err("its properties must be a dictionary".into()),
@@ -84,8 +88,7 @@ impl OpParts {
         state.results.items.extend_from_slice(&self.results);
         state.blocks.items.extend_from_slice(&self.blocks);
         state.regions.extend(self.regions.iter().copied().map(Some));
-        state.check_shape(ir)?;
-        Ok(state)
+        state.check_shape(ir)
     }
 }
 
@@ -112,11 +115,13 @@ impl Ir {
 
     #[track_caller]
     pub(crate) fn create_defined_as(&mut self, definition: Option<&'static OpDef>, parts: &OpParts) -> Op {
-        let stand_in = match definition.map(|definition| parts.to_state(self, definition)) {
-            Some(Ok(mut state)) => return self.create_checked(&mut state, parts.location),
-            Some(Err(_)) => &MALFORMED,
-            None => &UNREGISTERED,
-        };
+        if let Some(definition) = definition {
+            let mut state = OpState::new(definition);
+            if parts.fill(self, &mut state).is_ok() {
+                return self.create_checked(&mut state, parts.location);
+            }
+        }
+        let stand_in = if definition.is_some() { &MALFORMED } else { &UNREGISTERED };
         let mut attributes = smallvec::SmallVec::<[(u32, Attribute); 8]>::new();
         attributes.push((OP_NAME, Attribute(parts.name.0)));
         if let Some(properties) = parts.properties {
@@ -170,6 +175,9 @@ impl Op {
 
     pub(crate) fn generic_properties(self, ir: &Ir) -> Option<Attribute> {
         let Some(definition) = self.definition(ir) else { return self.properties(ir) };
+        if self.entries(ir).is_empty() && !definition.needs_segment_sizes() {
+            return None;
+        }
         let stored = |index| self.field_entry(ir, index);
         let mut entries: smallvec::SmallVec<[_; 8]> =
             (0..definition.fields(Role::Attribute).len()).filter_map(stored).collect();

@@ -179,7 +179,13 @@ impl<'i> Printer<'i> {
     #[inline]
     fn name(&mut self, label: Label, number_prefix: &str) {
         match label {
-            Label::Name(name) => self.constants.out.push_str(&name.text(self.ir)),
+            Label::Name(name) => match name.bytes(self.ir) {
+                // For a short name, this is quicker than checking it as UTF-8.
+                short if short.len() < 8 && short.is_ascii() => {
+                    short.iter().for_each(|&byte| self.constants.out.push(byte.into()))
+                }
+                _ => self.constants.out.push_str(&name.text(self.ir)),
+            },
             Label::Number(number) => {
                 self.text(number_prefix);
                 self.constants.number(number);
@@ -323,7 +329,11 @@ impl<'i> Printer<'i> {
 
     fn generic_form(&mut self, op: Op) {
         let (ir, region_dialect) = (self.ir, std::mem::take(&mut self.constants.dialect));
-        write_quoted(&mut self.constants.out, op.name_bytes(ir));
+        match op.definition(ir) {
+            // A registered name needs no escapes.
+            Some(definition) => self.constants.out.extend(["\"", definition.name(), "\""]),
+            None => write_quoted(&mut self.constants.out, op.name_bytes(ir)),
+        }
         self.text("(");
         self.list(op.operands(ir), Self::item);
         self.text(")");
