@@ -177,12 +177,14 @@ impl GenericAtomicRmw {
             (only_block(ir, self.body.region(ir), "its region")?, ("the element is", [self.result.ty(ir)].into_iter()));
         same_types(ir, ("its region takes", argument_types(ir, block)), element.clone())?;
         let last = ending::<AtomicYield>(ir, block, "its region")?;
-        same_types(ir, ("its region gives", operand_types(ir, *last)), element)?;
-        ensure!(
-            matches!(self.effect_of_regions(ir), Effect::None | Effect::Partial),
-            "the ops in its region cannot have effects"
-        );
-        Ok(())
+        same_types(ir, ("its region gives", operand_types(ir, *last)), element)
+            .map_err(|fault| fault.with_note(last.location(ir), "the region ends here"))?;
+        let has_effects = |op: &Op| {
+            *op != *last && !op.has(ir, Trait::Metadata) && !matches!(op.effect(ir), Effect::None | Effect::Partial)
+        };
+        let Some(culprit) = block.ops(ir).find(has_effects) else { return Ok(()) };
+        Err(Diagnostic::from("the ops in its region cannot have effects")
+            .with_note(culprit.location(ir), "this one may"))
     }
 }
 

@@ -49,6 +49,7 @@ impl Parallel {
         )?;
         let last = ending::<Reduce>(ir, block, "its body")?;
         same_types(ir, ("its body reduces", operand_types(ir, *last)), ("the results are", result_types(ir, *self)))
+            .map_err(|fault| fault.with_note(last.location(ir), "the body ends here"))
     }
 }
 
