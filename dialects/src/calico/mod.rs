@@ -42,8 +42,8 @@ pub use llvm::{from_llvm, to_llvm};
 /// [`encoder`](x86::encoder) under both.
 pub mod x86 {
     pub use super::codegen::jit::{Function, Jit, JitBuilder, Returned, Scalar, Signature};
-    pub use super::codegen::object::emit_object;
-    pub use super::codegen::program::Tier;
+    pub use super::codegen::object::{emit_object, emit_object_with};
+    pub use super::codegen::program::{DebugInfo, Tier};
     pub use super::codegen::x86::encoder;
 }
 
@@ -52,9 +52,9 @@ pub fn dialect() -> Dialect {
     let dialect = irloom::dialect!(
         "calico",
         "An LLVM-like SSA IR for x86-64: what clang emits for C.",
-        ops: [Module, Func, Global, ExternGlobal, Inst],
-        types: [Ptr, Array, Struct, Float2, FunctionType],
-        attributes: [Undef, Zero, Address, BlockAddress, Linkage, Visibility, StackProtector, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering],
+        ops: [Module, Func, Global, ExternGlobal, Alias, Inst],
+        types: [Ptr, F16, F80, F128, Array, Struct, Vector, Float2, FunctionType],
+        attributes: [Undef, Zero, FloatBits, Address, BlockAddress, BlockDistance, Linkage, Visibility, StackProtector, Passing, PassingMode, Extension, IntPredicate, FloatPredicate, MathFunction, Ordering, AtomicOperation],
     );
     #[cfg(unix)]
     let dialect = dialect.with_step(interpreter::step());

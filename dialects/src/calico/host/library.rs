@@ -2,18 +2,27 @@
 
 #![allow(unsafe_code, reason = "foreign calls")]
 
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::sync::LazyLock;
 
 use irloom::prelude::*;
 
 use crate::calico::ir::{Func, Module};
 
-/// The address of a function or variable of this process, the C library or its mathematics library.
+fn open(name: &CStr) -> usize {
+    // SAFETY: the name is a C string, and the system's own libraries are harmless to load. They stay loaded.
+    unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW) as usize }
+}
+
+/// What a C compiler links a program with, or needs to for some types. Each is opened once the others lack a name.
+static LIBRARIES: [LazyLock<usize>; 3] = [
+    LazyLock::new(|| open(c"libm.so.6")),
+    LazyLock::new(|| open(c"libgcc_s.so.1")),
+    LazyLock::new(|| open(c"libatomic.so.1")),
+];
+
+/// The address of a function or variable of this process, the C library or the compiler's.
 pub(crate) fn find_symbol(name: &[u8]) -> Option<usize> {
-    // SAFETY: the name is a C string, and the system's own library is harmless to load. It stays loaded.
-    static MATH: LazyLock<usize> =
-        LazyLock::new(|| unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW) } as usize);
     let name = CString::new(name).ok()?;
     let find = |library: *mut c_void| {
         // SAFETY: the handle is from `dlopen`, or stands for the whole process.
@@ -22,7 +31,8 @@ pub(crate) fn find_symbol(name: &[u8]) -> Option<usize> {
     };
     // A program that is being interpreted may be about to read `errno`.
     let before = errno::errno();
-    let found = find(libc::RTLD_DEFAULT).or_else(|| find(*MATH as *mut c_void));
+    let found =
+        find(libc::RTLD_DEFAULT).or_else(|| LIBRARIES.iter().find_map(|library| find(**library as *mut c_void)));
     errno::set_errno(before);
     found
 }
@@ -80,6 +90,18 @@ pub(crate) fn check_allocator(ir: &Ir, module: Module) -> Result<(), Diagnostic>
     let Some(user) = ALLOCATING.into_iter().find(is_declared) else { return Ok(()) };
     let fault = format!("the C library's `{user}` cannot be made to use this `@{}`", own.name.get(ir).text(ir));
     Err(Diagnostic::error(own.location(ir), fault).with_help("write an object with --emit-obj, and link it"))
+}
+
+/// Has the C library call `handler` at exit, or when the pages at `owner` are dropped.
+///
+/// # Safety
+/// It is a function without parameters that is sound to call then.
+pub(crate) unsafe fn at_exit(handler: usize, owner: usize) {
+    unsafe extern "C" {
+        fn __cxa_atexit(handler: usize, argument: usize, owner: usize) -> i32;
+    }
+    // SAFETY: the caller's promise.
+    unsafe { __cxa_atexit(handler, 0, owner) };
 }
 
 pub(crate) fn flush_streams() {

@@ -59,13 +59,23 @@ pub(crate) fn run_apart(main: impl FnOnce() -> i32) -> io::Result<Ending> {
     match child {
         -1 => Err(io::Error::last_os_error()),
         0 => {
-            start_afresh();
-            let status = catch_unwind(AssertUnwindSafe(main)).unwrap_or(PANICKED);
-            // SAFETY: the copy must not return to code that waits for threads which it does not have.
-            unsafe { libc::exit(status) }
+            // SAFETY: a plain system call. It ends the program if the process that waits for it is killed.
+            #[cfg(target_os = "linux")]
+            unsafe {
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL)
+            };
+            run_in_place(main)
         }
         _ => wait_for(child),
     }
+}
+
+/// Makes this process the C program `main`, and ends with it.
+pub(crate) fn run_in_place(main: impl FnOnce() -> i32) -> ! {
+    start_afresh();
+    let status = catch_unwind(AssertUnwindSafe(main)).unwrap_or(PANICKED);
+    // SAFETY: it only ends the process. A copy must not return to code that waits for threads which it does not have.
+    unsafe { libc::exit(status) }
 }
 
 /// Installs `new`, if there is one, and gives the action before.
@@ -88,12 +98,8 @@ fn start_afresh() {
         }
     }
     let no_stack = libc::stack_t { ss_sp: std::ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
-    // SAFETY: plain system calls. The second ends the program if the process that waits for it is killed.
-    unsafe {
-        libc::sigaltstack(&raw const no_stack, std::ptr::null_mut());
-        #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-    }
+    // SAFETY: a plain system call.
+    unsafe { libc::sigaltstack(&raw const no_stack, std::ptr::null_mut()) };
 }
 
 extern "C" fn forward(signal: c_int, information: *mut libc::siginfo_t, _: *mut c_void) {

@@ -14,6 +14,8 @@ const STACK_LIMIT: u64 = 64 << 20;
 const FRAME_COST: u64 = 64;
 const SLOT_COST: u64 = 16;
 const VALUE_COST: u64 = 4;
+/// No real address is this high.
+const IMAGINARY_STACK: u64 = 1 << 61;
 
 impl Machine<'_> {
     /// Runs a function to its end.
@@ -142,7 +144,7 @@ impl Machine<'_> {
     fn coerce(&self, datum: Datum, ty: Type) -> Run<Datum> {
         let size = member_count(self.ir, ty).map(|_| Layout::of(self.ir, ty).stored);
         match (datum, size) {
-            (Datum::Scalar(bits), None) => Ok(Datum::Scalar(eval::truncate(bits, eval::width_of(ty)))),
+            (Datum::Scalar(bits), None) => Ok(Datum::Scalar(eval::truncate(bits, scalar_width(self.ir, ty)))),
             (pointer @ Datum::Derived { .. }, None) if ty.is::<Ptr>(self.ir) => Ok(pointer),
             (Datum::Derived { address, .. }, None) => self.coerce(Datum::word(address), ty),
             (Datum::Aggregate(bytes), Some(size)) if bytes.len() as u64 == size => Ok(Datum::Aggregate(bytes)),
@@ -209,16 +211,57 @@ impl Machine<'_> {
         };
         let arguments = call.arguments.iter(ir).enumerate().map(argument).collect::<Run<SmallVec<[_; 6]>>>()?;
         match self.functions.get(&target) {
+            Some(&function) if function.body.entry(ir).is_some() && call.musttail.get(ir) => {
+                // What is passed `byval` may lie in the frame that goes.
+                let mut arguments = arguments;
+                let mut copies = Vec::new();
+                for argument in &mut arguments {
+                    if let Some((size, align)) = argument.copied(ir) {
+                        let (bytes, copy) = (self.argument_bytes(argument)?, self.allocate(size, align, Kind::Heap)?);
+                        self.memory.unchecked(copy, size).copy_from_slice(&bytes);
+                        argument.datum = Datum::word(copy);
+                        copies.push(copy);
+                    }
+                }
+                let caller = self.leave();
+                let first = self.enter(function, &arguments, caller);
+                copies.into_iter().for_each(|copy| self.memory.free(copy));
+                first
+            }
             Some(&function) if function.body.entry(ir).is_some() => self.enter(function, &arguments, Some(*call)),
             Some(&replaced) => self.call_replaced(replaced.name.get(ir).bytes(ir), &arguments, *call),
             None if let Some(name) = Self::releaser_at(target) => self.call_replaced(name, &arguments, *call),
             None => {
-                let is_code = self.memory.around(target).is_none() && self.memory.bytes(target, 0, 1, false).is_ok();
-                ensure!(is_code, "the callee is no function");
                 let result =
-                    self.call_foreign(target, &arguments, call.result.value(ir).map(|result| result.ty(ir)))?;
+                    self.call_address(target, &arguments, call.result.value(ir).map(|result| result.ty(ir)))?;
                 self.finish_call(*call, result)
             }
+        }
+    }
+
+    /// Calls native code, if there can be some at `target`.
+    pub(super) fn call_address(
+        &mut self,
+        target: u64,
+        arguments: &[Argument],
+        result: Option<Type>,
+    ) -> Run<Option<Datum>> {
+        let is_code = self.memory.around(target).is_none() && self.memory.bytes(target, 0, 1, false).is_ok();
+        ensure!(is_code, "the callee is no function");
+        self.call_foreign(target, arguments, result)
+    }
+
+    /// A number that falls as the stack grows, but at which there is no memory. Beyond the first frame it is null.
+    pub(super) fn frame_address(&self, depth: u32) -> u64 {
+        self.frames.len().checked_sub(depth as usize + 1).map_or(0, |level| IMAGINARY_STACK - FRAME_COST * level as u64)
+    }
+
+    /// A number that is the same whenever the frame was entered by the same call.
+    pub(super) fn return_address(&mut self, depth: u32) -> u64 {
+        match self.frames.iter().rev().nth(depth as usize).map(|frame| frame.call) {
+            Some(Some(call)) => IMAGINARY_STACK + 1 + self.site_number(call),
+            Some(None) => IMAGINARY_STACK,
+            None => 0,
         }
     }
 

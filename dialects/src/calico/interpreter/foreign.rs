@@ -1,34 +1,24 @@
 //! Calls into the C library and back, by the System V ABI for x86-64.
-//!
-//! Every call goes through one signature that fills all argument registers and some stack. A callee
-//! ignores what it does not take.
 
 #![allow(unsafe_code, reason = "foreign calls")]
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use irloom::prelude::*;
 
 use super::machine::{Argument, Datum, Machine, Run, Stop};
+use super::native_call::{self, Registers};
 use super::{report, signals};
 use crate::calico::host;
-use crate::calico::ir::{Extension, Float2, Layout, PassingMode, Struct, field_layouts, member_count};
+use crate::calico::ir::*;
 use crate::calico::semantics::eval;
-
-const STACK_WORDS: usize = 64;
-
-#[repr(C)]
-#[derive(Clone, Copy)]
-struct Stack([u8; STACK_WORDS * 8]);
 
 /// Comes back in the first two registers of the classes of `A` and `B`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct Pair<A, B>(A, B);
-
-type Foreign<R> =
-    unsafe extern "C" fn(u64, u64, u64, u64, u64, u64, f64, f64, f64, f64, f64, f64, f64, f64, Stack, ...) -> R;
 
 /// In a program's own process, the name at each entry point. A thread that has no machine needs them for its refusal.
 pub(super) static ENTRY_NAMES: OnceLock<Vec<String>> = OnceLock::new();
@@ -38,21 +28,6 @@ thread_local! {
     static CALLER: Cell<*mut ()> = const { Cell::new(std::ptr::null_mut()) };
 /// Whether a machine is at work on this thread.
 pub(super) static IS_INTERPRETING: Cell<bool> = const { Cell::new(false) }; }
-
-fn is_vector(context: &Context, ty: Type) -> bool {
-    ty.is_float() || ty.is::<Float2>(context)
-}
-
-/// # Safety
-/// `address` is a C function that these registers and this stack suit, and `R` is how it returns.
-unsafe fn call<R>(address: u64, i: [u64; 6], f: [f64; 8], stack: Stack) -> R {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let function =
-            std::mem::transmute::<*const (), Foreign<R>>(std::ptr::with_exposed_provenance(address as usize));
-        function(i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], stack)
-    }
-}
 
 pub(super) fn dispatcher() -> usize {
     dispatch as *const () as usize
@@ -135,7 +110,7 @@ impl Machine<'_> {
         let mut vectors = vectors.into_iter();
         let mut arguments = Vec::new();
         for ty in &signature.parameters {
-            let in_register = if ty.is_float() { vectors.next() } else { words.next() };
+            let in_register = if float_width(ir, *ty).is_some() { vectors.next() } else { words.next() };
             arguments.push(in_register.map(Datum::word).unwrap_or_else(|| {
                 stack += 8;
                 Datum::read(ir, Type::I64, self.memory.unchecked(stack - 8, 8))
@@ -161,96 +136,107 @@ impl Machine<'_> {
         arguments: &[Argument],
         result: Option<Type>,
     ) -> Run<Option<Datum>> {
-        ensure!(
-            cfg!(all(target_arch = "x86_64", target_os = "linux")),
-            "the interpreter can call the C library only on x86-64 Linux"
-        );
         let ir = self.ir;
-        let mut words = Vec::new();
-        let mut vectors = Vec::new();
+        let mut registers = Registers::default();
+        let (mut word_count, mut vector_count) = (0, 0);
         let mut spilled = Vec::new();
         for argument in arguments {
             let mut bytes = self.argument_bytes(argument)?;
-            bytes.resize(bytes.len().next_multiple_of(8), 0);
-            let parts = bytes.as_chunks::<8>().0.iter().map(|&part| u64::from_le_bytes(part));
-            match (argument.copied(ir), is_vector(ir, argument.ty)) {
-                (None, true) if vectors.len() < 8 => vectors.extend(parts.map(f64::from_bits)),
-                (None, false) if member_count(ir, argument.ty).is_some() => {
-                    return Err("the interpreter cannot pass an aggregate to the C library, except `byval`".into());
-                }
-                (None, false) if words.len() + parts.len() <= 6 => words.extend(parts),
-                (Some((_, align)), _) if align > 16 => {
+            let class = match argument.copied(ir) {
+                Some((_, 17..)) => {
                     return Err(
                         "the interpreter cannot pass the C library a `byval` copy that is aligned above 16".into()
                     );
                 }
+                Some(_) => None,
+                None => Some(
+                    Class::of(ir, argument.ty)
+                        .ok_or("the interpreter cannot pass an aggregate to the C library, except `byval`")?,
+                ),
+            };
+            bytes.resize(bytes.len().next_multiple_of(8), 0);
+            match class {
+                Some(Class::Vector) if vector_count < registers.vectors.len() => {
+                    registers.vectors[vector_count][..bytes.len()].copy_from_slice(&bytes);
+                    vector_count += 1;
+                }
+                Some(Class::Words)
+                    if let Some(words) = registers.words.get_mut(word_count..word_count + bytes.len() / 8) =>
+                {
+                    words.as_flattened_mut().copy_from_slice(&bytes);
+                    word_count += words.len();
+                }
                 _ => spilled.push(argument.clone()),
             }
         }
-        let image = self.stack_image(&spilled)?;
-        let mut stack = Stack([0; STACK_WORDS * 8]);
-        stack
-            .0
-            .get_mut(..image.len())
-            .ok_or("the interpreter cannot pass this many arguments to the C library")?
-            .copy_from_slice(&image);
-        let words = std::array::from_fn(|index| words.get(index).copied().unwrap_or(0));
-        let vectors = std::array::from_fn(|index| vectors.get(index).copied().unwrap_or(0.0));
+        let stack = self.stack_image(&spilled)?;
+        ensure!(stack.len() <= MAX_STACK_ARGUMENTS, "the interpreter cannot pass this many arguments to the C library");
         let parts = result.map_or(Ok(Vec::new()), |ty| result_parts(ir, ty))?;
-
+        registers.x87_count = parts.iter().filter(|part| part.0 == Class::X87).count();
         self.has_called_out = true;
         self.note_op_count();
         let outer = CALLER.replace(std::ptr::from_mut(self).cast());
         // SAFETY: the program says that this is a C function of these types. It is trusted as native code is.
-        let returned = unsafe {
-            match parts[..] {
-                [(_, _, true), (_, _, true)] => {
-                    let Pair(first, second) = call::<Pair<f64, f64>>(address, words, vectors, stack);
-                    [first.to_bits(), second.to_bits()]
-                }
-                [(_, _, true), ..] => {
-                    let Pair(first, second) = call::<Pair<f64, u64>>(address, words, vectors, stack);
-                    [first.to_bits(), second]
-                }
-                [_, (_, _, true)] => {
-                    let Pair(first, second) = call::<Pair<u64, f64>>(address, words, vectors, stack);
-                    [first, second.to_bits()]
-                }
-                _ => {
-                    let Pair(first, second) = call::<Pair<u64, u64>>(address, words, vectors, stack);
-                    [first, second]
-                }
-            }
-        };
+        let called = unsafe { native_call::call(address, &mut registers, &stack) };
         CALLER.set(outer);
+        called?;
         self.callback_stop.take().map_or(Ok(()), Err)?;
-        Ok(result.map(|ty| {
-            let mut bytes = vec![0; Layout::of(ir, ty).stored as usize];
-            parts
-                .iter()
-                .zip(returned)
-                .for_each(|(&(start, size, _), word)| Datum::word(word).write(&mut bytes[start..start + size]));
-            Datum::read(ir, ty, &bytes)
-        }))
+        let Some(ty) = result else { return Ok(None) };
+        let mut bytes = vec![0; Layout::of(ir, ty).stored as usize];
+        let mut used = [0; 3];
+        for (class, place) in parts {
+            let number = used[class as usize];
+            used[class as usize] += 1;
+            let register = match class {
+                Class::Words => &registers.words[number][..],
+                Class::Vector => &registers.vectors[number],
+                Class::X87 => &registers.x87[number],
+            };
+            bytes[place.clone()].copy_from_slice(&register[..place.len()]);
+        }
+        Ok(Some(Datum::read(ir, ty, &bytes)))
     }
 }
 
-/// The offset and size of what each register returns, and whether it is a vector register.
-fn result_parts(context: &Context, ty: Type) -> Run<Vec<(usize, usize, bool)>> {
-    let size = Layout::of(context, ty).stored as usize;
-    let parts: Vec<_> = match ty.get::<Struct>(context) {
-        Some(record) => field_layouts(context, record)
-            .zip(&record.fields)
-            .map(|((start, field), &ty)| (start as usize, field.stored as usize, is_vector(context, ty)))
-            .collect(),
-        None => {
-            (0..size.min(24)).step_by(8).map(|start| (start, (size - start).min(8), is_vector(context, ty))).collect()
+/// In bytes. They go on the interpreter's own stack.
+const MAX_STACK_ARGUMENTS: usize = 4000;
+
+/// The registers that a value is passed or returned in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Words,
+    Vector,
+    X87,
+}
+
+impl Class {
+    fn of(context: &Context, ty: Type) -> Option<Self> {
+        match (float_width(context, ty), lanes(context, ty)) {
+            (Some(80), _) => Some(Self::X87),
+            (Some(_), _) => Some(Self::Vector),
+            (_, Some(Vector { length: 1, element })) => Self::of(context, element),
+            (_, Some(_)) => Some(Self::Vector).filter(|_| Layout::of(context, ty).stored <= 16),
+            _ => Some(Self::Words).filter(|_| member_count(context, ty).is_none()),
         }
+    }
+}
+
+/// The bytes of the result that each register brings.
+fn result_parts(context: &Context, ty: Type) -> Run<Vec<(Class, Range<usize>)>> {
+    let refusal = || format!("the C library cannot return a `{}` in registers", ty.display(context));
+    let fields = match ty.get::<Struct>(context) {
+        Some(record) => {
+            field_layouts(context, record).map(|(start, _)| start as usize).zip(record.fields.iter().copied()).collect()
+        }
+        None => vec![(0, ty)],
     };
-    ensure!(
-        parts.len() <= 2 && parts.iter().all(|part| part.1 <= 8),
-        "the C library cannot return a `{}` in registers",
-        ty.display(context)
-    );
+    let mut parts = Vec::new();
+    for (start, field) in fields {
+        let class = Class::of(context, field).ok_or_else(refusal)?;
+        let (end, step) =
+            (start + Layout::of(context, field).stored as usize, if class == Class::Words { 8 } else { 16 });
+        parts.extend((start..end).step_by(step).map(|start| (class, start..end.min(start + step))));
+    }
+    ensure!(parts.len() <= 2, "{}", refusal());
     Ok(parts)
 }

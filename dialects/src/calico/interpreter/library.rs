@@ -74,6 +74,8 @@ struct Jump {
 
 impl Jump {
     const SIZE: u64 = 48;
+    /// That of `__builtin_setjmp` has no room for a mask.
+    const BUILTIN_SIZE: u64 = 40;
 
     fn write(&self, bytes: &mut [u8]) {
         let words = [
@@ -84,11 +86,11 @@ impl Jump {
             self.mask.is_some().into(),
             self.mask.map_or(0, |mask| mask.0),
         ];
-        bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
+        bytes.copy_from_slice(&words.map(u64::to_le_bytes).as_flattened()[..bytes.len()]);
     }
 
     fn read(bytes: &[u8]) -> Self {
-        let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        let word = |index: usize| bytes.as_chunks().0.get(index).copied().map_or(0, u64::from_le_bytes);
         Self {
             depth: word(0),
             serial: word(1),
@@ -120,7 +122,7 @@ impl Machine<'_> {
     pub(super) fn call_replaced(&mut self, name: &[u8], arguments: &[Argument], call: Op) -> Run<Op> {
         let (first, second) = (word_at(arguments, 0), word_at(arguments, 1));
         let result = match special(name) {
-            Some(Special::LongJump) => return self.long_jump(first, second as u32),
+            Some(Special::LongJump) => return self.long_jump(first, Jump::SIZE, second as u32),
             Some(Special::SetJump) => {
                 let saves_mask = name == b"setjmp" || name != b"_setjmp" && second as u32 != 0;
                 self.set_jump(first, saves_mask, call)?;
@@ -225,24 +227,41 @@ impl Machine<'_> {
         Ok(Some(found.size))
     }
 
-    fn set_jump(&mut self, buffer: u64, saves_mask: bool, call: Op) -> Run {
-        let site = self.jump_sites.iter().position(|&known| known == call).unwrap_or(self.jump_sites.len());
+    /// The op's index in `jump_sites`.
+    pub(super) fn site_number(&mut self, op: Op) -> u64 {
+        let site = self.jump_sites.iter().position(|&known| known == op).unwrap_or(self.jump_sites.len());
         if site == self.jump_sites.len() {
-            self.jump_sites.push(call);
+            self.jump_sites.push(op);
         }
-        let jump = Jump {
+        site as u64
+    }
+
+    fn jump_to(&mut self, call: Op, mask: Option<Mask>) -> Jump {
+        Jump {
             depth: self.frames.len() as u64,
             serial: self.frames.last().map_or(0, |frame| frame.serial),
-            site: site as u64,
+            site: self.site_number(call),
             slots: self.slots.len() as u64,
-            mask: saves_mask.then(Mask::current),
-        };
-        jump.write(self.memory.bytes(buffer, 0, Jump::SIZE, true)?);
+            mask,
+        }
+    }
+
+    fn set_jump(&mut self, buffer: u64, saves_mask: bool, call: Op) -> Run {
+        self.jump_to(call, saves_mask.then(Mask::current)).write(self.memory.bytes(buffer, 0, Jump::SIZE, true)?);
         Ok(())
     }
 
-    fn long_jump(&mut self, buffer: u64, value: u32) -> Run<Op> {
-        let jump = Jump::read(self.memory.bytes(buffer, 0, Jump::SIZE, false)?);
+    pub(super) fn builtin_set_jump(&mut self, buffer: u64, op: Op) -> Run {
+        self.jump_to(op, None).write(self.memory.bytes(buffer, 0, Jump::BUILTIN_SIZE, true)?);
+        Ok(())
+    }
+
+    pub(super) fn builtin_long_jump(&mut self, buffer: u64) -> Run<Op> {
+        self.long_jump(buffer, Jump::BUILTIN_SIZE, 1)
+    }
+
+    fn long_jump(&mut self, buffer: u64, size: u64, value: u32) -> Run<Op> {
+        let jump = Jump::read(self.memory.bytes(buffer, 0, size, false)?);
         let depth = jump.depth as usize;
         let is_open = self.frames.get(depth.wrapping_sub(1)).is_some_and(|frame| frame.serial == jump.serial);
         let site = self.jump_sites.get(jump.site as usize).copied().filter(|_| is_open);

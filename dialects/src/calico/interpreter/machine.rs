@@ -1,13 +1,15 @@
 //! The state of a running program: its values, frames and symbols.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
 use irloom::prelude::*;
 
 use super::memory::{Kind, Memory};
-use super::{entry_points, report};
+use super::report;
 use crate::calico::host::{self, Pages};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits};
@@ -36,7 +38,7 @@ pub(super) enum Datum {
         address: u64,
         origin: u64,
     },
-    /// An array, struct or `float2`, as it lies in memory.
+    /// An array, struct or vector, as it lies in memory.
     Aggregate(Rc<[u8]>),
 }
 
@@ -68,7 +70,7 @@ impl Datum {
     pub(super) fn read(context: &Context, ty: Type, bytes: &[u8]) -> Self {
         match ty.int_width() {
             Some(width) => Self::Scalar(eval::truncate(bits_from(bytes), width)),
-            None if ty.is_float() || ty.is::<Ptr>(context) => Self::Scalar(bits_from(bytes)),
+            None if ty.is::<Ptr>(context) || float_width(context, ty).is_some() => Self::Scalar(bits_from(bytes)),
             None => Self::Aggregate(bytes.into()),
         }
     }
@@ -146,7 +148,11 @@ pub(super) struct Machine<'i> {
     pub(super) places: SideTable<Value, u32>,
     pub(super) frame_sizes: SideTable<Op, Option<FrameSize>>,
     pub(super) functions: HashMap<u64, Func>,
+    /// The blocks whose addresses were taken, by those addresses, and the other way round.
     pub(super) labels: HashMap<u64, Block>,
+    pub(super) label_addresses: SideTable<Block, u64>,
+    /// Where each named section lies.
+    pub(super) sections: BTreeMap<String, Range<u64>>,
     /// The calls of `setjmp` that have run. A `jmp_buf` holds an index into this.
     pub(super) jump_sites: Vec<Op>,
     /// The functions that the interpreter runs, by the number of their entry point, and the code of those.
@@ -158,12 +164,10 @@ pub(super) struct Machine<'i> {
     pub(super) callback_stop: Option<Stop>,
     /// The frames below this belong to a call that the C library is in the middle of.
     pub(super) floor: usize,
-    addresses: HashMap<Name, u64>,
+    pub(super) addresses: HashMap<Name, u64>,
     constants: HashMap<Attribute, Datum>,
 }
 
-/// The most that all globals whose members are spelled out may take. Memory that stays zero costs nothing.
-const MAX_CONTENT: u64 = 256 << 20;
 /// A larger constant is made anew for each use.
 const MAX_REMEMBERED: u64 = 256;
 /// The most that one array or struct, as a value, may take.
@@ -184,6 +188,8 @@ impl<'i> Machine<'i> {
             frame_sizes: SideTable::new(),
             functions: HashMap::new(),
             labels: HashMap::new(),
+            label_addresses: SideTable::new(),
+            sections: BTreeMap::new(),
             jump_sites: Vec::new(),
             entry_points: Vec::new(),
             code: None,
@@ -201,99 +207,6 @@ impl<'i> Machine<'i> {
 
     pub(super) fn allocate(&mut self, size: u64, align: u64, kind: Kind) -> Run<u64> {
         Ok(self.memory.allocate(size, align, kind).ok_or_else(|| format!("there is no memory for {size} bytes"))?)
-    }
-
-    fn module(&self) -> Run<Module> {
-        Ok(self.ir.root().cast(self.ir).ok_or("only a `calico.module` can be interpreted")?)
-    }
-
-    /// Gives each symbol an address, and each global its first value. Entry points lead to `dispatcher`.
-    pub(super) fn load_module(&mut self, dispatcher: usize) -> Run {
-        let ir = self.ir;
-        let module = self.module()?;
-        host::check_allocator(ir, module)?;
-        for (op, name) in module.body.ops(ir).filter_map(|op| Some((op, op.symbol_name(ir)?))) {
-            let function = op.cast::<Func>(ir);
-            if let Some(global) = op.cast::<Global>(ir) {
-                let kind = if global.constant.get(ir) { Kind::Constant } else { Kind::Global };
-                let size = Layout::of(ir, global.value.get(ir).ty(ir)).size;
-                let address = self.allocate(size, global.alignment(ir), kind).map_err(|stop| at(ir, op, stop))?;
-                self.addresses.insert(name, address);
-            } else if let Some(function) = function
-                && (function.body.entry(ir).is_some() || Self::replaces(name.bytes(ir)))
-            {
-                self.entry_points.push(function);
-            } else if let Some(address) = host::find_symbol(name.bytes(ir)) {
-                self.addresses.insert(name, address as u64);
-            } else if function.is_some_and(|function| function.linkage.get(ir) == Linkage::Weak)
-                || op.cast::<ExternGlobal>(ir).is_some_and(|global| global.weak.get(ir))
-            {
-                self.addresses.insert(name, 0);
-            }
-        }
-        let alignment = |function: &Func| function.align.get(ir).unwrap_or(0).max(16) as usize;
-        let alignments: Vec<usize> = self.entry_points.iter().map(alignment).collect();
-        let (code, addresses) = entry_points::build(&alignments, dispatcher)?;
-        for (&function, address) in self.entry_points.iter().zip(addresses) {
-            self.addresses.insert(function.name.get(ir), address);
-            self.functions.insert(address, function);
-        }
-        self.code = Some(code);
-        let mut budget = MAX_CONTENT;
-        for global in module.body.ops(ir).filter_map(|op| op.cast::<Global>(ir)) {
-            let value = global.value.get(ir);
-            if matches!(Constant::of(ir, value), Some(Constant::Aggregate(_) | Constant::Bytes(_))) {
-                let too_large = || {
-                    format!("the initial values of the module's globals pass the limit of {} MiB", MAX_CONTENT >> 20)
-                };
-                budget = budget
-                    .checked_sub(Layout::of(ir, value.ty(ir)).size)
-                    .ok_or_else(|| at(ir, *global, too_large().into()))?;
-            }
-            let address = self.address_of(global.name.get(ir))?;
-            self.write_constant(global.value.get(ir), address).map_err(|stop| at(ir, *global, stop))?;
-        }
-        Ok(())
-    }
-
-    fn address_of(&self, name: Name) -> Run<u64> {
-        Ok(*self
-            .addresses
-            .get(&name)
-            .ok_or_else(|| format!("`@{}` is defined neither here nor in the C library", name.text(self.ir)))?)
-    }
-
-    fn write_constant(&mut self, constant: Attribute, address: u64) -> Run {
-        let ir = self.ir;
-        let mut relocations = Vec::new();
-        Constant::encode(
-            ir,
-            constant,
-            self.memory.unchecked(address, Layout::of(ir, constant.ty(ir)).stored),
-            &mut relocations,
-        );
-        for Relocation { offset, size, target } in relocations {
-            let value = match target {
-                Constant::Address(Address { base, offset, relative_to }) => {
-                    let [base, origin] =
-                        [base, relative_to].map(|symbol| symbol.map_or(Ok(0), |symbol| self.address_of(symbol.name())));
-                    base?.wrapping_add_signed(offset).wrapping_sub(origin?)
-                }
-                Constant::BlockAddress(BlockAddress { function, label }) => {
-                    let block = function
-                        .resolve(ir, ir.root())
-                        .and_then(|function| function.labelled_block(ir, label))
-                        .ok_or("there is no such label")?;
-                    // No real address has these high bits.
-                    let address = self.address_of(function.name())? ^ (u64::from(label) + 1) << 47;
-                    self.labels.insert(address, block);
-                    address
-                }
-                _ => 0,
-            };
-            Datum::word(value).write(self.memory.unchecked(address + offset as u64, size as u64));
-        }
-        Ok(())
     }
 
     #[inline]
@@ -360,6 +273,7 @@ impl<'i> Machine<'i> {
         );
         ensure!(signature.result.is_none_or(|ty| member_count(ir, ty).is_none()), "`@{name}` returns an aggregate");
         let arguments = arguments.iter().map(|&argument| self.get(argument.into())).collect::<Run<_>>()?;
+        self.start_up(&[0; 3])?;
         let result = self.invoke(function, arguments)?;
         // As when a `Jit` is dropped, the handlers that were given to `atexit` run.
         if self.has_called_out {
@@ -392,8 +306,10 @@ impl<'i> Machine<'i> {
             self.memory.unchecked(copy, text.len() as u64).copy_from_slice(text);
             Datum::word(copy).write(self.memory.unchecked(table + index * 8, 8));
         }
-        let arguments = [texts.len() as u64, table, host::environment() as u64].map(Datum::word);
+        let arguments = [texts.len() as u64, table, host::environment() as u64];
         host::set_errno(0);
+        self.start_up(&arguments)?;
+        let arguments = arguments.map(Datum::word);
         let result = self.invoke(function, arguments[..signature.parameters.len()].into())?;
         let mut status = result.map_or(0, |result| result.as_u64());
         if let Some(ty) = printed {

@@ -1,12 +1,15 @@
 //! Runs calico without compiling it, checking each access to the memory that it hands out.
 
+mod arithmetic;
 mod calls;
 mod check_each;
 mod entry_points;
 mod foreign;
 mod library;
+mod loading;
 mod machine;
 mod memory;
+mod native_call;
 mod program;
 mod report;
 mod signals;

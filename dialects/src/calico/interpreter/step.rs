@@ -3,7 +3,7 @@
 use irloom::interfaces::Interpret;
 use irloom::prelude::*;
 
-use super::machine::{Argument, Datum, MAX_AGGREGATE, Machine, Run};
+use super::machine::{Datum, MAX_AGGREGATE, Machine, Run};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, Bits, width_of};
 
@@ -13,17 +13,17 @@ const REGISTERS_USED_UP: u64 = 176 << 32 | 48;
 
 impl Machine<'_> {
     #[inline]
-    fn operand(&mut self, op: Op, index: usize) -> Run<Datum> {
+    pub(super) fn operand(&mut self, op: Op, index: usize) -> Run<Datum> {
         self.get(op.operand(self.ir, index))
     }
 
     #[inline]
-    fn bits(&mut self, op: Op, index: usize) -> Run<Bits> {
+    pub(super) fn bits(&mut self, op: Op, index: usize) -> Run<Bits> {
         self.operand(op, index).map(|datum| datum.bits())
     }
 
     #[inline]
-    fn memory_at(&mut self, op: Op, index: usize, size: u64, writes: bool) -> Run<&mut [u8]> {
+    pub(super) fn memory_at(&mut self, op: Op, index: usize, size: u64, writes: bool) -> Run<&mut [u8]> {
         let pointer = self.operand(op, index)?;
         Ok(self.memory.bytes(pointer.as_u64(), pointer.origin(), size, writes)?)
     }
@@ -34,6 +34,9 @@ impl Machine<'_> {
         let ir = self.ir;
         match op.cast::<Inst>(ir) {
             Some(Inst::Call(call)) => return self.call(call),
+            Some(Inst::LongJump(_)) => {
+                return self.operand(op, 0).and_then(|buffer| self.builtin_long_jump(buffer.as_u64()));
+            }
             Some(branch) if op.has(ir, Trait::Terminator) => {
                 return self.destination(branch).and_then(|target| self.jump(op, target));
             }
@@ -113,7 +116,6 @@ impl Machine<'_> {
     fn compute(&mut self, instruction: Inst, ty: Type) -> Run<Datum> {
         let (ir, op) = (self.ir, *instruction);
         let input_type = || op.operand(ir, 0).ty(ir);
-        let truth = |holds: bool| Datum::word(holds.into());
         Ok(match instruction {
             Inst::Load(_) => {
                 let size = Layout::of(ir, ty).stored;
@@ -147,27 +149,37 @@ impl Machine<'_> {
                 )?)
             }
             Inst::StackSave(_) => Datum::word(self.slots.len() as u64),
-            Inst::ICmp(compare) => truth(eval::compare(
-                compare.predicate.get(ir),
-                self.bits(op, 0)?,
-                self.bits(op, 1)?,
-                width_of(input_type()),
-            )),
-            Inst::FCmp(compare) => truth(eval::compare_floats(
-                compare.predicate.get(ir),
-                self.bits(op, 0)?,
-                self.bits(op, 1)?,
-                width_of(input_type()),
-            )),
-            Inst::FNeg(_) => Datum::Scalar(self.bits(op, 0)? ^ Bits::ONE << (width_of(ty) - 1)),
+            Inst::FrameAddress(FrameAddress { depth, .. }) => Datum::word(self.frame_address(depth.get(ir))),
+            Inst::ReturnAddress(ReturnAddress { depth, .. }) => Datum::word(self.return_address(depth.get(ir))),
+            Inst::SetJump(_) => {
+                let buffer = self.operand(op, 0)?.as_u64();
+                self.builtin_set_jump(buffer, op)?;
+                Datum::word(0)
+            }
+            Inst::RoundingMode(_) => {
+                let mode = self.call_library(b"fegetround", &[], Type::I32)?.as_u64();
+                Datum::word([1, 3, 2, 0][(mode >> 10 & 3) as usize])
+            }
+            Inst::AtomicUpdate(update) => self.atomic_update(update)?,
+            Inst::CompareExchange(exchange) => self.compare_exchange(exchange)?,
+            Inst::Shuffle(shuffle) => self.shuffle(shuffle)?,
             Inst::Select(_) => {
                 self.bits(op, 0).and_then(|condition| self.operand(op, if condition == 0 { 2 } else { 1 }))?
             }
-            Inst::Freeze(_) => self.operand(op, 0)?,
+            Inst::Freeze(_) | Inst::Opaque(_) => self.operand(op, 0)?,
             Inst::ExtractValue(ExtractValue { index, .. }) | Inst::InsertValue(InsertValue { index, .. }) => {
                 let (Datum::Aggregate(whole), index) = (self.operand(op, 0)?, index.get(ir)) else {
                     return Err("this is no aggregate".into());
                 };
+                if let Some(vector) = lanes(ir, input_type()) {
+                    let width = scalar_width(ir, vector.element) as usize;
+                    if op.is::<ExtractValue>(ir) {
+                        return Ok(Datum::Scalar(read_bits(&whole, index as usize * width, width)));
+                    }
+                    let mut changed = whole.to_vec();
+                    write_bits(&mut changed, index as usize * width, width, self.bits(op, 1)?);
+                    return Ok(Datum::Aggregate(changed.into()));
+                }
                 let (start, member) = member_offset(ir, input_type(), index)
                     .zip(member_type(ir, input_type(), index))
                     .ok_or("there is no such member")?;
@@ -179,45 +191,13 @@ impl Machine<'_> {
                 self.operand(op, 1)?.write(&mut changed[part]);
                 Datum::Aggregate(changed.into())
             }
-            Inst::Math(math) => self.math(math, ty)?,
-            _ => match (instruction.binary_kind(), instruction.cast_kind()) {
-                (Some(kind), _) => {
-                    Datum::Scalar(eval::binary(kind, self.bits(op, 0)?, self.bits(op, 1)?, width_of(ty))?)
-                }
-                (_, Some(CastKind::Bitcast)) => {
-                    Datum::read(ir, ty, &self.bits(op, 0)?.to_le_bytes()[..Layout::of(ir, ty).stored as usize])
-                }
-                (_, Some(kind)) => {
-                    Datum::Scalar(eval::cast(kind, self.bits(op, 0)?, width_of(input_type()), width_of(ty)))
-                }
-                _ => return Err("the interpreter does not know this op".into()),
-            },
+            Inst::Bitcast(_) => {
+                let mut bytes = vec![0; Layout::of(ir, ty).stored as usize];
+                self.operand(op, 0)?.write(&mut bytes);
+                Datum::read(ir, ty, &bytes)
+            }
+            _ => self.arithmetic(instruction, ty)?,
         })
-    }
-
-    fn math(&mut self, math: Math, ty: Type) -> Run<Datum> {
-        let ir = self.ir;
-        let function = math.function.get(self.ir);
-        let input = math.operand(self.ir, 0).ty(self.ir);
-        let arguments = math
-            .inputs
-            .iter(ir)
-            .map(|item| Ok(Argument { datum: self.get(item)?, ty: item.ty(ir), passing: None }))
-            .collect::<Run<Vec<_>>>()?;
-        let inputs: Vec<Bits> = arguments.iter().map(|argument| argument.datum.bits()).collect();
-        let Some((bits, overflows)) = eval::math(function, &inputs, width_of(input)) else {
-            let name =
-                format!("{}{}", function.library_name().unwrap_or_default(), if input == Type::F32 { "f" } else { "" });
-            return self.call_library(name.as_bytes(), &arguments, ty);
-        };
-        if !function.reports_overflow() {
-            return Ok(Datum::Scalar(eval::truncate(bits, width_of(ty))));
-        }
-        let mut pair = vec![0; Layout::of(ir, ty).stored as usize];
-        let first = Layout::of(ir, input);
-        Datum::Scalar(eval::truncate(bits, width_of(input))).write(&mut pair[..first.stored as usize]);
-        pair[first.size as usize] = overflows.into();
-        Ok(Datum::Aggregate(pair.into()))
     }
 
     fn other_dialect(&mut self, op: Op) -> Run {
@@ -225,7 +205,7 @@ impl Machine<'_> {
         let own = ir.interface::<dyn Interpret>(op).ok_or("the op does not implement `Interpret`")?;
         let is_scalar = |ty: Type| {
             ty.int_width().is_some_and(|width| (1..=MAX_INT_WIDTH).contains(&width))
-                || ty.is_float()
+                || float_width(ir, ty).is_some()
                 || ty.is::<Ptr>(ir)
         };
         let constant = |item: Item| match item {

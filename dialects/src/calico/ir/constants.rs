@@ -1,9 +1,14 @@
 //! The constants that calico's operands and globals may be.
 
+use ethnum::U256;
 use irloom::prelude::*;
 
+use super::layout::{Layout, field_layouts};
 use super::ops::Func;
-use super::types::{Array, Layout, Ptr, Struct, field_layouts, is_first_class, is_int, member_count, member_type};
+use super::soft_floats;
+use super::types::{
+    Array, Ptr, Struct, float_width, is_first_class, is_int, lanes, member_count, member_type, scalar_width,
+};
 
 /// Any value of its type, which may differ at each use. LLVM's `undef` and `poison`.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +19,20 @@ pub struct Undef;
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[attribute(name = "calico.zero", types = is_first_class)]
 pub struct Zero;
+
+/// A float of a type that has no literals: `f16`, `f80` or `f128`.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.bits", types = is_other_float)]
+#[syntax("$digits")]
+#[non_exhaustive]
+pub struct FloatBits {
+    /// Its encoding, in hexadecimal.
+    pub digits: String,
+}
+
+fn is_other_float(context: &Context, ty: Type) -> bool {
+    !ty.is_float() && float_width(context, ty).is_some()
+}
 
 /// `base + offset - relative_to`, as a pointer or cut to an integer type. `@name` alone is written so.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +60,20 @@ pub struct BlockAddress {
     pub label: u32,
 }
 
+/// The bytes from one [`BlockAddress`] to another of the same function, cut to an integer type.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attribute(name = "calico.block_distance", types = |_, ty| matches!(ty.int_width(), Some(8 | 16 | 32 | 64)))]
+#[syntax("$function, $label from $origin")]
+#[non_exhaustive]
+pub struct BlockDistance {
+    /// The function that holds the blocks.
+    pub function: SymbolRef<Func>,
+    /// The number of the label that it leads to.
+    pub label: u32,
+    /// The number of the label that it starts from.
+    pub origin: u32,
+}
+
 /// A constant of calico, decoded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -53,14 +86,18 @@ pub enum Constant<'a> {
     Int([u64; 4]),
     /// The bits of an `f32` or `f64`.
     Float(u64),
+    /// The bits of an `f16`, `f80` or `f128`.
+    OtherFloat(u128),
     /// An array of `i8`.
     Bytes(&'a [u8]),
-    /// The members of an array, struct or `float2`.
+    /// The members of an array, struct or vector.
     Aggregate(&'a [Attribute]),
     /// A symbol, or see [`Address`].
     Address(Address),
     /// See [`BlockAddress`].
     BlockAddress(BlockAddress),
+    /// See [`BlockDistance`].
+    BlockDistance(BlockDistance),
 }
 
 /// A part of a constant that is known only once symbols have addresses.
@@ -70,7 +107,7 @@ pub(crate) struct Relocation {
     pub(crate) offset: usize,
     /// How many bytes it has.
     pub(crate) size: usize,
-    /// A [`Constant::Address`] with a symbol, or a [`Constant::BlockAddress`].
+    /// A [`Constant::Address`] with a symbol, a [`Constant::BlockAddress`] or a [`Constant::BlockDistance`].
     pub(crate) target: Constant<'static>,
 }
 
@@ -122,7 +159,10 @@ impl<'a> Constant<'a> {
             }
             _ if constant.get::<Undef>(context).is_some() => Self::Undef,
             _ if constant.get::<Zero>(context).is_some() => Self::Zero,
-            _ => constant.get(context).map(Self::Address).or_else(|| constant.get(context).map(Self::BlockAddress))?,
+            _ if let Some(address) = constant.get(context) => Self::Address(address),
+            _ if let Some(block) = constant.get(context) => Self::BlockAddress(block),
+            _ if let Some(distance) = constant.get(context) => Self::BlockDistance(distance),
+            _ => Self::OtherFloat(u128::from_str_radix(&constant.get::<FloatBits>(context)?.digits, 16).ok()?),
         })
     }
 
@@ -132,6 +172,32 @@ impl<'a> Constant<'a> {
             Attribute::int(context, 0, ty)
         } else {
             Zero.intern(context, ty)
+        }
+    }
+
+    /// The float nearest to `value`, in a float type.
+    pub fn float(context: &Context, value: f64, ty: Type) -> Attribute {
+        match float_width(context, ty).filter(|_| !ty.is_float()) {
+            Some(width) => Self::other_float(context, soft_floats::convert(value.to_bits().into(), 64, width), ty),
+            None => Attribute::float(context, value, ty),
+        }
+    }
+
+    /// The `f16`, `f80` or `f128` that has these bits.
+    pub(crate) fn other_float(context: &Context, bits: u128, ty: Type) -> Attribute {
+        let length = scalar_width(context, ty) as usize / 4;
+        if bits == 0 {
+            Zero.intern(context, ty)
+        } else {
+            FloatBits { digits: format!("{bits:0length$X}") }.intern(context, ty)
+        }
+    }
+
+    /// A vector with `lane` in each place. If `ty` is no vector, `lane` itself.
+    pub fn splat(context: &Context, lane: Attribute, ty: Type) -> Attribute {
+        match lanes(context, ty) {
+            Some(vector) => Attribute::new(context, AttributeKind::List(&vec![lane; vector.length as usize]), ty),
+            None => lane,
         }
     }
 
@@ -171,12 +237,28 @@ fn encode_at(
     match Constant::of(context, constant) {
         Some(Constant::Int(words)) => write(&words),
         Some(Constant::Float(bits)) => write(&[bits]),
+        Some(Constant::OtherFloat(bits)) => write(&[bits as u64, (bits >> 64) as u64]),
         Some(Constant::Address(Address { base: None, relative_to: None, offset })) => write(&[offset as u64]),
         Some(Constant::Address(address)) => {
             relocations.push(Relocation { offset, size: size(), target: Constant::Address(address) })
         }
         Some(Constant::BlockAddress(block)) => {
             relocations.push(Relocation { offset, size: size(), target: Constant::BlockAddress(block) })
+        }
+        Some(Constant::BlockDistance(distance)) => {
+            relocations.push(Relocation { offset, size: size(), target: Constant::BlockDistance(distance) })
+        }
+        Some(Constant::Aggregate(members)) if let Some(vector) = lanes(context, ty) => {
+            let width = scalar_width(context, vector.element) as usize;
+            for (start, &lane) in (8 * offset..).step_by(width).zip(members) {
+                if width.is_multiple_of(8) {
+                    encode_at(context, lane, memory, start / 8, relocations);
+                } else {
+                    let mut own = [0; 32];
+                    encode_at(context, lane, &mut own, 0, relocations);
+                    write_bits(memory, start, width, U256::from_le_bytes(own));
+                }
+            }
         }
         Some(Constant::Bytes(bytes)) => memory[offset..offset + bytes.len()].copy_from_slice(bytes),
         Some(Constant::Aggregate(members)) => {
@@ -193,6 +275,27 @@ fn encode_at(
             }
         }
         Some(Constant::Undef | Constant::Zero) | None => {}
+    }
+}
+
+/// The `width` bits from bit `start` on.
+pub(crate) fn read_bits(memory: &[u8], start: usize, width: usize) -> U256 {
+    if (start | width).is_multiple_of(8) {
+        let mut bytes = [0; 32];
+        bytes[..width / 8].copy_from_slice(&memory[start / 8..][..width / 8]);
+        return U256::from_le_bytes(bytes);
+    }
+    (start..start + width).rev().fold(U256::ZERO, |bits, at| bits << 1 | U256::from(memory[at / 8] >> (at % 8) & 1))
+}
+
+/// Sets the `width` bits from bit `start` on.
+pub(crate) fn write_bits(memory: &mut [u8], start: usize, width: usize, bits: U256) {
+    if (start | width).is_multiple_of(8) {
+        return memory[start / 8..][..width / 8].copy_from_slice(&bits.to_le_bytes()[..width / 8]);
+    }
+    for at in start..start + width {
+        let bit = (bits >> (at - start)).as_u8() & 1;
+        memory[at / 8] = memory[at / 8] & !(1 << (at % 8)) | bit << (at % 8);
     }
 }
 
@@ -214,6 +317,9 @@ impl Checker {
                 Some(Constant::Undef | Constant::Zero) => true,
                 Some(Constant::Int(_)) => ty.int_width().is_some(),
                 Some(Constant::Float(_)) => ty.is_float(),
+                Some(Constant::OtherFloat(bits)) => {
+                    is_other_float(ir, ty) && 128 - bits.leading_zeros() <= scalar_width(ir, ty)
+                }
                 Some(Constant::Bytes(bytes)) => ty
                     .get::<Array>(ir)
                     .is_some_and(|array| array.element == Type::I8 && array.length == bytes.len() as u64),
@@ -232,10 +338,13 @@ impl Checker {
                         && (address.base.is_some() || address.relative_to.is_none())
                 }
                 Some(Constant::BlockAddress(BlockAddress { function, label })) => {
-                    let lacks_label =
-                        function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
-                    ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
+                    check_label(ir, from, function, label)?;
                     ty.is::<Ptr>(ir)
+                }
+                Some(Constant::BlockDistance(BlockDistance { function, label, origin })) => {
+                    check_label(ir, from, function, label)?;
+                    check_label(ir, from, function, origin)?;
+                    matches!(ty.int_width(), Some(8 | 16 | 32 | 64))
                 }
                 None => false,
             };
@@ -243,4 +352,10 @@ impl Checker {
 
         Ok(())
     }
+}
+
+fn check_label(ir: &Ir, from: Op, function: SymbolRef<Func>, label: u32) -> Result<(), String> {
+    let lacks_label = function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
+    ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
+    Ok(())
 }

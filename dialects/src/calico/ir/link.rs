@@ -3,9 +3,9 @@
 use irloom::interfaces::Merge;
 use irloom::prelude::*;
 
+use super::layout::Layout;
 use super::linkage::{Linkage, Visibility};
-use super::ops::{ExternGlobal, Func, Global, Module};
-use super::types::Layout;
+use super::ops::{Alias, ExternGlobal, Func, Global, Module, used_flag};
 
 /// How firmly a symbol holds its name. The firmer of two stays.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +27,8 @@ fn claim(ir: &Ir, op: Op) -> Claim {
     let declared = op
         .cast::<ExternGlobal>(ir)
         .map(|global| (if global.weak.get(ir) { Linkage::Weak } else { Linkage::External }, None));
-    match function.or(global).or(declared) {
+    let alias = op.cast::<Alias>(ir).map(|alias| (alias.linkage.get(ir), Some(0)));
+    match function.or(global).or(declared).or(alias) {
         Some((linkage, _)) if linkage.is_local() => Claim::Local,
         Some((Linkage::Weak, None)) => Claim::WeakDeclaration,
         Some((_, None)) => Claim::Declaration,
@@ -40,11 +41,8 @@ fn claim(ir: &Ir, op: Op) -> Claim {
 fn visibility(ir: &Ir, op: Op) -> Option<Attr<Option<Visibility>>> {
     let of_function = op.cast::<Func>(ir).map(|function| function.visibility);
     let of_global = op.cast::<Global>(ir).map(|global| global.visibility);
-    of_function.or(of_global).or(op.cast::<ExternGlobal>(ir).map(|global| global.visibility))
-}
-
-fn used(ir: &Ir, op: Op) -> Option<Flag> {
-    op.cast::<Func>(ir).map(|function| function.used).or(op.cast::<Global>(ir).map(|global| global.used))
+    let of_alias = op.cast::<Alias>(ir).map(|alias| alias.visibility);
+    of_function.or(of_global).or(of_alias).or(op.cast::<ExternGlobal>(ir).map(|global| global.visibility))
 }
 
 /// Erases `loser`. What it asked of the symbol now holds for `winner`.
@@ -55,7 +53,7 @@ fn absorb(ir: &mut Ir, winner: Op, loser: Op) {
             kept.set(ir, wanted);
         }
     }
-    if let (Some(kept), Some(lost)) = (used(ir, winner), used(ir, loser))
+    if let (Some(kept), Some(lost)) = (used_flag(ir, winner), used_flag(ir, loser))
         && lost.get(ir)
     {
         kept.set(ir, true);

@@ -1,7 +1,11 @@
-//! The types beside the builtin integers and floats, the constraints that ops name, and how each type
-//! lies in memory by the System V ABI for x86-64.
+//! The types beside the builtin integers and floats, and the constraints that ops name.
 
 use irloom::prelude::*;
+
+use super::layout::Layout;
+
+/// The most lanes that a [`Vector`] has.
+pub const MAX_LANES: u32 = 4096;
 
 /// The widest integer, in bits.
 pub const MAX_INT_WIDTH: u32 = 256;
@@ -12,6 +16,33 @@ const MAX_SIZE: u64 = 1 << 47;
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.ptr", constants = |context, constant| matches!(constant.kind(context), AttributeKind::Symbol(..)))]
 pub struct Ptr;
+
+/// IEEE 754's 16-bit float: C's `_Float16`.
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[ty(name = "calico.f16")]
+pub struct F16;
+
+/// The x87's 80-bit float: C's `long double`. In memory it takes 16 bytes.
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[ty(name = "calico.f80")]
+pub struct F80;
+
+/// IEEE 754's 128-bit float: C's `__float128`.
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[ty(name = "calico.f128")]
+pub struct F128;
+
+/// Numbers or pointers, its *lanes*, on which arithmetic works one by one. In memory no bit lies between two lanes.
+#[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[ty(name = "calico.vector", constants = is_aggregate, verify = Self::check)]
+#[syntax("$length x $element")]
+#[non_exhaustive]
+pub struct Vector {
+    /// How many, from 1 to 4096.
+    pub length: u32,
+    /// Of what.
+    pub element: Type,
+}
 
 /// A fixed number of elements of one type.
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +71,7 @@ pub struct Struct {
     pub packed: bool,
 }
 
-/// Two `f32` in one vector register: LLVM's `<2 x float>`. Its members are read and written like an array's.
+/// A [`Vector`] of two `f32`, which is how clang passes a struct of two floats.
 #[derive(Type, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[ty(name = "calico.float2", constants = is_aggregate)]
 pub struct Float2;
@@ -58,6 +89,28 @@ pub struct FunctionType {
     pub variadic: bool,
     /// Absent for `void`.
     pub result: Option<Type>,
+}
+
+impl Vector {
+    /// `length` lanes of one type.
+    pub fn new(length: u32, element: Type) -> Self {
+        Self { length, element }
+    }
+
+    fn check(&self, context: &Context) -> Result<(), Diagnostic> {
+        ensure!((1..=MAX_LANES).contains(&self.length), "a vector has 1 to {MAX_LANES} lanes");
+        ensure!(
+            is_scalar(context, self.element),
+            "a lane is a number or a pointer, not `{}`",
+            self.element.display(context)
+        );
+        Ok(())
+    }
+
+    /// This type, or [`Float2`] if that is the same.
+    pub(crate) fn canonical(self, context: &Context) -> Result<Type, Diagnostic> {
+        if self == Self::new(2, Type::F32) { Ok(Float2.intern(context)) } else { self.try_intern(context) }
+    }
 }
 
 impl Array {
@@ -114,113 +167,96 @@ pub(super) fn is_int(ty: Type) -> bool {
 }
 
 #[inline]
+fn is_scalar(context: &Context, ty: Type) -> bool {
+    is_int(ty) || ty.is::<Ptr>(context) || float_width(context, ty).is_some()
+}
+
+#[inline]
 pub(super) fn is_first_class(context: &Context, ty: Type) -> bool {
-    is_int(ty) || ty.is::<Ptr>(context) || ty.is_float() || member_count(context, ty).is_some()
+    is_scalar(context, ty) || member_count(context, ty).is_some()
 }
 
 irloom::constraint!(pub Int, "an integer of 1 to 256 bits", |_, ty| is_int(ty));
 irloom::constraint!(pub IntOrPtr, "an integer or a pointer", |context, ty| is_int(ty) || ty.is::<Ptr>(context));
-irloom::constraint!(pub FirstClass, "an integer, float, pointer, array or struct", is_first_class);
+irloom::constraint!(pub FirstClass, "an integer, float, pointer, vector, array or struct", is_first_class);
+irloom::constraint!(pub Ints, "an integer of 1 to 256 bits, or a vector of them", |context, ty| is_int(ty) || is_int(lane_type(context, ty)));
+irloom::constraint!(pub Floats, "a float, or a vector of them", |context, ty| float_width(context, lane_type(context, ty)).is_some());
+irloom::constraint!(pub Ptrs, "a pointer, or a vector of them", |context, ty| lane_type(context, ty).is::<Ptr>(context));
+irloom::constraint!(pub IntsOrPtrs, "an integer or a pointer, or a vector of them", |context, ty| {
+    let lane = lane_type(context, ty);
+    is_int(lane) || lane.is::<Ptr>(context)
+});
+irloom::constraint!(pub Masks, "`i1`, or a vector of them", |context, ty| lane_type(context, ty) == Type::I1);
+irloom::constraint!(pub Lanes, "a vector", |context, ty| lanes(context, ty).is_some());
 
-/// How many members an [`Array`], [`Struct`] or [`Float2`] has. `None` for any other type.
-pub fn member_count(context: &Context, ty: Type) -> Option<u64> {
-    let array = || ty.get::<Array>(context).map(|array| array.length);
-    ty.get::<Struct>(context)
-        .map(|record| record.fields.len() as u64)
-        .or_else(array)
-        .or_else(|| ty.is::<Float2>(context).then_some(2))
+/// The width of a float type, which also tells the five apart. `None` for any other type.
+#[inline]
+pub fn float_width(context: &Context, ty: Type) -> Option<u32> {
+    match ty {
+        Type::F32 => Some(32),
+        Type::F64 => Some(64),
+        _ if ty.int_width().is_some() => None,
+        _ if ty.is::<F80>(context) => Some(80),
+        _ if ty.is::<F16>(context) => Some(16),
+        _ if ty.is::<F128>(context) => Some(128),
+        _ => None,
+    }
 }
 
-/// The type of one member of an [`Array`], [`Struct`] or [`Float2`].
+/// The width of an integer, a float or a pointer.
+#[inline]
+pub(crate) fn scalar_width(context: &Context, ty: Type) -> u32 {
+    match ty.int_width() {
+        Some(width) => width,
+        None if ty.is::<Ptr>(context) => 64,
+        None => float_width(context, ty).unwrap_or(64),
+    }
+}
+
+/// The width of a scalar or a vector. `None` for any other type.
+pub(crate) fn bit_width(context: &Context, ty: Type) -> Option<u32> {
+    let Vector { length, element } = lanes(context, ty).unwrap_or(Vector::new(1, ty));
+    is_scalar(context, element).then(|| length * scalar_width(context, element))
+}
+
+/// The lanes of a [`Vector`] or [`Float2`]. `None` for any other type.
+#[inline]
+pub fn lanes(context: &Context, ty: Type) -> Option<Vector> {
+    if ty.int_width().is_some() {
+        None
+    } else if ty.is::<Float2>(context) {
+        Some(Vector::new(2, Type::F32))
+    } else {
+        ty.get(context).copied()
+    }
+}
+
+/// The type of a vector's lanes. For any other type, that type.
+#[inline]
+pub fn lane_type(context: &Context, ty: Type) -> Type {
+    lanes(context, ty).map_or(ty, |vector| vector.element)
+}
+
+/// The scalar `element`, or a vector of it if `ty` is one.
+#[inline]
+pub(crate) fn with_lane_type(context: &Context, ty: Type, element: Type) -> Type {
+    let vector = lanes(context, ty).and_then(|vector| Vector { element, ..vector }.canonical(context).ok());
+    vector.unwrap_or(element)
+}
+
+/// How many members an [`Array`], [`Struct`] or vector has. `None` for any other type.
+pub fn member_count(context: &Context, ty: Type) -> Option<u64> {
+    let array = || ty.get::<Array>(context).map(|array| array.length);
+    let vector = || lanes(context, ty).map(|vector| vector.length.into());
+    ty.get::<Struct>(context).map(|record| record.fields.len() as u64).or_else(array).or_else(vector)
+}
+
+/// The type of one member of an [`Array`], [`Struct`] or vector.
 pub fn member_type(context: &Context, ty: Type, index: u64) -> Option<Type> {
     match ty.get::<Struct>(context) {
         Some(record) => record.fields.get(index as usize).copied(),
         None => (index < member_count(context, ty)?)
-            .then(|| ty.get::<Array>(context).map_or(Type::F32, |array| array.element)),
-    }
-}
-
-/// How a type lies in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Layout {
-    /// The distance between two in an array.
-    pub size: u64,
-    /// The bytes that a load or store touches: three for `i24`, whose `size` is four.
-    pub stored: u64,
-    /// Its natural alignment.
-    pub align: u64,
-}
-
-/// The structs measured so far, once there have been more than a few. Aliases can repeat one exponentially often.
-#[derive(Default)]
-struct Measured {
-    count: usize,
-    layouts: hashbrown::HashMap<Type, Layout>,
-}
-
-impl Measured {
-    const FEW: usize = 16;
-}
-
-impl Layout {
-    /// The layout of a [first-class](FirstClass) type. It costs time in step with the number of fields.
-    ///
-    /// For any other type the answer means nothing. That is no panic, since readers ask before the IR is verified.
-    pub fn of(context: &Context, ty: Type) -> Layout {
-        Self::remembering(context, ty, &mut Measured::default())
-    }
-
-    #[inline]
-    fn remembering(context: &Context, ty: Type, known: &mut Measured) -> Layout {
-        let whole = |size, align| Layout { size, stored: size, align };
-        if let Some(width) = ty.int_width() {
-            let stored = u64::from(width.div_ceil(8));
-            let align = stored.next_power_of_two().min(16);
-            Layout { size: stored.next_multiple_of(align), stored, align }
-        } else if let Some(array) = ty.get::<Array>(context) {
-            let element = Self::remembering(context, array.element, known);
-            whole(element.size * array.length, element.align)
-        } else if let Some(record) = ty.get::<Struct>(context) {
-            if let Some(&layout) = known.layouts.get(&ty) {
-                return layout;
-            }
-            let (end, align) = placed(record, |field| Self::remembering(context, field, known))
-                .fold((0, 1), |(_, align), (offset, field)| (offset + field.size, field.align.max(align)));
-            let layout = whole(end.next_multiple_of(align), align);
-            known.count += 1;
-            if known.count > Measured::FEW {
-                known.layouts.insert(ty, layout);
-            }
-            layout
-        } else if ty == Type::F32 {
-            whole(4, 4)
-        } else {
-            whole(8, 8)
-        }
-    }
-}
-
-/// Each field's offset and layout. In a packed struct every alignment is 1.
-pub(crate) fn field_layouts<'a>(context: &'a Context, record: &'a Struct) -> impl Iterator<Item = (u64, Layout)> + 'a {
-    placed(record, |field| Layout::of(context, field))
-}
-
-fn placed(record: &Struct, mut layout_of: impl FnMut(Type) -> Layout) -> impl Iterator<Item = (u64, Layout)> {
-    record.fields.iter().scan(0u64, move |end, &field| {
-        let natural = layout_of(field);
-        let layout = if record.packed { Layout { align: 1, ..natural } } else { natural };
-        let offset = end.next_multiple_of(layout.align);
-        *end = offset + layout.size;
-        Some((offset, layout))
-    })
-}
-
-/// Where a member of an array, struct or `float2` begins, in bytes.
-pub fn member_offset(context: &Context, ty: Type, index: u64) -> Option<u64> {
-    match ty.get::<Struct>(context) {
-        Some(record) => field_layouts(context, record).nth(index as usize).map(|(offset, _)| offset),
-        None => member_type(context, ty, index).map(|element| index * Layout::of(context, element).size),
+            .then(|| ty.get::<Array>(context).map_or_else(|| lane_type(context, ty), |array| array.element)),
     }
 }
 

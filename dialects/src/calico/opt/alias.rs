@@ -2,7 +2,7 @@
 
 use irloom::prelude::*;
 
-use crate::calico::ir::{Alloca, Gep};
+use crate::calico::ir::{Alias, Alloca, Gep};
 use crate::calico::semantics::fold;
 
 /// A stretch of memory.
@@ -25,7 +25,8 @@ enum Base {
 const MAX_STEPS: usize = 6;
 
 impl Place {
-    pub(super) fn new(ir: &Ir, address: Item, size: u64) -> Self {
+    /// What `user` reaches at `address`.
+    pub(super) fn new(ir: &Ir, user: Op, address: Item, size: u64) -> Self {
         let steps =
             || std::iter::successors(address.defined_by::<Gep>(ir), |gep| gep.base.defined_by(ir)).take(MAX_STEPS);
         let fixed = steps().take_while(|gep| gep.indices.count(ir) == 0);
@@ -38,7 +39,11 @@ impl Place {
         };
         let (base, start) = symbolic(base).unwrap_or((Base::Item(base), 0));
         let root = steps().last().map_or(address, |gep| gep.base.get(ir));
-        let object = root.defined_by::<Alloca>(ir).map(|_| Base::Item(root)).or_else(|| Some(symbolic(root)?.0));
+        let is_alias = |name| user.resolve_symbol(ir, name).is_some_and(|(home, symbol)| symbol.is::<Alias>(home));
+        let object = match symbolic(root) {
+            Some((Base::Symbol(name), _)) if !is_alias(name) => Some(Base::Symbol(name)),
+            _ => root.defined_by::<Alloca>(ir).map(|_| Base::Item(root)),
+        };
         Self { base, offset: offset.wrapping_add(start), size, object }
     }
 

@@ -29,7 +29,7 @@ impl Memory {
 
     /// Notes the op's effect, and returns whether it was a load that could be removed.
     fn step(&mut self, ir: &mut Ir, op: Op) -> bool {
-        let place = |address, ty| Place::new(ir, address, Layout::of(ir, ty).stored);
+        let place = |address, ty| Place::new(ir, op, address, Layout::of(ir, ty).stored);
         match op.cast::<Inst>(ir) {
             Some(Inst::Load(load)) if load.is_plain(ir) => {
                 let ty = load.result.ty(ir);
@@ -45,7 +45,7 @@ impl Memory {
                 self.learn(written, store.value.get(ir));
             }
             Some(Inst::MemCopy(_) | Inst::MemMove(_) | Inst::MemSet(_)) => match op.operand(ir, 2).constant(ir) {
-                Some(length) => self.forget(Place::new(ir, op.operand(ir, 0), length)),
+                Some(length) => self.forget(Place::new(ir, op, op.operand(ir, 0), length)),
                 None => self.0.clear(),
             },
             Some(_) if op.has(ir, Trait::Terminator) => {}

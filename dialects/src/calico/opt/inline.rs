@@ -17,10 +17,12 @@ impl Callable for Func {
             Some(Inst::Alloca(alloca)) => {
                 op.block(ir) != Some(entry) || alloca.size(ir).is_none_or(|size| size > MAX_INLINED_SLOT)
             }
-            Some(Inst::Call(call)) => call.may_return_twice(ir),
+            Some(Inst::FrameAddress(_) | Inst::ReturnAddress(_) | Inst::SetJump(_) | Inst::LongJump(_)) => true,
+            Some(Inst::Call(call)) => call.musttail.get(ir) || call.may_return_twice(ir),
             _ => false,
         };
         let is_special = self.noinline.get(ir)
+            || self.frame_pointer.get(ir)
             || self.returns_twice.get(ir)
             || self.linkage.get(ir).is_replaceable()
             || self.function_type(ir)?.variadic;
@@ -37,7 +39,7 @@ impl CallSite for Call {
         let callee = self
             .callee
             .constant::<SymbolRef>(ir)
-            .filter(|_| !self.returns_twice.get(ir) && !has_byval(&self.passing.get(ir)))?;
+            .filter(|_| !self.returns_twice.get(ir) && !self.musttail.get(ir) && !has_byval(&self.passing.get(ir)))?;
         if let (Some((home, target)), Some(caller)) = (self.target(ir), self.enclosing::<Func>(ir)) {
             // The copy must get all the care that the callee asks for.
             let cares = |function: Func| [function.nobuiltin, function.noredzone, function.null_pointer_is_valid];
@@ -77,6 +79,12 @@ impl Discardable for Func {
 }
 
 impl Discardable for Global {
+    fn is_discardable(&self, ir: &Ir) -> bool {
+        self.linkage.get(ir).is_local() && !self.used.get(ir)
+    }
+}
+
+impl Discardable for Alias {
     fn is_discardable(&self, ir: &Ir) -> bool {
         self.linkage.get(ir).is_local() && !self.used.get(ir)
     }

@@ -4,10 +4,18 @@ use irloom::analysis::{DominatorTree, Frontiers};
 use irloom::prelude::*;
 
 use super::phis::remove_trivial_phis;
-use crate::calico::ir::{Alloca, Layout, Load, Phi, Store, Undef};
+use crate::calico::ir::{Alloca, Layout, Load, Phi, SetJump, Store, Undef};
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
-    let mut candidates = body.ops(ir).filter_map(|op| op.cast(ir)).collect::<Vec<Alloca>>();
+    let mut candidates = Vec::new();
+    for op in body.ops(ir) {
+        if let Some(alloca) = op.cast::<Alloca>(ir) {
+            candidates.push(alloca);
+        } else if op.is::<SetJump>(ir) {
+            // When it returns again, even a variable that is not volatile has its latest value.
+            return 0;
+        }
+    }
     let mut promoted = 0;
     // Promoting a slot that held another's address may free that one.
     loop {

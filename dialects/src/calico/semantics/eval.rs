@@ -6,12 +6,13 @@ use ethnum::{I256, U256};
 use irloom::prelude::*;
 
 use crate::calico::ir::{
-    Address, BinaryKind, CastKind, Constant, FloatPredicate, IntPredicate, MathFunction, member_count,
+    Address, BinaryKind, CastKind, Constant, FloatPredicate, IntPredicate, MathFunction, float_width, member_count,
+    scalar_width, soft_floats,
 };
 
 pub(crate) type Bits = U256;
 
-/// The width of a scalar type.
+/// The width of an integer, a pointer, an `f32` or an `f64`.
 #[inline]
 pub(crate) fn width_of(ty: Type) -> u32 {
     ty.int_width().unwrap_or(if ty == Type::F32 { 32 } else { 64 })
@@ -43,11 +44,12 @@ pub(crate) fn bits_of(context: &Context, item: Item) -> Option<Bits> {
             Bits::from_words(u128::from(d) << 64 | u128::from(c), u128::from(b) << 64 | u128::from(a))
         }
         Constant::Float(bits) => bits.into(),
+        Constant::OtherFloat(bits) => bits.into(),
         Constant::Zero if member_count(context, ty).is_none() => Bits::ZERO,
         Constant::Address(Address { base: None, offset, .. }) => (offset as u64).into(),
         _ => return None,
     };
-    Some(truncate(bits, width_of(ty)))
+    Some(truncate(bits, scalar_width(context, ty)))
 }
 
 /// The constant of a scalar type that has these bits.
@@ -57,11 +59,23 @@ pub(crate) fn constant_of(context: &Context, bits: Bits, ty: Type) -> Attribute 
         (_, Some((high, low))) => Attribute::new(context, AttributeKind::WideInt { high, low: low as u128 }, ty),
         (Type::F32, _) => Attribute::new(context, AttributeKind::Float(f32::from_bits(bits.as_u32()).into()), ty),
         (Type::F64, _) => Attribute::float(context, f64::from_bits(bits.as_u64()), ty),
+        _ if let Some(width) = float_width(context, ty) => {
+            Constant::other_float(context, truncate(bits, width).as_u128(), ty)
+        }
         _ => Address { base: None, offset: bits.as_i64(), relative_to: None }.to_constant(context, ty),
     }
 }
 
-pub(crate) fn to_float(bits: Bits, width: u32) -> f64 {
+/// Whether the floats of this width are Rust's own.
+fn is_native(width: u32) -> bool {
+    width == 32 || width == 64
+}
+
+pub(crate) fn is_nan(bits: Bits, width: u32) -> bool {
+    compare_floats(FloatPredicate::Uno, bits, bits, width)
+}
+
+fn to_float(bits: Bits, width: u32) -> f64 {
     if width == 32 { f32::from_bits(bits.as_u32()).into() } else { f64::from_bits(bits.as_u64()) }
 }
 
@@ -95,6 +109,9 @@ pub(crate) fn binary(kind: BinaryKind, lhs: Bits, rhs: Bits, width: u32) -> Resu
         Shl => lhs << amount(),
         LShr => lhs >> amount(),
         AShr => (signed(lhs, width) >> amount()).as_u256(),
+        FAdd | FSub | FMul | FDiv | FRem if !is_native(width) => {
+            soft_floats::binary(kind, lhs.as_u128(), rhs.as_u128(), width).into()
+        }
         FAdd => float(|a, b| a + b),
         FSub => float(|a, b| a - b),
         FMul => float(|a, b| a * b),
@@ -119,9 +136,11 @@ pub(crate) fn compare(predicate: IntPredicate, lhs: Bits, rhs: Bits, width: u32)
 }
 
 pub(crate) fn compare_floats(predicate: FloatPredicate, lhs: Bits, rhs: Bits, width: u32) -> bool {
-    let outcome = to_float(lhs, width)
-        .partial_cmp(&to_float(rhs, width))
-        .map_or(3, |order| [2, 0, 1][(order as i8 + 1) as usize]);
+    let order = match is_native(width) {
+        true => to_float(lhs, width).partial_cmp(&to_float(rhs, width)),
+        false => soft_floats::compare(lhs.as_u128(), rhs.as_u128(), width),
+    };
+    let outcome = order.map_or(3, |order| [2, 0, 1][(order as i8 + 1) as usize]);
     predicate as u8 >> outcome & 1 == 1
 }
 
@@ -132,33 +151,30 @@ pub(crate) fn cast(kind: CastKind, bits: Bits, from: u32, to: u32) -> Bits {
         match kind {
             Trunc | ZExt | PtrToInt | IntToPtr | Bitcast => bits,
             SExt => signed(bits, from).as_u256(),
-            FpTrunc | FpExt => from_float(to_float(bits, from), to),
+            FpTrunc | FpExt if is_native(from) && is_native(to) => from_float(to_float(bits, from), to),
+            FpTrunc | FpExt => soft_floats::convert(bits.as_u128(), from, to).into(),
             SiToFp => int_to_float(signed(bits, from).unsigned_abs(), signed(bits, from) < 0, to),
             UiToFp => int_to_float(bits, false, to),
-            FpToSi | FpToUi => float_to_int(to_float(bits, from).trunc(), kind == FpToSi, to),
+            FpToSi | FpToUi => float_to_int(bits, from, kind == FpToSi, to),
         },
         to,
     )
 }
 
-fn float_to_int(whole: f64, is_signed: bool, width: u32) -> Bits {
-    let value_bits = width - u32::from(is_signed);
-    let end = 2f64.powi(value_bits as i32);
-    let greatest = !(Bits::MAX << (value_bits % 256));
-    if whole.is_nan() || whole < 0.0 && !is_signed {
-        Bits::ZERO
-    } else if whole >= end {
-        if value_bits == 256 { Bits::MAX } else { greatest }
-    } else if whole < -end {
-        !greatest
-    } else {
-        let scale = (((whole.to_bits() >> 52) & 0x7FF) as u32).saturating_sub(1023 + 63);
-        let magnitude = Bits::from((whole.abs() / 2f64.powi(scale as i32)) as u64) << scale;
-        if whole < 0.0 { magnitude.wrapping_neg() } else { magnitude }
+fn float_to_int(bits: Bits, from: u32, is_signed: bool, width: u32) -> Bits {
+    let magnitude = soft_floats::magnitude(bits.as_u128(), from).unwrap_or_default();
+    let greatest = truncate(Bits::MAX, width) >> u32::from(is_signed);
+    match (bits >> (from - 1) == 1, is_signed) {
+        (false, _) => magnitude.min(greatest),
+        (true, true) => magnitude.min(greatest + 1).wrapping_neg(),
+        (true, false) => Bits::ZERO,
     }
 }
 
 fn int_to_float(magnitude: Bits, is_negative: bool, width: u32) -> Bits {
+    if !is_native(width) {
+        return soft_floats::from_int(magnitude, is_negative, width).into();
+    }
     // The lowest bit stands for all that were cut, so that there is only one rounding.
     let scale = 192u32.saturating_sub(magnitude.leading_zeros());
     let top = (magnitude >> scale).as_u64() | u64::from(magnitude.trailing_zeros() < scale);
@@ -219,15 +235,15 @@ pub(crate) fn math(function: MathFunction, inputs: &[Bits], width: u32) -> Optio
         Ucmp => I256::from(a.cmp(&b) as i8).as_u256(),
         Fabs => a & !sign,
         Copysign => a & !sign | b & sign,
+        Sqrt | Floor | Ceil | Trunc | Round if !is_native(width) => return None,
         Sqrt => float(f64::sqrt),
         Floor => float(f64::floor),
         Ceil => float(f64::ceil),
         Trunc => float(f64::trunc),
         Round => float(f64::round),
         Minnum | Maxnum => {
-            let (first, second) = (to_float(a, width), to_float(b, width));
-            let is_beyond = if function == Minnum { first < second } else { first > second };
-            if is_beyond || second.is_nan() { a } else { b }
+            let beyond = if function == Minnum { FloatPredicate::Olt } else { FloatPredicate::Ogt };
+            if compare_floats(beyond, a, b, width) || is_nan(b, width) { a } else { b }
         }
         Fmuladd => shift(BinaryKind::FAdd, shift(BinaryKind::FMul, a, b), c),
         _ => return None,

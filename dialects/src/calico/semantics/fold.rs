@@ -5,6 +5,7 @@ use irloom::prelude::*;
 use smallvec::SmallVec;
 
 use super::eval::{self, Bits, bits_of, constant_of, width_of};
+use super::lanewise;
 use crate::calico::ir::*;
 
 fn is_undef(context: &Context, item: Item) -> bool {
@@ -13,7 +14,9 @@ fn is_undef(context: &Context, item: Item) -> bool {
 
 /// Which NaN an operation gives is the processor's choice.
 fn unless_nan(context: &Context, bits: Bits, ty: Type) -> Option<Item> {
-    (!ty.is_float() || !eval::to_float(bits, width_of(ty)).is_nan()).then(|| constant_of(context, bits, ty).into())
+    float_width(context, ty)
+        .is_none_or(|width| !eval::is_nan(bits, width))
+        .then(|| constant_of(context, bits, ty).into())
 }
 
 fn binary(kind: BinaryKind, known: &Known<'_>) -> Option<Item> {
@@ -25,7 +28,7 @@ fn binary(kind: BinaryKind, known: &Known<'_>) -> Option<Item> {
     let ty = lhs.ty(known);
     let left = bits_of(known, lhs);
     let right = bits_of(known, rhs);
-    let width = width_of(ty);
+    let width = scalar_width(known, ty);
 
     if let Some((left, right)) = left.zip(right) {
         return unless_nan(known, eval::binary(kind, left, right, width).ok()?, ty);
@@ -53,8 +56,12 @@ fn binary(kind: BinaryKind, known: &Known<'_>) -> Option<Item> {
 fn cast(kind: CastKind, known: &Known<'_>, to: Type) -> Option<Item> {
     let (input, from) = (known.at(0), known.at(0).ty(known));
     let Item::Value(value) = input else {
-        let bits =
-            eval::cast(kind, bits_of(known, input).filter(|_| !to.is::<Float2>(known))?, width_of(from), width_of(to));
+        let bits = eval::cast(
+            kind,
+            bits_of(known, input).filter(|_| lanes(known, to).is_none())?,
+            scalar_width(known, from),
+            scalar_width(known, to),
+        );
         return if kind == CastKind::Bitcast {
             Some(constant_of(known, bits, to).into())
         } else {
@@ -65,17 +72,24 @@ fn cast(kind: CastKind, known: &Known<'_>, to: Type) -> Option<Item> {
     let undoes = match (inner.cast_kind()?, kind) {
         (CastKind::ZExt | CastKind::SExt, CastKind::Trunc) | (CastKind::Bitcast, CastKind::Bitcast) => true,
         (CastKind::PtrToInt, CastKind::IntToPtr) => from == Type::I64,
-        (CastKind::IntToPtr, CastKind::PtrToInt) => width_of(to) <= 64,
+        (CastKind::IntToPtr, CastKind::PtrToInt) => to.int_width().is_some_and(|width| width <= 64),
         _ => false,
     };
     Some(inner.operand(known, 0)).filter(|original| undoes && original.ty(known) == to)
+}
+
+/// Folds an op on constant vectors.
+#[inline]
+fn by_lanes(known: &Known<'_>, op: Op) -> Option<Item> {
+    lanes(known, known.at(0).as_constant()?.ty(known))?;
+    lanewise::fold(known, op)
 }
 
 macro_rules! binary_folders {
     ($($op:ident)*) => {$(
         impl Fold for $op {
             fn fold(&self, known: &Known<'_>) -> Option<Item> {
-                binary(BinaryKind::$op, known)
+                by_lanes(known, **self).or_else(|| binary(BinaryKind::$op, known))
             }
         }
     )*};
@@ -87,7 +101,7 @@ macro_rules! cast_folders {
     ($($op:ident)*) => {$(
         impl Fold for $op {
             fn fold(&self, known: &Known<'_>) -> Option<Item> {
-                cast(CastKind::$op, known, self.result.ty(known))
+                by_lanes(known, **self).or_else(|| cast(CastKind::$op, known, self.result.ty(known)))
             }
         }
     )*};
@@ -100,6 +114,9 @@ macro_rules! folders {
         impl Fold for $op {
             fn fold(&self, $known: &Known<'_>) -> Option<Item> {
                 let $this = *self;
+                if let folded @ Some(_) = by_lanes($known, **self) {
+                    return folded;
+                }
                 $body
             }
         }
@@ -109,13 +126,13 @@ macro_rules! folders {
 folders! {
     FNeg: |FNeg { input, result }, known| {
         let ty = result.ty(known);
-        Some(constant_of(known, bits_of(known, known.get(input))? ^ Bits::ONE << (width_of(ty) - 1), ty).into())
+        Some(constant_of(known, bits_of(known, known.get(input))? ^ Bits::ONE << (scalar_width(known, ty) - 1), ty).into())
     };
     ICmp: |ICmp { predicate, lhs, rhs, .. }, known| compare(known, predicate.get(known), known.get(lhs), known.get(rhs)).map(|holds| Attribute::bool(holds).into());
     FCmp: |FCmp { predicate, lhs, rhs, .. }, known| {
     let left = bits_of(known, known.get(lhs))?;
     let right = bits_of(known, known.get(rhs))?;
-        Some(Attribute::bool(eval::compare_floats(predicate.get(known), left, right, width_of(lhs.ty(known)))).into())
+        Some(Attribute::bool(eval::compare_floats(predicate.get(known), left, right, scalar_width(known, lhs.ty(known)))).into())
     };
     Select: |Select { condition, if_true, if_false, .. }, known| match (known.constant::<bool>(condition), known.get(if_true), known.get(if_false)) {
         (Some(holds), if_true, if_false) => Some(if holds { if_true } else { if_false }),
@@ -139,7 +156,7 @@ folders! {
     let function = math.function.get(known);
     let input = known.at(0).ty(known);
     let ty = math.result.ty(known);
-        let (bits, overflows) = eval::math(function, &inputs, width_of(input))?;
+        let (bits, overflows) = eval::math(function, &inputs, scalar_width(known, input))?;
         if !function.reports_overflow() {
             return unless_nan(known, bits, ty);
         }
@@ -162,7 +179,7 @@ pub(crate) fn address(context: &Context, item: Item) -> Option<Address> {
 }
 
 pub(crate) fn compare(context: &Ir, predicate: IntPredicate, lhs: Item, rhs: Item) -> Option<bool> {
-    if lhs == rhs && !is_undef(context, lhs) {
+    if lhs == rhs && !is_undef(context, lhs) && lanes(context, lhs.ty(context)).is_none() {
         return Some(eval::compare(predicate, Bits::ZERO, Bits::ZERO, 1));
     }
     match (bits_of(context, rhs)?, bits_of(context, lhs), predicate) {
@@ -196,7 +213,7 @@ fn member(ir: &Ir, mut aggregate: Item, index: u64, ty: Type) -> Option<Item> {
 /// The part of a constant that begins at `offset` and has the type `wanted`, if there is one.
 fn part_at(ir: &Ir, mut whole: Attribute, mut offset: u64, wanted: Type) -> Option<Attribute> {
     while offset != 0 || whole.ty(ir) != wanted {
-        let ty = whole.ty(ir);
+        let ty = Some(whole.ty(ir)).filter(|&ty| lanes(ir, ty).is_none())?;
         let index = match ty.get::<Struct>(ir) {
             Some(record) => field_layouts(ir, record)
                 .position(|(start, field)| (start..start + field.size).contains(&offset))?
@@ -232,8 +249,10 @@ macro_rules! divisions {
     ($($op:ident $is_signed:literal),*) => {$(
         impl Effects for $op {
             fn effect(&self, ir: &Ir) -> Effect {
-                let is_safe = |divisor| divisor != 0 && !($is_signed && eval::signed(divisor, width_of(self.rhs.ty(ir))) == -1);
-                if bits_of(ir, self.rhs.get(ir)).is_some_and(is_safe) { Effect::None } else { Effect::MayTrap }
+                let width = scalar_width(ir, lane_type(ir, self.rhs.ty(ir)));
+                let is_safe = |divisor| divisor != 0 && !($is_signed && eval::signed(divisor, width) == -1);
+                let are_safe = || lanewise::numbers(ir, self.rhs.get(ir)).is_some_and(|all| all.into_iter().all(is_safe));
+                if bits_of(ir, self.rhs.get(ir)).map_or_else(are_safe, is_safe) { Effect::None } else { Effect::MayTrap }
             }
         }
     )*};

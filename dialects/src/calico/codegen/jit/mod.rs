@@ -2,6 +2,7 @@
 
 mod load;
 mod signature;
+mod startup;
 #[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "unsupported.rs")]
 mod system;
 
@@ -12,14 +13,17 @@ use hashbrown::HashMap;
 use irloom::{Context, Diagnostic, Diagnostics, DialectType, Ir, Location, Type, did_you_mean};
 pub use signature::{Function, Returned, Scalar, Signature};
 
-use super::program::{Destination, Tier};
-use super::x86;
-use crate::calico::ir::{Func, FunctionType, PassingMode, Ptr};
+use self::load::Loaded;
+use self::startup::Startup;
+use super::program::{DebugInfo, Destination, Options, Tier};
+use super::{debug, object, targets};
+use crate::calico::ir::{Alias, Func, FunctionType, PassingMode, Ptr};
 
 /// How to compile a module, and what the host offers it.
 #[derive(Clone, Debug, Default)]
 pub struct JitBuilder {
-    tier: Tier,
+    pub(super) options: Options,
+    names_for_perf: bool,
     addresses: HashMap<Vec<u8>, usize>,
     signatures: HashMap<Vec<u8>, fn(&Context) -> FunctionType>,
 }
@@ -27,8 +31,22 @@ pub struct JitBuilder {
 impl JitBuilder {
     /// Chooses the tier.
     #[must_use]
-    pub fn tier(self, tier: Tier) -> Self {
-        Self { tier, ..self }
+    pub fn tier(mut self, tier: Tier) -> Self {
+        self.options.tier = tier;
+        self
+    }
+
+    /// Chooses which functions a debugger can follow line by line.
+    #[must_use]
+    pub fn debug_info(mut self, debug_info: DebugInfo) -> Self {
+        self.options.debug_info = debug_info;
+        self
+    }
+
+    /// Whether to list the functions in `/tmp/perf-PID.map`, from which `perf` takes their names.
+    #[must_use]
+    pub fn perf_map(self, names_for_perf: bool) -> Self {
+        Self { names_for_perf, ..self }
     }
 
     /// Offers a function. The module's declaration of it must have the same signature.
@@ -59,13 +77,26 @@ impl JitBuilder {
         if let Some(module) = ir.root().cast(ir) {
             system::check_allocator(ir, module)?;
         }
-        let program = x86::compile(ir, self.tier, Destination::Memory)?;
-        let (pages, addresses) = load::load(ir, &program, &self.addresses)?;
+        let mut program = targets::compile(ir, Destination::Memory, self.options)?;
+        let Loaded { pages, symbols: addresses, sections, constructors, destructors } =
+            load::load(ir, &program, &self.addresses)?;
+        let unwind = debug::unwind_table(&mut program)?.resolve(&sections);
+        let description = object::describe_loaded(ir, &program, &sections, &unwind)?;
+        if self.names_for_perf {
+            let name = |symbol: u32| &program.symbols.list[symbol as usize].name[..];
+            system::name_for_perf(
+                program
+                    .functions
+                    .iter()
+                    .map(|own| (addresses[own.symbol as usize], own.definition.size, name(own.symbol))),
+            )?;
+        }
         let mut exports = HashMap::new();
         for ((symbol, definition), address) in program.symbols.list.into_iter().zip(program.definitions).zip(addresses)
         {
-            let Some(op) = symbol.op else { continue };
-            let function = op.cast::<Func>(ir);
+            let Some(op) = symbol.op.filter(|_| !symbol.is_thread_local) else { continue };
+            let target = op.cast::<Alias>(ir).and_then(|alias| alias.resolve(ir)).filter(|&(_, offset)| offset == 0);
+            let function = target.map_or(op, |(target, _)| target).cast::<Func>(ir);
             let export = Export {
                 address,
                 size: definition.map_or(0, |definition| definition.size as usize),
@@ -80,7 +111,14 @@ impl JitBuilder {
                 export.check_for_rust(ir, &String::from_utf8_lossy(&symbol.name), offered(ir))?;
             }
         }
-        Ok(Jit { context: ir.context().clone(), exports, _pages: pages })
+        let startup = Startup::new(constructors, destructors, pages.address());
+        Ok(Jit {
+            context: ir.context().clone(),
+            exports,
+            startup,
+            _announcement: system::Announcement::new(unwind, description),
+            _pages: pages,
+        })
     }
 }
 
@@ -115,7 +153,7 @@ impl Export {
 }
 
 /// A compiled module. Its memory is never writable and executable at once. On drop, the handlers that it gave
-/// to `atexit` run, and the memory is given back.
+/// to `atexit` and its destructors run, and the memory is given back.
 ///
 /// ```
 /// use irloom::{Context, Ir};
@@ -140,6 +178,9 @@ impl Export {
 pub struct Jit {
     context: Context,
     exports: HashMap<Vec<u8>, Export>,
+    startup: Startup,
+    /// Held so that the unwinder and a debugger know the code.
+    _announcement: system::Announcement,
     /// Held so that the code stays mapped.
     _pages: system::Pages,
 }
@@ -165,7 +206,17 @@ impl Jit {
     pub fn function<F: Signature>(&self, name: &str) -> Result<Function<'_, F>, Diagnostic> {
         let export = self.export(name)?;
         export.check_for_rust(&self.context, name, F::function_type(&self.context))?;
-        Ok(Function { address: export.address, owner: PhantomData })
+        Ok(Function { address: export.address, startup: &self.startup, signature: PhantomData })
+    }
+
+    /// Runs the module's constructors, unless they have run. Only code that is reached by its address needs this first.
+    ///
+    /// # Safety
+    /// They can do whatever C can.
+    #[allow(unsafe_code)]
+    pub unsafe fn run_constructors(&self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.startup.run(&mut [std::ptr::null_mut()]) }
     }
 
     /// The address of a function that the module defines, if it has this [`FunctionType`].
@@ -183,12 +234,12 @@ impl Jit {
 /// Runs `entry` as a C program's `main`, and gives its exit status: what it returns, unless that is printed.
 pub(super) fn run(
     ir: &Ir,
-    tier: Tier,
+    builder: &JitBuilder,
     entry: &str,
     prints_result: bool,
     arguments: &[OsString],
 ) -> Result<i32, Diagnostics> {
-    let jit = Jit::builder().tier(tier).compile_verified(ir)?;
+    let jit = builder.compile_verified(ir)?;
     let export = jit.export(entry)?;
     let pointer = Ptr.intern(ir);
     let suits = |own: &&FunctionType| {
@@ -211,9 +262,9 @@ pub(super) fn run(
     let mut texts: Vec<Vec<u8>> = texts.map(|text| [text, b"\0"].concat()).collect();
     let mut pointers: Vec<*mut u8> = texts.iter_mut().map(Vec::as_mut_ptr).chain([std::ptr::null_mut()]).collect();
     let address = export.address;
-    Ok(system::run_program(|environment| {
+    Ok(system::run_program(|| {
         let returns_float = signature.result.is_some_and(Type::is_float);
-        let bits = signature::call_entry(address, &mut pointers, environment, returns_float);
+        let bits = signature::call_entry(address, &jit.startup, &mut pointers, returns_float);
         if let Some(ty) = signature.result.filter(|_| prints_result) {
             system::print_result(bits, ty);
             return 0;

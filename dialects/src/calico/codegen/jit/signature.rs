@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 
 use irloom::{Context, DialectType, Type};
 
+use super::startup::Startup;
 use crate::calico::ir::{FunctionType, Ptr};
 
 mod sealed {
@@ -83,7 +84,8 @@ impl Returned for () {
 #[derive(Clone, Copy, Debug)]
 pub struct Function<'jit, F> {
     pub(super) address: usize,
-    pub(super) owner: PhantomData<(&'jit (), F)>,
+    pub(super) startup: &'jit Startup,
+    pub(super) signature: PhantomData<F>,
 }
 
 macro_rules! signatures {
@@ -106,12 +108,14 @@ macro_rules! signatures {
         }
 
         impl<R: Returned, $($Type: Scalar),*> Function<'_, extern "C" fn($($Type),*) -> R> {
-            /// Calls it.
+            /// Calls it. The first call into a module runs its constructors.
             ///
             /// # Safety
             /// The module's code can do whatever C can. It must be sound for these arguments.
             #[allow(clippy::too_many_arguments)]
             pub unsafe fn call(self, $($name: $Type),*) -> R {
+                // SAFETY: the caller's promise.
+                unsafe { self.startup.run(&mut [std::ptr::null_mut()]) };
                 // SAFETY: the signature was checked, and the code lives as long as the borrow of its `Jit`.
                 let function = unsafe { std::mem::transmute::<usize, extern "C" fn($($Type),*) -> R>(self.address) };
                 function($($name),*)
@@ -123,15 +127,18 @@ macro_rules! signatures {
 signatures!(a A b B c C d D e E f F g G h H i I j J k K l L);
 
 /// Calls a function that takes some of `main`'s parameters, and gives the register in which it returns its result.
-pub(super) fn call_entry(address: usize, arguments: &mut [*mut u8], environment: usize, returns_float: bool) -> u64 {
+pub(super) fn call_entry(address: usize, startup: &Startup, arguments: &mut [*mut u8], returns_float: bool) -> u64 {
     type Main<'a, R> = Function<'a, extern "C" fn(i32, *mut *mut u8, usize) -> R>;
-    let (count, arguments) = (arguments.len() as i32 - 1, arguments.as_mut_ptr());
+
     // SAFETY: the user asked for this program to be run. The convention lets it ignore trailing arguments.
     unsafe {
+        startup.run(arguments);
+        let (count, arguments, environment) =
+            (arguments.len() as i32 - 1, arguments.as_mut_ptr(), super::system::environment());
         if returns_float {
-            Main::<f64> { address, owner: PhantomData }.call(count, arguments, environment).to_bits()
+            Main::<f64> { address, startup, signature: PhantomData }.call(count, arguments, environment).to_bits()
         } else {
-            Main::<u64> { address, owner: PhantomData }.call(count, arguments, environment)
+            Main::<u64> { address, startup, signature: PhantomData }.call(count, arguments, environment)
         }
     }
 }

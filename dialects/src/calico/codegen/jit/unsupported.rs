@@ -4,6 +4,8 @@ use std::env::consts::{ARCH, OS};
 
 use std::ops::Range;
 
+use crate::calico::codegen::program::Forwarder;
+
 fn refusal() -> String {
     format!("the JIT needs x86-64 Linux, and this is {ARCH} {OS}; an object file can still be written")
 }
@@ -16,6 +18,10 @@ pub(super) fn check_platform() -> Result<(), String> {
 pub(super) enum Pages {}
 
 impl Pages {
+    pub(super) fn address(&self) -> usize {
+        match *self {}
+    }
+
     pub(super) fn new(_: usize, _: impl FnOnce(usize, &mut [u8]) -> [Range<usize>; 2]) -> Result<Self, String> {
         Err(refusal())
     }
@@ -29,12 +35,32 @@ pub(super) fn find_symbol(_: &[u8]) -> Option<usize> {
     None
 }
 
-pub(super) fn stand_in(_: &[u8], _: usize) -> Option<Vec<u8>> {
+pub(super) fn stand_in(_: &[u8], _: usize) -> Option<Forwarder> {
     None
 }
 
-pub(super) fn run_program(_: impl FnOnce(usize) -> i32) -> Result<i32, String> {
+pub(super) fn run_program(_: impl FnOnce() -> i32) -> Result<i32, String> {
     Err(refusal())
 }
 
 pub(super) fn print_result(_: u64, _: irloom::Type) {}
+
+#[derive(Debug)]
+pub(super) struct Announcement;
+
+impl Announcement {
+    pub(super) fn new(_: Vec<u8>, _: Vec<u8>) -> Self {
+        Self
+    }
+}
+
+#[allow(unsafe_code, reason = "it has the signature of the real one")]
+pub(super) unsafe fn at_exit(_: usize, _: usize) {}
+
+pub(super) fn environment() -> usize {
+    0
+}
+
+pub(super) fn name_for_perf<'a>(_: impl Iterator<Item = (usize, u64, &'a [u8])>) -> Result<(), String> {
+    Err(refusal())
+}

@@ -1,87 +1,188 @@
-//! Writes a program as a position-independent ELF object, with symbols and unwind tables.
+//! Writes a program as a position-independent ELF object, with symbols, unwind tables and line tables.
 
-use gimli::write::{
-    Address, CallFrameInstruction, CommonInformationEntry, EhFrame, EndianVec, FrameDescriptionEntry, FrameTable,
-    RelocateWriter,
-};
-use gimli::{LittleEndian, X86_64};
-use irloom::{Diagnostic, Diagnostics};
-use object::write::{Object, Relocation, SectionId, StandardSection, Symbol, SymbolId, SymbolSection};
+use gimli::write::RelocationTarget;
+use irloom::{Context, Diagnostic, Diagnostics};
+use object::write::{Object, Relocation, SectionId, Symbol, SymbolId, SymbolSection};
 use object::{
-    Architecture, BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SymbolFlags, SymbolKind,
-    SymbolScope, elf,
+    BinaryFormat, Endianness, FileFlags, RelocationFlags, SectionFlags, SymbolFlags, SymbolKind, SymbolScope, elf,
 };
 
-use crate::calico::codegen::program::{self, Definition, Fixup, FixupKind, Program, RelocationKind, SectionKind};
-use crate::calico::ir::{Linkage, Visibility};
+use crate::calico::codegen::debug::{self, Table};
+use crate::calico::codegen::program::{
+    self, Definition, Destination, Field, Fixup, FixupKind, Program, Section, SectionKind,
+};
+use crate::calico::ir::{Linkage, Phase, Visibility};
 
 fn unwritable(fault: impl std::fmt::Display) -> Diagnostic {
     format!("cannot write the object: {fault}").into()
 }
 
-pub(super) fn write(program: &Program) -> Result<Vec<u8>, Diagnostics> {
-    let mut object = Object::new(BinaryFormat::Elf, Architecture::X86_64, Endianness::Little);
-    let sections = SectionKind::ALL.map(|kind| {
-        let section = &program.sections[kind as usize];
-        let id = object.section_id(match kind {
-            SectionKind::Code => StandardSection::Text,
-            SectionKind::Constants => StandardSection::ReadOnlyData,
-            SectionKind::Relocated => StandardSection::ReadOnlyDataWithRel,
-            SectionKind::Data => StandardSection::Data,
-            SectionKind::Zeroed => StandardSection::UninitializedData,
-        });
-        match kind {
-            SectionKind::Zeroed => _ = object.append_section_bss(id, section.size, section.align.max(1)),
-            _ => object.set_section_data(id, &section.bytes[..], section.align.max(1)),
-        }
-        if section.is_retained {
-            let own = object.section_flags(object.section(id));
-            if let SectionFlags::Elf { sh_flags } = own {
-                object.section_mut(id).flags =
-                    SectionFlags::Elf { sh_flags: sh_flags | u64::from(elf::SHF_GNU_RETAIN) };
-            }
-            // The flag means this only in GNU's flavour of ELF.
-            object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
-        }
-        id
-    });
+/// Adds a section with no content yet. If `is_hollow`, it is to have none.
+fn add_section(object: &mut Object<'_>, section: &Section, is_hollow: bool) -> SectionId {
+    use object::SectionKind as Kind;
+    let (usual_name, flags) = match section.kind {
+        SectionKind::Code => (".text", elf::SHF_EXECINSTR),
+        SectionKind::Constants => (".rodata", 0),
+        SectionKind::Relocated => (".data.rel.ro", elf::SHF_WRITE),
+        SectionKind::Data => (".data", elf::SHF_WRITE),
+        SectionKind::Zeroed => (".bss", elf::SHF_WRITE),
+        SectionKind::ThreadData => (".tdata", elf::SHF_WRITE | elf::SHF_TLS),
+        SectionKind::ThreadZeroed => (".tbss", elf::SHF_WRITE | elf::SHF_TLS),
+    };
+    let name = section.name.as_deref().unwrap_or(usual_name);
+    let kind = match (Phase::Start.rank(name), Phase::End.rank(name)) {
+        _ if is_hollow => Kind::UninitializedData,
+        (Some(..0), _) => Kind::Elf(elf::SHT_PREINIT_ARRAY),
+        (Some(_), _) => Kind::Elf(elf::SHT_INIT_ARRAY),
+        (_, Some(_)) => Kind::Elf(elf::SHT_FINI_ARRAY),
+        _ => Kind::Data,
+    };
+    let id = object.add_section(Vec::new(), name.into(), kind);
+    let retention = if section.is_retained { elf::SHF_GNU_RETAIN } else { 0 };
+    object.section_mut(id).flags = SectionFlags::Elf { sh_flags: (elf::SHF_ALLOC | flags | retention).into() };
+    if section.is_retained {
+        // The flag means this only in GNU's flavour of ELF.
+        object.flags = FileFlags::Elf { os_abi: elf::ELFOSABI_GNU, abi_version: 0, e_flags: 0 };
+    }
+    if is_hollow {
+        object.append_section_bss(id, section.size, section.align);
+    }
+    id
+}
+
+/// By their indices in the program. A section for threads' variables is left out if it is empty.
+type SectionIds = Vec<Option<SectionId>>;
+
+fn add_sections(object: &mut Object<'_>, program: &Program, are_hollow: bool) -> SectionIds {
+    let add = |section: &Section| {
+        let is_needed = section.size > 0 || section.kind < SectionKind::ThreadData;
+        is_needed.then(|| add_section(object, section, are_hollow || section.kind.is_zeroed()))
+    };
+    program.sections.iter().map(add).collect()
+}
+
+pub(super) fn write(context: &Context, mut program: Program) -> Result<Vec<u8>, Diagnostics> {
+    let unwind = debug::unwind_table(&mut program)?;
+    let program = &program;
+    let mut object = Object::new(BinaryFormat::Elf, program.target.architecture(), Endianness::Little);
+    let sections = add_sections(&mut object, program, false);
     // Without this note the linker warns, and makes the stack executable.
     object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), object::SectionKind::Other);
-    let targets = add_symbols(&mut object, program, &sections);
-    for kind in SectionKind::ALL {
-        for fixup in &program.sections[kind as usize].fixups {
-            let (r_type, addend) =
-                relocation(program, kind, fixup).map_err(|fault| Diagnostic::error(fixup.location, fault))?;
+    let targets = add_symbols(&mut object, program, &sections, program.referenced());
+    for (index, section) in program.sections.iter().enumerate() {
+        let Some(id) = sections[index].filter(|_| !section.kind.is_zeroed()) else { continue };
+        object.set_section_data(id, &section.bytes[..], section.align);
+        for fixup in &section.fixups {
+            let (field, addend) =
+                field_of(program, index, fixup).map_err(|fault| Diagnostic::error(fixup.location, fault))?;
             let (symbol, start) = targets[fixup.symbol as usize].ok_or("a symbol was left out of the object")?;
-            let (offset, flags) = (fixup.offset, RelocationFlags::Elf { r_type });
-            let relocation = Relocation { offset, symbol, addend: addend.wrapping_add(start), flags };
-            object.add_relocation(sections[kind as usize], relocation).map_err(unwritable)?;
+            let flags = RelocationFlags::Elf { r_type: program.target.relocation_type(field) };
+            let relocation = Relocation { offset: fixup.offset, symbol, addend: addend.wrapping_add(start), flags };
+            object.add_relocation(id, relocation).map_err(unwritable)?;
         }
     }
-    add_unwind_tables(&mut object, program, sections[SectionKind::Code as usize])?;
+    let mut tables = debug::line_tables(context, program)?;
+    tables.push((gimli::SectionId::EhFrame, unwind));
+    add_tables(&mut object, program, &sections, tables)?;
     Ok(object.write().map_err(unwritable)?)
 }
 
+fn add_tables(
+    object: &mut Object<'_>,
+    program: &Program,
+    sections: &SectionIds,
+    tables: Vec<(gimli::SectionId, Table)>,
+) -> Result<(), Diagnostic> {
+    let add = |name: gimli::SectionId| {
+        let kind = if name == gimli::SectionId::EhFrame {
+            object::SectionKind::ReadOnlyData
+        } else {
+            object::SectionKind::Debug
+        };
+        (name, object.add_section(Vec::new(), name.name().into(), kind))
+    };
+    let ids = Vec::from_iter(tables.iter().map(|table| table.0).map(add));
+    for ((name, table), &(_, id)) in tables.into_iter().zip(&ids) {
+        object.set_section_data(id, table.bytes.into_vec(), if name == gimli::SectionId::EhFrame { 8 } else { 1 });
+        for gimli::write::Relocation { offset, size, target, addend, eh_pe } in table.relocations {
+            let section = match target {
+                RelocationTarget::Symbol(index) => sections[index],
+                RelocationTarget::Section(wanted) => ids.iter().find(|own| own.0 == wanted).map(|own| own.1),
+            };
+            let symbol = object.section_symbol(section.ok_or("a section was left out of the object")?);
+            let field = if eh_pe.is_some() {
+                Field::Distance { size: size.into() }
+            } else {
+                Field::Address { size: size.into() }
+            };
+            let flags = RelocationFlags::Elf { r_type: program.target.relocation_type(field) };
+            object
+                .add_relocation(id, Relocation { offset: offset as u64, symbol, addend, flags })
+                .map_err(unwritable)?;
+        }
+    }
+    Ok(())
+}
+
+/// An object with no code or data, which tells a debugger of a program whose sections are at these addresses.
+pub(crate) fn describe_loaded(
+    context: &Context,
+    program: &Program,
+    addresses: &[usize],
+    unwind: &[u8],
+) -> Result<Vec<u8>, Diagnostic> {
+    let mut object = Object::new(BinaryFormat::Elf, program.target.architecture(), Endianness::Little);
+    let sections = add_sections(&mut object, program, true);
+    add_symbols(&mut object, program, &sections, vec![false; program.definitions.len()]);
+    let id = object.add_section(Vec::new(), gimli::SectionId::EhFrame.name().into(), object::SectionKind::Debug);
+    object.set_section_data(id, unwind, 8);
+    for (name, table) in debug::line_tables(context, program)? {
+        let id = object.add_section(Vec::new(), name.name().into(), object::SectionKind::Debug);
+        object.set_section_data(id, table.resolve(addresses), 1);
+    }
+    let mut bytes = object.write().map_err(unwritable)?;
+    // The writer has no way to give a section an address. Their headers are in the order of adding, after an empty one.
+    type Header = elf::SectionHeader64<Endianness>;
+    let first = &bytes[std::mem::offset_of!(elf::FileHeader64<Endianness>, e_shoff)..];
+    let first = u64::from_le_bytes(first.as_chunks().0[0]) as usize;
+    let headers = bytes[first..].chunks_mut(size_of::<Header>()).skip(1);
+    for (header, (_, &address)) in headers.zip(sections.iter().zip(addresses).filter(|(id, _)| id.is_some())) {
+        header[std::mem::offset_of!(Header, sh_addr)..][..8].copy_from_slice(&(address as u64).to_le_bytes());
+    }
+    Ok(bytes)
+}
+
 /// Gives, for each of the program's symbols, an ELF symbol and the distance from it.
-fn add_symbols(object: &mut Object<'_>, program: &Program, sections: &[SectionId; 5]) -> Vec<Option<(SymbolId, i64)>> {
-    let symbols = program.symbols.list.iter().zip(&program.definitions).zip(program.referenced());
+fn add_symbols(
+    object: &mut Object<'_>,
+    program: &Program,
+    sections: &SectionIds,
+    referenced: Vec<bool>,
+) -> Vec<Option<(SymbolId, i64)>> {
+    let symbols = program.symbols.list.iter().zip(&program.definitions).zip(referenced);
     let add = |((symbol, &definition), is_referenced): ((&program::Symbol, &Option<_>), bool)| {
         let (section, value, size) = match definition {
             None if !is_referenced => return None,
             None => (SymbolSection::Undefined, 0, 0),
             Some(Definition { section, offset, size, align }) => match symbol.linkage {
-                Linkage::Private => return Some((object.section_symbol(sections[section as usize]), offset as i64)),
+                // The way to a thread's variable needs a symbol of its own.
+                Linkage::Private if !symbol.is_thread_local => {
+                    return Some((object.section_symbol(sections[section]?), offset as i64));
+                }
                 Linkage::Common => (SymbolSection::Common, align, size),
-                _ => (SymbolSection::Section(sections[section as usize]), offset, size),
+                _ => (SymbolSection::Section(sections[section]?), offset, size),
             },
         };
         let (kind, elf_kind) = match definition {
+            _ if symbol.is_thread_local && program.symbols.destination == Destination::Object => {
+                (SymbolKind::Tls, elf::STT_TLS)
+            }
             None => (SymbolKind::Unknown, elf::STT_NOTYPE),
             Some(_) if symbol.is_function => (SymbolKind::Text, elf::STT_FUNC),
             Some(_) => (SymbolKind::Data, elf::STT_OBJECT),
         };
         let (scope, binding) = match symbol.linkage {
-            Linkage::Internal => (SymbolScope::Compilation, elf::STB_LOCAL),
+            Linkage::Internal | Linkage::Private => (SymbolScope::Compilation, elf::STB_LOCAL),
             Linkage::Weak => (SymbolScope::Dynamic, elf::STB_WEAK),
             _ => (SymbolScope::Dynamic, elf::STB_GLOBAL),
         };
@@ -100,16 +201,12 @@ fn add_symbols(object: &mut Object<'_>, program: &Program, sections: &[SectionId
     symbols.map(add).collect()
 }
 
-fn relocation(program: &Program, section: SectionKind, fixup: &Fixup) -> Result<(u32, i64), &'static str> {
-    let kind = match fixup.kind {
-        FixupKind::Code(RelocationKind::Address) => elf::R_X86_64_PC32,
-        FixupKind::Code(RelocationKind::Call) => elf::R_X86_64_PLT32,
-        // Only `call` and a 64-bit `mov` read the table. The linker may turn either into a direct form.
-        FixupKind::Code(RelocationKind::TableEntry) => {
-            let is_call = program.sections[section as usize].bytes[fixup.offset as usize - 2] == 0xff;
-            if is_call { elf::R_X86_64_GOTPCRELX } else { elf::R_X86_64_REX_GOTPCRELX }
+fn field_of<'a>(program: &'a Program, section: usize, fixup: &Fixup) -> Result<(Field<'a>, i64), &'static str> {
+    Ok(match fixup.kind {
+        FixupKind::Code(kind) => {
+            (Field::Code(kind, &program.sections[section].bytes[..fixup.offset as usize]), fixup.addend)
         }
-        FixupKind::Data { size: 8, origin: None } => elf::R_X86_64_64,
+        FixupKind::Data { size: 8, origin: None } => (Field::Address { size: 8 }, fixup.addend),
         FixupKind::Data { origin: None, .. } => {
             return Err("a position-independent object cannot hold half an address");
         }
@@ -117,60 +214,7 @@ fn relocation(program: &Program, section: SectionKind, fixup: &Fixup) -> Result<
             let origin = program.definitions[origin as usize].filter(|origin| origin.section == section).ok_or(
                 "an object can hold a distance only from a symbol in the same section, such as the global itself",
             )?;
-            let addend = fixup.addend.wrapping_add(fixup.offset as i64 - origin.offset as i64);
-            return Ok((if size == 8 { elf::R_X86_64_PC64 } else { elf::R_X86_64_PC32 }, addend));
+            (Field::Distance { size }, fixup.addend.wrapping_add(fixup.offset as i64 - origin.offset as i64))
         }
-    };
-    Ok((kind, fixup.addend))
-}
-
-struct UnwindWriter {
-    bytes: EndianVec<LittleEndian>,
-    relocations: Vec<gimli::write::Relocation>,
-}
-
-impl RelocateWriter for UnwindWriter {
-    type Writer = EndianVec<LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.relocations.push(relocation);
-    }
-}
-
-fn add_unwind_tables(object: &mut Object<'_>, program: &Program, code: SectionId) -> Result<(), Diagnostic> {
-    let encoding = gimli::Encoding { address_size: 8, format: gimli::Format::Dwarf32, version: 1 };
-    let mut common = CommonInformationEntry::new(encoding, 1, -8, X86_64::RA);
-    common.fde_address_encoding = gimli::DW_EH_PE_pcrel | gimli::DW_EH_PE_sdata4;
-    common.add_instruction(CallFrameInstruction::Cfa(X86_64::RSP, 8));
-    common.add_instruction(CallFrameInstruction::Offset(X86_64::RA, -8));
-    let mut table = FrameTable::default();
-    let common = table.add_cie(common);
-    for (function, rules) in &program.unwind {
-        let start = Address::Symbol { symbol: 0, addend: function.offset as i64 };
-        let mut entry = FrameDescriptionEntry::new(start, function.size as u32);
-        for (offset, rule) in rules.iter() {
-            entry.add_instruction(*offset, rule.clone());
-        }
-        table.add_fde(common, entry);
-    }
-    let mut frames = EhFrame(UnwindWriter { bytes: EndianVec::new(LittleEndian), relocations: Vec::new() });
-    table.write_eh_frame(&mut frames).map_err(unwritable)?;
-    let section = object.add_section(Vec::new(), b".eh_frame".to_vec(), object::SectionKind::ReadOnlyData);
-    object.set_section_data(section, frames.0.bytes.into_vec(), 8);
-    let symbol = object.section_symbol(code);
-    let flags = RelocationFlags::Elf { r_type: elf::R_X86_64_PC32 };
-    for gimli::write::Relocation { offset, addend, .. } in frames.0.relocations {
-        object
-            .add_relocation(section, Relocation { offset: offset as u64, symbol, addend, flags })
-            .map_err(unwritable)?;
-    }
-    Ok(())
+    })
 }

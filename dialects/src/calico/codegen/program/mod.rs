@@ -1,12 +1,16 @@
-//! A compiled module, whatever the machine: its symbols, sections and relocations.
+//! A compiled module, whatever the machine: its symbols, sections and relocations, and what it asks of a [`Target`].
 
+mod assembling;
 mod limits;
+mod options;
 mod relocation;
 mod sections;
 mod symbols;
-mod tier;
+mod target;
 
+pub use options::{DebugInfo, Tier};
+pub(super) use options::{Destination, Options};
 pub use relocation::{Relocation, RelocationKind};
-pub(super) use sections::{CompiledFunction, Definition, Fixup, FixupKind, Program, SectionKind};
-pub(super) use symbols::{BlockRoutine, Destination, STACK_CHECK_FAILURE, Symbol, Symbols};
-pub use tier::Tier;
+pub(super) use sections::{Definition, Fixup, FixupKind, PlacedFunction, Program, Section, SectionKind};
+pub(super) use symbols::{Symbol, Symbols};
+pub(super) use target::{CompiledFunction, Field, Forwarder, Target};

@@ -10,6 +10,8 @@ pub enum RelocationKind {
     Call,
     /// A table entry that holds the symbol's address.
     TableEntry,
+    /// A table entry from which `__tls_get_addr` finds a thread-local symbol.
+    ThreadEntry,
 }
 
 /// Four bytes to be set to `target + addend - their own address`.

@@ -1,29 +1,12 @@
 //! Numbers everything that code can refer to, before functions are compiled in parallel.
 
 use hashbrown::HashMap;
-use irloom::definition::Parametric;
 use irloom::{Diagnostic, DialectType, Ir, Name, Op, Trait, Type};
 use rayon::prelude::*;
 
 use super::limits::MemberBudget;
-use crate::calico::ir::{ExternGlobal, Func, Global, Linkage, MathFunction, Module, Ptr, Visibility};
-
-/// What a function calls when its stack protector finds an overflow.
-pub(crate) const STACK_CHECK_FAILURE: &str = "__stack_chk_fail";
-
-/// Where the code will run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Destination {
-    Memory,
-    Object,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum BlockRoutine {
-    Copy,
-    Move,
-    Set,
-}
+use super::options::Destination;
+use crate::calico::ir::{Alias, ExternGlobal, Func, Global, Linkage, Module, Ptr, Visibility, is_thread_local};
 
 #[derive(Debug)]
 pub(crate) struct Symbol {
@@ -36,20 +19,22 @@ pub(crate) struct Symbol {
     /// It is within 2 GiB, and nothing can take its place, so code needs no table to reach it.
     pub(crate) is_near: bool,
     pub(crate) returns_twice: bool,
+    pub(crate) is_thread_local: bool,
 }
 
 pub(crate) struct Symbols {
     pub(crate) list: Vec<Symbol>,
     pub(crate) functions: Vec<(u32, Func)>,
     pub(crate) globals: Vec<(u32, Global)>,
+    pub(crate) aliases: Vec<(u32, Alias)>,
+    pub(crate) destination: Destination,
     /// `!calico.ptr`, looked up once.
     pub(crate) pointer: Type,
     pub(crate) members: MemberBudget,
     by_name: HashMap<Name, u32>,
     labels: HashMap<(Name, u32), u32>,
     label_ranges: HashMap<u32, std::ops::Range<u32>>,
-    library: HashMap<String, u32>,
-    block_routines: [u32; 3],
+    imports: HashMap<String, u32>,
 }
 
 impl Symbols {
@@ -64,11 +49,12 @@ impl Symbols {
             by_name: HashMap::new(),
             labels: HashMap::new(),
             label_ranges: HashMap::new(),
-            library: HashMap::new(),
-            block_routines: [0; 3],
+            imports: HashMap::new(),
+            aliases: Vec::new(),
+            destination,
         };
         for op in module.body.ops(ir).filter(|op| !op.has(ir, Trait::Metadata)) {
-            symbols.declare(ir, op, destination)?;
+            symbols.declare(ir, op)?;
         }
         let labels: Vec<Vec<(Name, u32)>> = (symbols.functions.par_iter())
             .map(|&(_, function)| function.labels(ir).map(|(number, _)| (function.name.get(ir), number)).collect())
@@ -81,19 +67,10 @@ impl Symbols {
             }
             symbols.label_ranges.insert(symbols.functions[index].0, start..symbols.list.len() as u32);
         }
-        symbols.block_routines = ["memcpy", "memmove", "memset"].map(|name| symbols.add_library(ir, name));
-        for name in MathFunction::definition().cases().iter().copied().chain(["fmod"]) {
-            for name in [name.to_owned(), format!("{name}f")] {
-                let symbol = symbols.add_library(ir, &name);
-                symbols.library.insert(name, symbol);
-            }
-        }
-        let on_overflow = symbols.add_library(ir, STACK_CHECK_FAILURE);
-        symbols.library.insert(STACK_CHECK_FAILURE.into(), on_overflow);
         Ok(symbols)
     }
 
-    fn declare(&mut self, ir: &Ir, op: Op, destination: Destination) -> Result<(), Diagnostic> {
+    fn declare(&mut self, ir: &Ir, op: Op) -> Result<(), Diagnostic> {
         let (number, function) = (self.list.len() as u32, op.cast::<Func>(ir));
         let (name, linkage, visibility, is_defined) = if let Some(function) = function {
             let is_defined = function.body.entry(ir).is_some();
@@ -107,6 +84,9 @@ impl Symbols {
         } else if let Some(global) = op.cast::<ExternGlobal>(ir) {
             let linkage = if global.weak.get(ir) { Linkage::Weak } else { Linkage::External };
             (global.name.get(ir), linkage, global.visibility.get(ir), false)
+        } else if let Some(alias) = op.cast::<Alias>(ir) {
+            self.aliases.push((number, alias));
+            (alias.name.get(ir), alias.linkage.get(ir), alias.visibility.get(ir), true)
         } else {
             return Err(Diagnostic::error(op.location(ir), format!("cannot generate code for `{}`", op.name(ir))));
         };
@@ -116,7 +96,7 @@ impl Symbols {
             return Err(Diagnostic::error(op.location(ir), "the name of a symbol cannot hold a zero byte"));
         }
         let is_bound =
-            destination == Destination::Memory || linkage.is_local() || visibility == Some(Visibility::Hidden);
+            self.destination == Destination::Memory || linkage.is_local() || visibility == Some(Visibility::Hidden);
         self.by_name.insert(name, number);
         self.list.push(Symbol {
             name: text.to_vec(),
@@ -124,24 +104,42 @@ impl Symbols {
             linkage,
             visibility,
             is_function: function.is_some(),
+            is_thread_local: is_thread_local(ir, op),
             is_near: is_defined && is_bound,
             returns_twice: function.is_some_and(|function| function.returns_twice.get(ir)),
         });
         Ok(())
     }
 
-    fn add_implied(&mut self, name: Vec<u8>, linkage: Linkage) -> u32 {
+    pub(super) fn add_implied(&mut self, name: Vec<u8>, linkage: Linkage) -> u32 {
         let is_near = linkage.is_local();
-        let symbol =
-            Symbol { name, op: None, linkage, visibility: None, is_function: !is_near, is_near, returns_twice: false };
+        let symbol = Symbol {
+            name,
+            op: None,
+            linkage,
+            visibility: None,
+            is_function: !is_near,
+            is_near,
+            returns_twice: false,
+            is_thread_local: false,
+        };
         self.list.push(symbol);
         self.list.len() as u32 - 1
     }
 
-    /// A local symbol that happens to have the name is not the library's function.
-    fn add_library(&mut self, ir: &Ir, name: &str) -> u32 {
-        let own = self.by_name.get(&ir.name(name)).filter(|&&own| !self.list[own as usize].linkage.is_local());
-        own.copied().unwrap_or_else(|| self.add_implied(name.into(), Linkage::External))
+    /// The module's own symbol for a library's function. A local one that happens to have the name is not that.
+    pub(crate) fn declared(&self, name: Name) -> Option<u32> {
+        self.by_name.get(&name).copied().filter(|&own| !self.list[own as usize].linkage.is_local())
+    }
+
+    /// The symbol for a library's function that the module does not declare.
+    pub(super) fn import(&mut self, name: String) -> u32 {
+        if let Some(&known) = self.imports.get(&name) {
+            return known;
+        }
+        let symbol = self.add_implied(name.clone().into(), Linkage::External);
+        self.imports.insert(name, symbol);
+        symbol
     }
 
     pub(crate) fn named(&self, name: Name) -> Result<u32, String> {
@@ -155,13 +153,5 @@ impl Symbols {
     /// The symbols of a function's labels.
     pub(crate) fn labels_of(&self, function: u32) -> std::ops::Range<u32> {
         self.label_ranges.get(&function).cloned().unwrap_or_default()
-    }
-
-    pub(crate) fn library(&self, name: &str) -> Result<u32, String> {
-        self.library.get(name).copied().ok_or_else(|| format!("`{name}` is no function of the C library"))
-    }
-
-    pub(crate) fn block_routine(&self, routine: BlockRoutine) -> u32 {
-        self.block_routines[routine as usize]
     }
 }

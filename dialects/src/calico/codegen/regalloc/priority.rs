@@ -7,7 +7,7 @@
 use smallvec::SmallVec;
 
 use super::liveness::{Liveness, Segments};
-use super::target::{Allocatable, Allocation, MachineRegister, Preference, Reg};
+use super::target::{Allocatable, Allocation, Class, MachineRegister, Preference, Reg};
 
 /// Segments that joining may handle, for each instruction.
 const JOIN_BUDGET: usize = 400;
@@ -143,8 +143,8 @@ fn candidates<F: Allocatable>(function: &F, liveness: &Liveness) -> [Vec<Candida
         }
         Candidate { home, is_preserved, is_used: false, occupancy }
     };
-    [false, true].map(|is_float| match function.classes().contains(&is_float) {
-        true => function.machine_registers(is_float).map(candidate).collect(),
+    Class::BANKS.map(|bank| match function.classes().iter().any(|class| class.bank() == bank.bank()) {
+        true => function.machine_registers(bank).map(candidate).collect(),
         false => Vec::new(),
     })
 }
@@ -165,7 +165,8 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
     let mut homes: Vec<Option<F::Home>> = vec![None; leaders.len()];
     for register in queue {
         let segments = &liveness.segments[register];
-        let class = &mut classes[usize::from(function.classes()[register])];
+        let own_class = function.classes()[register];
+        let class = &mut classes[own_class.bank()];
         let weight = liveness.weights[register];
         let saving = 2.0 * liveness.call_frequency(segments);
         let price = |candidate: &Candidate<F::Home>| match candidate {
@@ -188,7 +189,7 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
         let chosen = ascending(offers.iter().copied())
             .find(|&at| offers[at] <= weight && !segments.is_empty() && class[at].occupancy.is_free(segments));
         let Some(at) = chosen else {
-            homes[register] = Some(F::slot(allocation.new_slot()));
+            homes[register] = Some(allocation.new_slot::<F>(own_class));
             continue;
         };
         let candidate = &mut class[at];
@@ -196,7 +197,7 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
         (candidate.is_used, homes[register]) = (true, Some(candidate.home));
         let mut slot = None;
         for call in segments.iter().filter(|_| !candidate.is_preserved).flat_map(|&part| liveness.calls_within(part)) {
-            let slot = *slot.get_or_insert_with(|| allocation.new_slot());
+            let slot = *slot.get_or_insert_with(|| allocation.new_slot::<F>(own_class));
             allocation.saves.push((liveness.calls[call].inst, candidate.home, slot));
         }
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::target::{Allocatable, Allocation, Role};
+use super::target::{Allocatable, Allocation, Class, Role};
 
 #[derive(Clone, Copy)]
 struct Life {
@@ -37,13 +37,13 @@ pub(crate) fn quickly<F: Allocatable>(function: &F) -> Allocation<F::Home> {
     let mut allocation = Allocation::new();
     allocation.homes.reserve(lives.len());
     // For each class, its registers and the instruction from which each is free.
-    let mut classes = [false, true].map(|is_float| {
+    let mut classes = Class::BANKS.map(|bank| {
         let usable =
-            function.machine_registers(is_float).filter(|register| !register.is_preserved && !register.is_clobbered);
+            function.machine_registers(bank).filter(|register| !register.is_preserved && !register.is_clobbered);
         usable.map(|register| (register.home, 0)).collect::<SmallVec<[_; 16]>>()
     });
-    for (life, &is_float) in lives.iter().zip(function.classes()) {
-        let class = &mut classes[usize::from(is_float)];
+    for (life, &own_class) in lives.iter().zip(function.classes()) {
+        let class = &mut classes[own_class.bank()];
         let home = match class.iter_mut().find(|(_, free_from)| life.is_short && *free_from <= life.start) {
             // Its instruction was removed, so it must not disturb the register's present holder.
             _ if life.start == UNWRITTEN && life.is_short => F::NOWHERE,
@@ -51,7 +51,7 @@ pub(crate) fn quickly<F: Allocatable>(function: &F) -> Allocation<F::Home> {
                 *free_from = life.end;
                 *home
             }
-            None => F::slot(allocation.new_slot()),
+            None => allocation.new_slot::<F>(own_class),
         };
         allocation.homes.push(home);
     }

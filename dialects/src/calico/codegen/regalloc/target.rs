@@ -8,6 +8,42 @@ use smallvec::SmallVec;
 pub(crate) type Reg = u32;
 pub(crate) type BlockId = u32;
 
+/// What a virtual register holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// Up to 64 bits, in a general register.
+    Int,
+    /// Up to 64 bits, in a register for floats.
+    Float,
+    /// 128 bits, in the same registers.
+    Vector,
+}
+
+impl Class {
+    /// A class of each set of machine registers, by [`Self::bank`].
+    pub(super) const BANKS: [Self; 2] = [Self::Int, Self::Float];
+
+    #[inline]
+    pub(super) fn bank(self) -> usize {
+        usize::from(self != Self::Int)
+    }
+
+    /// How many 8-byte slots it takes in the frame. The first is aligned to all of them.
+    #[inline]
+    pub(crate) fn slot_count(self) -> u32 {
+        1 + u32::from(self == Self::Vector)
+    }
+}
+
+/// What a block's terminator tells of how often it and its successors run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Returns,
+    /// It goes to the successor with this index if two integers are equal.
+    TestsEquality(usize),
+    Other,
+}
+
 /// What an instruction means to the allocators.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -49,19 +85,24 @@ pub(crate) struct MachineRegister<Home> {
 /// A function of machine instructions, which are named by their indices.
 pub(crate) trait Allocatable {
     /// A machine register or a slot in the frame.
-    type Home: Copy + Eq;
+    type Home: Copy + Eq + std::fmt::Debug;
     /// A scratch register, for a virtual one that nothing uses.
     const NOWHERE: Self::Home;
 
-    fn slot(number: u32) -> Self::Home;
+    /// The slots from `number` on.
+    fn slot(number: u32, class: Class) -> Self::Home;
+    /// The slots that a home takes, unless it is a register.
+    fn slots_of(home: Self::Home) -> Option<Range<u32>>;
     /// The registers of one class, in the order in which they are to be tried.
-    fn machine_registers(&self, is_float: bool) -> impl Iterator<Item = MachineRegister<Self::Home>>;
-    /// For each virtual register, whether it holds a float.
-    fn classes(&self) -> &[bool];
+    fn machine_registers(&self, class: Class) -> impl Iterator<Item = MachineRegister<Self::Home>>;
+    /// By virtual register.
+    fn classes(&self) -> &[Class];
     /// The blocks in the order in which they are emitted.
     fn layout(&self) -> &[BlockId];
     fn block_count(&self) -> usize;
     fn block_predecessors(&self) -> Vec<SmallVec<[BlockId; 4]>>;
+    fn block_successors(&self, block: BlockId) -> &[BlockId];
+    fn ending(&self, block: BlockId) -> Ending;
     fn instruction_count(&self) -> usize;
     fn instructions(&self, block: BlockId) -> Range<usize>;
     fn role(&self, index: usize) -> Role;
@@ -77,7 +118,7 @@ pub(crate) struct Allocation<Home> {
     /// The callee-saved registers in use.
     pub(crate) preserved: Vec<Home>,
     /// Sorted: the index of a call, a register that must survive it, and the slot that keeps it meanwhile.
-    pub(crate) saves: Vec<(u32, Home, u32)>,
+    pub(crate) saves: Vec<(u32, Home, Home)>,
 }
 
 impl<Home> Allocation<Home> {
@@ -85,8 +126,10 @@ impl<Home> Allocation<Home> {
         Self { homes: Vec::new(), spill_count: 0, preserved: Vec::new(), saves: Vec::new() }
     }
 
-    pub(super) fn new_slot(&mut self) -> u32 {
-        self.spill_count += 1;
-        self.spill_count - 1
+    #[inline]
+    pub(super) fn new_slot<F: Allocatable<Home = Home>>(&mut self, class: Class) -> Home {
+        let first = self.spill_count.next_multiple_of(class.slot_count());
+        self.spill_count = first + class.slot_count();
+        F::slot(first, class)
     }
 }

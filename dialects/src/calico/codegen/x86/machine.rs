@@ -2,11 +2,12 @@
 //!
 //! Instructions have three addresses. Only [`Inst::Copies`] may write a register a second time.
 
+use irloom::Location;
 use smallvec::SmallVec;
 
-use super::encoder::{Alu, Condition, Gpr, Precision, Scale, Shift, Size, Sse, Xmm};
+use super::encoder::{Alu, Condition, Gpr, Precision, Scale, Shift, Size, Sse, SseImm, SseShift, X87, X87Memory, Xmm};
 
-pub(super) use crate::calico::codegen::regalloc::{BlockId, Reg};
+pub(super) use crate::calico::codegen::regalloc::{BlockId, Class, Reg};
 
 /// Where a virtual register lives, or where the ABI wants a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +16,8 @@ pub(super) enum Home {
     Xmm(Xmm),
     /// The number of an 8-byte slot in the frame.
     Spill(u32),
+    /// The first of two, for a vector.
+    WideSpill(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +29,10 @@ pub(super) enum Base {
     Incoming,
     /// The arguments of the next call.
     Outgoing,
-    /// These two take no index.
+    /// The frame pointer.
+    Frame,
+    /// These three take no index. This is one of [`Function::vectors`].
+    Vector(u32),
     Symbol(u32),
     TableEntry(u32),
 }
@@ -113,6 +119,16 @@ pub(super) enum BitOp {
     HighestSet,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum VectorOp {
+    Binary(Sse),
+    BinaryWith(SseImm, u8),
+    /// These three have no right operand.
+    Unary(Sse),
+    UnaryWith(SseImm, u8),
+    Shift(SseShift, u8),
+}
+
 /// A range of [`Function::copies`], [`Function::inputs`] or [`Function::outputs`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Span {
@@ -154,6 +170,32 @@ pub(super) enum Inst {
         size: Size,
         address: Addr,
         src: Val,
+    },
+    /// These two move 128 bits.
+    LoadVector {
+        dst: Reg,
+        address: Addr,
+        is_volatile: bool,
+    },
+    StoreVector {
+        address: Addr,
+        src: Reg,
+    },
+    /// Atomically adds `src` to memory or puts it there, and gives what was there.
+    Exchange {
+        adds: bool,
+        size: Size,
+        dst: Reg,
+        address: Addr,
+        src: Val,
+    },
+    /// Gives what was in memory. It clobbers `rdx`.
+    CompareExchange {
+        size: Size,
+        dst: Reg,
+        address: Addr,
+        expected: Val,
+        new: Val,
     },
     Update {
         op: Alu,
@@ -235,6 +277,44 @@ pub(super) enum Inst {
         dst: Reg,
         src: Val,
     },
+    /// In memory, an operand is aligned.
+    Vector {
+        op: VectorOp,
+        dst: Reg,
+        lhs: Val,
+        rhs: Val,
+    },
+    /// The top bit of each byte of a vector.
+    SignBits {
+        dst: Reg,
+        src: Val,
+    },
+    /// The x87's stack is empty outside a run of these, and the call or return at its end.
+    X87(X87),
+    X87Memory {
+        op: X87Memory,
+        address: Addr,
+    },
+    /// Compares and pops the two values on the x87's stack, and gives its status word.
+    X87Compare {
+        dst: Reg,
+    },
+    /// A call of `getter`, which gives the address of the running thread's `variable`.
+    ThreadAddress {
+        dst: Reg,
+        variable: u32,
+        getter: u32,
+    },
+    /// Like a call, it keeps nothing in registers. It gives 0, and 1 after a jump.
+    SetJump {
+        dst: Reg,
+        buffer: Val,
+    },
+    LongJump {
+        buffer: Val,
+    },
+    /// No access moves across it.
+    Barrier,
     /// `vector_count` is present for a variadic callee.
     Call {
         callee: Val,
@@ -265,6 +345,10 @@ pub(super) enum Inst {
         address: Val,
     },
     Return(Span),
+    TailCall {
+        callee: Val,
+        inputs: Span,
+    },
     Unreachable,
 }
 
@@ -280,8 +364,14 @@ pub(super) struct Function {
     pub(super) blocks: Vec<Block>,
     /// The blocks in the order in which they are emitted. Lowering leaves them in reverse post-order.
     pub(super) order: Vec<BlockId>,
-    /// For each register, whether it is an SSE register.
-    pub(super) is_float: Vec<bool>,
+    /// By register.
+    pub(super) classes: Vec<Class>,
+    /// By instruction, where in the source it comes from. Empty without debug information.
+    pub(super) locations: Vec<Location>,
+    /// The constants of 128 bits.
+    pub(super) vectors: Vec<u128>,
+    /// See [`CompiledFunction::imports`](crate::calico::codegen::program::CompiledFunction::imports).
+    pub(super) imports: Vec<String>,
     pub(super) copies: Vec<(Reg, Val)>,
     pub(super) inputs: Vec<(Home, Val)>,
     pub(super) outputs: Vec<(Reg, Home)>,
@@ -292,7 +382,9 @@ pub(super) struct Function {
     /// If the frame has a canary, the symbol to call when that has changed.
     pub(super) on_smashed_stack: Option<u32>,
     pub(super) has_calls: bool,
-    pub(super) moves_stack: bool,
+    pub(super) needs_frame_pointer: bool,
+    /// A jump may come back to it past frames that would have restored the callee-saved registers.
+    pub(super) saves_all_registers: bool,
     pub(super) calls_returns_twice: bool,
 }
 
@@ -308,8 +400,18 @@ impl Inst {
             }
         };
         match self {
-            Self::Load { address, .. } => visit_address(address),
-            Self::Store { address, src, .. } | Self::Update { address, rhs: src, .. } => {
+            Self::Load { address, .. }
+            | Self::LoadVector { address, .. }
+            | Self::StoreVector { address, .. }
+            | Self::X87Memory { address, .. } => visit_address(address),
+            Self::CompareExchange { address, expected, new, .. } => {
+                visit_address(address);
+                visit(expected);
+                visit(new);
+            }
+            Self::Store { address, src, .. }
+            | Self::Exchange { address, src, .. }
+            | Self::Update { address, rhs: src, .. } => {
                 visit_address(address);
                 visit(src);
             }
@@ -321,6 +423,10 @@ impl Inst {
             | Self::IntToFloat { src, .. }
             | Self::FloatToInt { src, .. }
             | Self::Call { callee: src, .. }
+            | Self::TailCall { callee: src, .. }
+            | Self::SignBits { src, .. }
+            | Self::SetJump { buffer: src, .. }
+            | Self::LongJump { buffer: src }
             | Self::Allocate { size: src, .. }
             | Self::StackRestore { src }
             | Self::Table { index: src }
@@ -329,6 +435,7 @@ impl Inst {
             | Self::Divide { lhs, rhs, .. }
             | Self::MulHigh { lhs, rhs, .. }
             | Self::Float { lhs, rhs, .. }
+            | Self::Vector { lhs, rhs, .. }
             | Self::Set { test: Test { lhs, rhs, .. }, .. }
             | Self::Select { test: Test { lhs, rhs, .. }, .. }
             | Self::Branch(Test { lhs, rhs, .. }) => {
@@ -357,6 +464,14 @@ impl Inst {
             | Self::FloatUnary { dst, .. }
             | Self::IntToFloat { dst, .. }
             | Self::FloatToInt { dst, .. }
+            | Self::LoadVector { dst, .. }
+            | Self::Exchange { dst, .. }
+            | Self::CompareExchange { dst, .. }
+            | Self::Vector { dst, .. }
+            | Self::SignBits { dst, .. }
+            | Self::X87Compare { dst }
+            | Self::ThreadAddress { dst, .. }
+            | Self::SetJump { dst, .. }
             | Self::Allocate { dst, .. }
             | Self::StackSave { dst } => Some(dst),
             _ => None,
@@ -366,7 +481,17 @@ impl Inst {
     /// Whether it does nothing but give its result.
     pub(super) fn is_pure(&self) -> bool {
         self.result().is_some()
-            && !matches!(self, Self::Load { is_volatile: true, .. } | Self::Divide { .. } | Self::Allocate { .. })
+            && !matches!(
+                self,
+                Self::Load { is_volatile: true, .. }
+                    | Self::LoadVector { is_volatile: true, .. }
+                    | Self::Divide { .. }
+                    | Self::Allocate { .. }
+                    | Self::Exchange { .. }
+                    | Self::CompareExchange { .. }
+                    | Self::X87Compare { .. }
+                    | Self::SetJump { .. }
+            )
     }
 }
 
@@ -399,11 +524,11 @@ impl Function {
         { *inst }.operands_mut(|value| read(*value));
         match *inst {
             Inst::Copies(span) => self.copies[span.range()].iter().for_each(|copy| read(copy.1)),
-            Inst::Call { inputs, .. } | Inst::Return(inputs) => {
+            Inst::Call { inputs, .. } | Inst::TailCall { inputs, .. } | Inst::Return(inputs) => {
                 self.inputs[inputs.range()].iter().for_each(|input| read(input.1))
             }
             Inst::Select { if_true, if_false, .. } => [if_true, if_false].into_iter().map(Val::Reg).for_each(read),
-            Inst::Divide { high: Some(high), .. } => read(Val::Reg(high)),
+            Inst::Divide { high: Some(src), .. } | Inst::StoreVector { src, .. } => read(Val::Reg(src)),
             _ => {}
         }
     }

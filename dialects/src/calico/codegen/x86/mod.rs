@@ -6,34 +6,97 @@
 
 mod emit;
 pub mod encoder;
-mod flow;
 mod lower;
 mod machine;
 mod refine;
 mod registers;
 
-use irloom::{Diagnostic, Diagnostics, Ir};
+use gimli::X86_64;
+use gimli::write::{CallFrameInstruction, CommonInformationEntry};
+use irloom::{Diagnostic, Ir};
+use object::elf;
 
-use super::program::{CompiledFunction, Destination, Program, Symbols, Tier};
+use self::encoder::{Assembler, Gpr};
+use super::program::{CompiledFunction, Field, Forwarder, Options, RelocationKind, Symbols, Target, Tier};
 use super::regalloc;
 use crate::calico::ir::Func;
 
-pub(super) fn compile(ir: &Ir, tier: Tier, destination: Destination) -> Result<Program, Diagnostics> {
-    Program::compile(ir, destination, |symbols, function| compile_function(ir, symbols, function, tier))
-}
+pub(super) struct X86;
 
-fn compile_function(ir: &Ir, symbols: &Symbols, function: Func, tier: Tier) -> Result<CompiledFunction, Diagnostic> {
-    let mut machine = lower::lower(ir, symbols, function, tier == Tier::Optimized)?;
-    // After a second return from `setjmp`, only a slot that no other value shares can be trusted.
-    let optimizes = tier == Tier::Optimized && !machine.calls_returns_twice;
-    if tier == Tier::Optimized {
-        refine::refine(&mut machine);
+impl Target for X86 {
+    fn compile(
+        &self,
+        ir: &Ir,
+        symbols: &Symbols,
+        function: Func,
+        options: Options,
+    ) -> Result<CompiledFunction, Diagnostic> {
+        let at = |fault: String| Diagnostic::error(function.location(ir), fault);
+        let selects = options.tier == Tier::Optimized;
+        let is_located = options.debug_info.place(ir, function.location(ir)).is_some();
+        let mut machine = lower::lower(ir, symbols, function, selects, is_located)?;
+        // After a second return from `setjmp`, only a slot that no other value shares can be trusted.
+        let optimizes = selects && !machine.calls_returns_twice;
+        if selects {
+            refine::refine(&mut machine);
+        }
+        let mut allocation = if optimizes {
+            let (order, frequencies) = regalloc::arrange(&machine);
+            machine.order = order;
+            regalloc::by_priority(&machine, &frequencies)
+        } else {
+            regalloc::quickly(&machine)
+        };
+        if options.checks || cfg!(debug_assertions) {
+            regalloc::check(&machine, &allocation)
+                .map_err(|fault| at(format!("the register allocator has a bug: {fault}")))?;
+        }
+        if machine.saves_all_registers {
+            allocation.preserved = registers::all_preserved();
+        }
+        emit::emit(machine, allocation, optimizes).map_err(at)
     }
-    let allocation = if optimizes {
-        let frequencies = flow::arrange(&mut machine);
-        regalloc::by_priority(&machine, &frequencies)
-    } else {
-        regalloc::quickly(&machine)
-    };
-    emit::emit(&machine, allocation, optimizes).map_err(|fault| Diagnostic::error(function.location(ir), fault))
+
+    fn architecture(&self) -> object::Architecture {
+        object::Architecture::X86_64
+    }
+
+    fn padding(&self) -> u8 {
+        0xcc
+    }
+
+    fn unwinding_at_entry(&self, encoding: gimli::Encoding) -> CommonInformationEntry {
+        let mut common = CommonInformationEntry::new(encoding, 1, -8, X86_64::RA);
+        common.add_instruction(CallFrameInstruction::Cfa(X86_64::RSP, 8));
+        common.add_instruction(CallFrameInstruction::Offset(X86_64::RA, -8));
+        common
+    }
+
+    fn relocation_type(&self, field: Field<'_>) -> u32 {
+        match field {
+            Field::Code(RelocationKind::Address, _) | Field::Distance { size: 4 } => elf::R_X86_64_PC32,
+            Field::Code(RelocationKind::Call, _) => elf::R_X86_64_PLT32,
+            // Only `call`, `jmp` and a 64-bit `mov` read the table. The linker may turn each into a direct form.
+            Field::Code(RelocationKind::TableEntry, [.., 0xff, _]) => elf::R_X86_64_GOTPCRELX,
+            Field::Code(RelocationKind::TableEntry, _) => elf::R_X86_64_REX_GOTPCRELX,
+            Field::Code(RelocationKind::ThreadEntry, _) => elf::R_X86_64_TLSGD,
+            Field::Distance { .. } => elf::R_X86_64_PC64,
+            Field::Address { size: 4 } => elf::R_X86_64_32,
+            Field::Address { .. } => elf::R_X86_64_64,
+        }
+    }
+
+    fn patch(&self, _: RelocationKind, code: &mut [u8], distance: i64) {
+        code[..4].copy_from_slice(&(distance as i32).to_le_bytes());
+    }
+
+    fn forwarder(&self, Forwarder { arguments, address }: &Forwarder) -> Vec<u8> {
+        let mut asm = Assembler::new();
+        for &(position, value) in arguments {
+            asm.mov_imm(lower::INT_ARGUMENTS[position], value as i64);
+        }
+        asm.mov_imm(Gpr::Rax, *address as i64);
+        asm.jump_indirect(Gpr::Rax);
+        asm.finish().expect("it has no labels").bytes
+    }
 }

@@ -1,10 +1,10 @@
 //! Selects addressing modes and memory operands, and drops what that leaves unused.
 
 use super::encoder::{Alu, Scale, Shift, Size, Sse};
-use super::machine::{Addr, Base, Comparison, Function, Inst, IntOp, Test, Val};
+use super::machine::{Addr, Base, Comparison, Function, Inst, IntOp, Test, Val, VectorOp};
 
 pub(super) fn refine(function: &mut Function) {
-    let mut definitions = vec![None; function.is_float.len()];
+    let mut definitions = vec![None; function.classes.len()];
     for (index, inst) in function.insts.iter().enumerate() {
         if let Some(result) = inst.result() {
             definitions[result as usize] = Some(index);
@@ -24,7 +24,7 @@ pub(super) fn refine(function: &mut Function) {
 
 /// Gives the number of uses of each register.
 fn remove_unused(function: &mut Function) -> Vec<u32> {
-    let mut uses = vec![0u32; function.is_float.len()];
+    let mut uses = vec![0u32; function.classes.len()];
     for inst in function.insts.iter() {
         function.uses(inst, |register| uses[register as usize] += 1);
     }
@@ -40,9 +40,11 @@ fn remove_unused(function: &mut Function) -> Vec<u32> {
 
 fn address_of(inst: &mut Inst) -> Option<&mut Addr> {
     match inst {
-        Inst::Load { address, .. } | Inst::Store { address, .. } | Inst::Move { src: Val::Addr(address), .. } => {
-            Some(address)
-        }
+        Inst::Load { address, .. }
+        | Inst::Store { address, .. }
+        | Inst::LoadVector { address, .. }
+        | Inst::StoreVector { address, .. }
+        | Inst::Move { src: Val::Addr(address), .. } => Some(address),
         _ => None,
     }
 }
@@ -110,6 +112,16 @@ impl Folder<'_> {
         false
     }
 
+    /// Only a constant is known to be aligned.
+    fn take_vector_constant(&mut self, operand: &mut Val) {
+        if let Some(at) = self.only_for(*operand)
+            && let Inst::LoadVector { address: address @ Addr { base: Base::Vector(_), .. }, .. } = self.insts[at]
+        {
+            *operand = Val::Mem(address);
+            self.insts[at] = Inst::Nop;
+        }
+    }
+
     fn take_either(&mut self, lhs: &mut Val, rhs: &mut Val, size: Size, is_commutative: bool) {
         if !self.take_load(rhs, size) && is_commutative && matches!(rhs, Val::Reg(_)) && self.take_load(lhs, size) {
             std::mem::swap(lhs, rhs);
@@ -159,6 +171,9 @@ impl Folder<'_> {
             Inst::Float { op: Sse::Andps | Sse::Andnps | Sse::Orps | Sse::Xorps, .. } => {}
             Inst::Float { size, lhs, rhs, .. } => self.take_either(lhs, rhs, *size, false),
             Inst::ZeroExtend { from, src, .. } | Inst::SignExtend { from, src, .. } => _ = self.take_load(src, *from),
+            Inst::Vector { op: VectorOp::Binary(_) | VectorOp::BinaryWith(..), rhs, .. } => {
+                self.take_vector_constant(rhs)
+            }
             Inst::Indirect { address } => _ = self.take_load(address, Size::Qword),
             Inst::Set { test, .. } | Inst::Branch(test) => self.fold_test(test),
             &mut Inst::Store { size, address, src } => inst = self.update(size, address, src).unwrap_or(inst),

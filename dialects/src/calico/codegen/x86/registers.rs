@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::encoder::{Gpr, Xmm};
-use super::machine::{Addr, Base, BlockId, Function, Home, Inst, Reg, Val};
-use crate::calico::codegen::regalloc::{self, Allocatable, MachineRegister, Preference, Role};
+use super::encoder::{Condition, Gpr, Xmm};
+use super::machine::{Addr, Base, BlockId, Class, Comparison, Function, Home, Inst, Reg, Test, Val};
+use crate::calico::codegen::regalloc::{self, Allocatable, Ending, MachineRegister, Preference, Role};
 
 pub(super) type Allocation = regalloc::Allocation<Home>;
 
@@ -18,16 +18,29 @@ const CALLER_SAVED: [Gpr; 7] = [Gpr::Rsi, Gpr::Rdi, Gpr::R8, Gpr::R9, Gpr::R10, 
 const CALLEE_SAVED: [Gpr; 6] = [Gpr::Rbx, Gpr::R14, Gpr::R15, Gpr::R12, Gpr::R13, Gpr::Rbp];
 const XMM_COUNT: usize = 14;
 
+/// The callee-saved registers but the frame pointer.
+pub(super) fn all_preserved() -> Vec<Home> {
+    CALLEE_SAVED[..CALLEE_SAVED.len() - 1].iter().copied().map(Home::Gpr).collect()
+}
+
 impl Allocatable for Function {
     type Home = Home;
     const NOWHERE: Home = Home::Gpr(Gpr::Rax);
 
-    fn slot(number: u32) -> Home {
-        Home::Spill(number)
+    fn slot(number: u32, class: Class) -> Home {
+        if class == Class::Vector { Home::WideSpill(number) } else { Home::Spill(number) }
     }
 
-    fn machine_registers(&self, is_float: bool) -> impl Iterator<Item = MachineRegister<Home>> {
-        let preserved = &CALLEE_SAVED[..CALLEE_SAVED.len() - usize::from(self.moves_stack)];
+    fn slots_of(home: Home) -> Option<Range<u32>> {
+        match home {
+            Home::Spill(number) => Some(number..number + 1),
+            Home::WideSpill(number) => Some(number..number + 2),
+            Home::Gpr(_) | Home::Xmm(_) => None,
+        }
+    }
+
+    fn machine_registers(&self, class: Class) -> impl Iterator<Item = MachineRegister<Home>> {
+        let preserved = &CALLEE_SAVED[..CALLEE_SAVED.len() - usize::from(self.needs_frame_pointer)];
         let ints = CALLER_SAVED.iter().chain(preserved).map(|&gpr| MachineRegister {
             home: Home::Gpr(gpr),
             is_preserved: preserved.contains(&gpr),
@@ -38,11 +51,11 @@ impl Allocatable for Function {
             is_preserved: false,
             is_clobbered: false,
         });
-        ints.take_while(move |_| !is_float).chain(floats.take_while(move |_| is_float))
+        ints.take_while(move |_| class == Class::Int).chain(floats.take_while(move |_| class != Class::Int))
     }
 
-    fn classes(&self) -> &[bool] {
-        &self.is_float
+    fn classes(&self) -> &[Class] {
+        &self.classes
     }
 
     fn layout(&self) -> &[BlockId] {
@@ -57,6 +70,23 @@ impl Allocatable for Function {
         self.predecessors()
     }
 
+    fn block_successors(&self, block: BlockId) -> &[BlockId] {
+        self.successors(block)
+    }
+
+    fn ending(&self, block: BlockId) -> Ending {
+        match self.insts_of(block).last() {
+            Some(Inst::Return(_) | Inst::TailCall { .. }) => Ending::Returns,
+            Some(Inst::Branch(Test { comparison: Comparison::Int, condition: Condition::Equal, .. })) => {
+                Ending::TestsEquality(0)
+            }
+            Some(Inst::Branch(Test { comparison: Comparison::Int, condition: Condition::NotEqual, .. })) => {
+                Ending::TestsEquality(1)
+            }
+            _ => Ending::Other,
+        }
+    }
+
     fn instruction_count(&self) -> usize {
         self.insts.len()
     }
@@ -69,14 +99,15 @@ impl Allocatable for Function {
     fn role(&self, index: usize) -> Role {
         match self.insts[index] {
             Inst::Nop => Role::Nothing,
-            Inst::Call { .. } => Role::Call,
-            Inst::Divide { .. } | Inst::MulHigh { .. } => Role::Clobbering,
+            Inst::Call { .. } | Inst::ThreadAddress { .. } | Inst::SetJump { .. } => Role::Call,
+            Inst::Divide { .. } | Inst::MulHigh { .. } | Inst::CompareExchange { .. } => Role::Clobbering,
             Inst::Copies(_) => Role::Copies,
             Inst::Jump
             | Inst::Branch(_)
             | Inst::Table { .. }
             | Inst::Indirect { .. }
             | Inst::Return(_)
+            | Inst::TailCall { .. }
             | Inst::Unreachable => Role::Terminator,
             _ => Role::Plain,
         }
@@ -104,10 +135,12 @@ impl Allocatable for Function {
             }
             Inst::Int { dst, lhs: Val::Reg(src), .. }
             | Inst::Float { dst, lhs: Val::Reg(src), .. }
+            | Inst::Vector { dst, lhs: Val::Reg(src), .. }
             | Inst::Bit { dst, src: Val::Reg(src), .. } => visit(Preference::Beside { dst, src, share: 0.3 }),
             Inst::Move { dst, src: Val::Addr(Addr { base: Base::Reg(src), .. }) } => {
                 visit(Preference::Beside { dst, src, share: 0.01 })
             }
+            Inst::Move { dst, src: Val::Reg(src) } => visit(Preference::Beside { dst, src, share: 0.3 }),
             Inst::Select { dst, if_true, if_false, .. } => {
                 for src in [if_true, if_false] {
                     visit(Preference::Beside { dst, src, share: 0.3 });
@@ -115,7 +148,7 @@ impl Allocatable for Function {
             }
             _ => {}
         }
-        if let Inst::Call { inputs, .. } | Inst::Return(inputs) = inst {
+        if let Inst::Call { inputs, .. } | Inst::TailCall { inputs, .. } | Inst::Return(inputs) = inst {
             for &(home, value) in &self.inputs[inputs.range()] {
                 if let Val::Reg(register) = value {
                     visit(Preference::In(register, home));

@@ -4,7 +4,7 @@ use irloom::prelude::*;
 
 use crate::calico::ir::types::{FirstClass, member_type};
 
-/// One member of an array, struct or `float2`.
+/// One member of an array, struct or vector.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.extract", implements(Fold), is(Pure), infer = |op, ir| member_type(ir, op.aggregate.ty(ir), op.index.get(ir)))]
 #[syntax("$aggregate`[`$index`]` : type($aggregate)")]
@@ -18,7 +18,7 @@ pub struct ExtractValue {
     pub result: Output<FirstClass>,
 }
 
-/// An array, struct or `float2` with one member replaced.
+/// An array, struct or vector with one member replaced.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.insert", is(Pure), same_type(aggregate, result), verify = Self::check)]
 #[syntax("$member into $aggregate`[`$index`]` : type($result)")]

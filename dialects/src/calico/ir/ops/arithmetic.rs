@@ -1,10 +1,11 @@
-//! Arithmetic on integers and floats.
+//! Arithmetic on integers and floats, and on vectors of them.
 
 use irloom::interfaces::Effects;
 use irloom::prelude::*;
 
+use super::kinds::op_kinds;
 use super::patterns::Combine;
-use crate::calico::ir::types::Int;
+use crate::calico::ir::types::{Floats, Ints};
 
 macro_rules! binary_ops {
     ($($(#[$doc:meta])* $op:ident $name:literal $constraint:ident ($($traits:ident),*) [$($interface:ident)?] [$($pattern:path)?];)*) => {
@@ -26,31 +27,12 @@ macro_rules! binary_ops {
 
         )*
 
-        /// Which op of two operands and one result, all of one type.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum BinaryKind {
-            $($(#[$doc])* $op,)*
+        op_kinds! {
+            /// Which op of two operands and one result, all of one type.
+            BinaryKind: $($(#[$doc])* $op $name)*
         }
 
         impl BinaryKind {
-            /// Every kind.
-            pub const ALL: &[Self] = &[$(Self::$op),*];
-
-            /// Its name without `calico.`, which is also LLVM's.
-            #[inline]
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$op => &$name["calico.".len()..],)* }
-            }
-
-            #[inline]
-            pub(crate) fn named(name: &str) -> Option<Self> {
-                $(if name == Self::$op.name() {
-                    return Some(Self::$op);
-                })*
-                None
-            }
-
             /// Inserts the op of this kind.
             #[track_caller]
             pub fn build(self, builder: &mut Builder<'_>, lhs: Item, rhs: Item) -> Value {
@@ -64,41 +46,41 @@ macro_rules! binary_ops {
 
 binary_ops! {
     /// Wrapping addition.
-    Add "calico.add" Int (Pure, Commutative) [] [Combine::combine];
+    Add "calico.add" Ints (Pure, Commutative) [] [Combine::combine];
     /// Wrapping subtraction.
-    Sub "calico.sub" Int (Pure) [] [Combine::combine];
+    Sub "calico.sub" Ints (Pure) [] [Combine::combine];
     /// Wrapping multiplication.
-    Mul "calico.mul" Int (Pure, Commutative) [] [Combine::combine];
+    Mul "calico.mul" Ints (Pure, Commutative) [] [Combine::combine];
     /// Signed division. It traps on zero, and on the least integer divided by -1.
-    SDiv "calico.sdiv" Int () [Effects] [];
+    SDiv "calico.sdiv" Ints () [Effects] [];
     /// Unsigned division. It traps on zero.
-    UDiv "calico.udiv" Int () [Effects] [Combine::combine];
+    UDiv "calico.udiv" Ints () [Effects] [Combine::combine];
     /// The remainder of signed division, which traps as that does.
-    SRem "calico.srem" Int () [Effects] [];
+    SRem "calico.srem" Ints () [Effects] [];
     /// The remainder of unsigned division. It traps on zero.
-    URem "calico.urem" Int () [Effects] [Combine::combine];
+    URem "calico.urem" Ints () [Effects] [Combine::combine];
     /// Bitwise and.
-    And "calico.and" Int (Pure, Commutative) [] [Combine::combine];
+    And "calico.and" Ints (Pure, Commutative) [] [Combine::combine];
     /// Bitwise or.
-    Or "calico.or" Int (Pure, Commutative) [] [Combine::combine];
+    Or "calico.or" Ints (Pure, Commutative) [] [Combine::combine];
     /// Bitwise exclusive or.
-    Xor "calico.xor" Int (Pure, Commutative) [] [Combine::combine];
+    Xor "calico.xor" Ints (Pure, Commutative) [] [Combine::combine];
     /// Shift left. As in every shift, the count is unsigned and is taken modulo the width.
-    Shl "calico.shl" Int (Pure) [] [];
+    Shl "calico.shl" Ints (Pure) [] [];
     /// Shift right, filling with zeros.
-    LShr "calico.lshr" Int (Pure) [] [];
+    LShr "calico.lshr" Ints (Pure) [] [];
     /// Shift right, filling with the sign.
-    AShr "calico.ashr" Int (Pure) [] [];
+    AShr "calico.ashr" Ints (Pure) [] [];
     /// Float addition.
-    FAdd "calico.fadd" AnyFloat (Pure, Commutative) [] [];
+    FAdd "calico.fadd" Floats (Pure, Commutative) [] [];
     /// Float subtraction.
-    FSub "calico.fsub" AnyFloat (Pure) [] [];
+    FSub "calico.fsub" Floats (Pure) [] [];
     /// Float multiplication.
-    FMul "calico.fmul" AnyFloat (Pure, Commutative) [] [];
+    FMul "calico.fmul" Floats (Pure, Commutative) [] [];
     /// Float division.
-    FDiv "calico.fdiv" AnyFloat (Pure) [] [];
+    FDiv "calico.fdiv" Floats (Pure) [] [];
     /// C's `fmod`.
-    FRem "calico.frem" AnyFloat (Pure) [] [];
+    FRem "calico.frem" Floats (Pure) [] [];
 }
 
 /// Flips the sign bit.
@@ -108,7 +90,7 @@ binary_ops! {
 #[non_exhaustive]
 pub struct FNeg {
     /// The float.
-    pub input: Operand<AnyFloat>,
+    pub input: Operand<Floats>,
     /// Its negation.
-    pub result: Output<AnyFloat>,
+    pub result: Output<Floats>,
 }

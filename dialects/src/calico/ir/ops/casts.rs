@@ -2,8 +2,9 @@
 
 use irloom::prelude::*;
 
+use super::kinds::op_kinds;
 use super::patterns::Combine;
-use crate::calico::ir::types::{FirstClass, Float2, Int, Ptr};
+use crate::calico::ir::types::{FirstClass, Floats, Ints, Ptr, Ptrs, bit_width, lane_type, lanes};
 
 macro_rules! cast_ops {
     ($($(#[$doc:meta])* $op:ident $name:literal $from:ident -> $to:ident;)*) => {
@@ -23,31 +24,12 @@ macro_rules! cast_ops {
 
         )*
 
-        /// Which conversion.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum CastKind {
-            $($(#[$doc])* $op,)*
+        op_kinds! {
+            /// Which conversion.
+            CastKind: $($(#[$doc])* $op $name)*
         }
 
         impl CastKind {
-            /// Every kind.
-            pub const ALL: &[Self] = &[$(Self::$op),*];
-
-            /// Its name without `calico.`, which is also LLVM's.
-            #[inline]
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$op => &$name["calico.".len()..],)* }
-            }
-
-            #[inline]
-            pub(crate) fn named(name: &str) -> Option<Self> {
-                $(if name == Self::$op.name() {
-                    return Some(Self::$op);
-                })*
-                None
-            }
-
             /// Inserts the op of this kind.
             #[track_caller]
             pub fn build(self, builder: &mut Builder<'_>, input: Item, ty: Type) -> Value {
@@ -61,39 +43,44 @@ macro_rules! cast_ops {
 
 cast_ops! {
     /// Keeps the low bits.
-    Trunc "calico.trunc" Int -> Int;
+    Trunc "calico.trunc" Ints -> Ints;
     /// Widens with zeros.
-    ZExt "calico.zext" Int -> Int;
+    ZExt "calico.zext" Ints -> Ints;
     /// Widens with the sign.
-    SExt "calico.sext" Int -> Int;
-    /// Rounds an `f64` to an `f32`.
-    FpTrunc "calico.fptrunc" AnyFloat -> AnyFloat;
-    /// Widens an `f32` to an `f64`.
-    FpExt "calico.fpext" AnyFloat -> AnyFloat;
+    SExt "calico.sext" Ints -> Ints;
+    /// Rounds to a narrower float.
+    FpTrunc "calico.fptrunc" Floats -> Floats;
+    /// The same number as a wider float.
+    FpExt "calico.fpext" Floats -> Floats;
     /// Rounds towards zero, to a signed integer. Out of range it gives the nearest that fits, and for NaN, 0.
-    FpToSi "calico.fptosi" AnyFloat -> Int;
+    FpToSi "calico.fptosi" Floats -> Ints;
     /// Rounds towards zero, to an unsigned integer. Out of range it gives the nearest that fits, and for NaN, 0.
-    FpToUi "calico.fptoui" AnyFloat -> Int;
+    FpToUi "calico.fptoui" Floats -> Ints;
     /// The float nearest to a signed integer.
-    SiToFp "calico.sitofp" Int -> AnyFloat;
+    SiToFp "calico.sitofp" Ints -> Floats;
     /// The float nearest to an unsigned integer.
-    UiToFp "calico.uitofp" Int -> AnyFloat;
+    UiToFp "calico.uitofp" Ints -> Floats;
     /// An address as an integer, cut or widened with zeros.
-    PtrToInt "calico.ptrtoint" Ptr -> Int;
+    PtrToInt "calico.ptrtoint" Ptrs -> Ints;
     /// An integer as an address, cut or widened with zeros.
-    IntToPtr "calico.inttoptr" Int -> Ptr;
-    /// The same bits as another integer, float or `float2`.
+    IntToPtr "calico.inttoptr" Ints -> Ptrs;
+    /// The same bits as another integer, float or vector of them.
     Bitcast "calico.bitcast" FirstClass -> FirstClass;
-}
-
-/// The width of an integer, float or `float2`.
-fn bits(context: &Context, ty: Type) -> Option<u32> {
-    ty.int_width().or((ty == Type::F32).then_some(32)).or((ty == Type::F64 || ty.is::<Float2>(context)).then_some(64))
 }
 
 impl CastKind {
     fn check(self, context: &Context, from: Type, to: Type) -> Result<(), Diagnostic> {
-        let (before, after) = (bits(context, from), bits(context, to));
+        let length = |ty| lanes(context, ty).map(|vector| vector.length);
+        ensure!(
+            self == Self::Bitcast || length(from) == length(to),
+            "`{}` must have as many lanes as `{}`",
+            to.display(context),
+            from.display(context)
+        );
+        let bits = |ty: Type| {
+            ty.int_width().or_else(|| bit_width(context, ty).filter(|_| !lane_type(context, ty).is::<Ptr>(context)))
+        };
+        let (before, after) = (bits(from), bits(to));
         let (holds, wanted) = match self {
             Self::Trunc | Self::FpTrunc => (before > after, "narrower than"),
             Self::ZExt | Self::SExt | Self::FpExt => (before < after, "wider than"),

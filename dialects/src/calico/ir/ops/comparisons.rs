@@ -3,7 +3,7 @@
 use irloom::prelude::*;
 
 use super::patterns::Combine;
-use crate::calico::ir::types::{FirstClass, IntOrPtr};
+use crate::calico::ir::types::{FirstClass, Floats, IntsOrPtrs, Masks, with_lane_type};
 
 /// How [`ICmp`] compares: `U` unsigned, `S` signed.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,36 +68,41 @@ pub enum FloatPredicate {
     True,
 }
 
+#[inline]
+fn outcome_type(context: &Context, compared: Type) -> Option<Type> {
+    Some(with_lane_type(context, compared, Type::I1))
+}
+
 /// Compares integers or pointers.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.icmp", implements(Fold), patterns(Combine::combine), is(Pure), same_type(lhs, rhs))]
+#[op(name = "calico.icmp", implements(Fold), patterns(Combine::combine), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct ICmp {
     /// The comparison.
     pub predicate: Attr<IntPredicate>,
     /// The left operand.
-    pub lhs: Operand<IntOrPtr>,
+    pub lhs: Operand<IntsOrPtrs>,
     /// The right operand.
-    pub rhs: Operand<IntOrPtr>,
-    /// Whether it holds.
-    pub result: Output<I1>,
+    pub rhs: Operand<IntsOrPtrs>,
+    /// Whether it holds; for vectors, in each lane.
+    pub result: Output<Masks>,
 }
 
 /// Compares floats.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.fcmp", implements(Fold), is(Pure), same_type(lhs, rhs))]
+#[op(name = "calico.fcmp", implements(Fold), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct FCmp {
     /// The comparison.
     pub predicate: Attr<FloatPredicate>,
     /// The left operand.
-    pub lhs: Operand<AnyFloat>,
+    pub lhs: Operand<Floats>,
     /// The right operand.
-    pub rhs: Operand<AnyFloat>,
-    /// Whether it holds.
-    pub result: Output<I1>,
+    pub rhs: Operand<Floats>,
+    /// Whether it holds; for vectors, in each lane.
+    pub result: Output<Masks>,
 }
 
 /// Chooses one of two items, without a branch.

@@ -7,13 +7,13 @@ use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 use super::function::Func;
 use super::patterns::Combine;
 use crate::calico::ir::passing::{Extension, Passing, check_passing};
-use crate::calico::ir::types::{FirstClass, Int, Ptr};
+use crate::calico::ir::types::{FirstClass, FunctionType, Int, Ptr};
 
 /// Calls a function by the C convention. As in C, the types here decide how, whatever the callee declares.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.call", implements(CallSite), verify = Self::check)]
 #[syntax(
-    "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice $nobuiltin [: type($result)]"
+    "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice $nobuiltin $musttail [: type($result)]"
 )]
 #[non_exhaustive]
 pub struct Call {
@@ -31,6 +31,8 @@ pub struct Call {
     pub returns_twice: Flag,
     /// The callee is not taken for the C library's function of that name.
     pub nobuiltin: Flag,
+    /// The callee takes the place of its caller on the stack. A [`Return`] of its result comes next.
+    pub musttail: Flag,
     /// Absent for `void`.
     pub result: OptionalOutput<FirstClass>,
 }
@@ -42,6 +44,9 @@ impl Call {
             self.fixed.get(ir).is_none_or(|fixed| fixed as usize <= count),
             "it has fewer arguments than fixed parameters"
         );
+        if self.musttail.get(ir) {
+            self.check_tail(ir)?;
+        }
         let argument = |index: usize| (index < count).then(|| self.operand(ir, index + 1).ty(ir));
         check_passing(
             ir,
@@ -50,6 +55,22 @@ impl Call {
             self.extension.get(ir),
             self.result.value(ir).map(|result| result.ty(ir)),
         )
+    }
+
+    #[cold]
+    fn check_tail(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let Some(caller) = self.enclosing::<Func>(ir) else { return Ok(()) };
+        let types = || self.arguments.iter(ir).map(|argument| argument.ty(ir));
+        let is_alike = |own: &FunctionType| types().eq(own.parameters.iter().copied());
+        ensure!(caller.function_type(ir).is_none_or(is_alike), "a `musttail` call must have its caller's parameters");
+        // A block that is still being built has no return yet, and is faulted for that.
+        let next = std::iter::successors(self.next(ir), |op| op.next(ir)).find(|op| !op.has(ir, Trait::Metadata));
+        let returns_result = |exit: Return| exit.value.get(ir) == self.result.value(ir).map(Item::Value);
+        ensure!(
+            next.is_none_or(|next| next.cast(ir).is_some_and(returns_result)),
+            "a `calico.ret` of its result must follow a `musttail` call"
+        );
+        Ok(())
     }
 
     /// The function that a direct call names, with the IR to read it through; see [`Op::resolve_symbol`].

@@ -7,6 +7,7 @@ use irloom::syntax::{Arguments, CustomSyntax, OpParser, OpPrinter};
 use crate::calico::ir::constants;
 use crate::calico::ir::linkage::{Linkage, Visibility};
 use crate::calico::ir::passing::{Extension, Passing, check_passing};
+use crate::calico::ir::sections::check_section;
 use crate::calico::ir::types::{FunctionType, check_align};
 
 /// Which functions check, before they return, that no buffer has overflowed into their return address.
@@ -55,10 +56,14 @@ pub struct Func {
     pub null_pointer_is_valid: Flag,
     /// It is kept even if nothing refers to it.
     pub used: Flag,
+    /// It links its frame to its caller's, for a [`FrameAddress`](super::FrameAddress) in what it calls.
+    pub frame_pointer: Flag,
     /// Whether it guards its return address.
     pub stack_protector: Attr<Option<StackProtector>>,
     /// Of its code, in bytes.
     pub align: Attr<Option<u32>>,
+    /// The section of an object file that holds its code.
+    pub section: Attr<Option<String>>,
     /// The entry block's arguments are the parameters. No other block has any.
     pub body: Body,
 }
@@ -69,8 +74,8 @@ impl Func {
         self.signature.get(ir).get(ir)
     }
 
-    /// Its flags with their keywords, which are also LLVM's.
-    pub(crate) fn flags(self) -> [(Flag, &'static str); 7] {
+    /// Its flags with their keywords, which but for the last two are also LLVM's.
+    pub(crate) fn flags(self) -> [(Flag, &'static str); 8] {
         [
             (self.noinline, "noinline"),
             (self.noreturn, "noreturn"),
@@ -79,6 +84,7 @@ impl Func {
             (self.noredzone, "noredzone"),
             (self.null_pointer_is_valid, "null_pointer_is_valid"),
             (self.used, "used"),
+            (self.frame_pointer, "frame_pointer"),
         ]
     }
 
@@ -105,6 +111,7 @@ impl Func {
             signature.result,
         )?;
         check_align(self.align.get(ir))?;
+        check_section(self.section.get(ir))?;
         let linkage = self.linkage.get(ir);
         ensure!(linkage != Linkage::Common, "only a global can be `common`");
         let Some(entry) = self.body.entry(ir) else {
@@ -186,6 +193,10 @@ impl CustomSyntax for Func {
             let align = p.constant::<u32>()?;
             function.align.set(&mut p.builder(), Some(align));
         }
+        if p.eat("section") {
+            let section = p.constant::<String>()?;
+            function.section.set(&mut p.builder(), Some(section));
+        }
         if p.starts_region() {
             p.region(function.body.region(p), arguments)?;
         }
@@ -230,6 +241,9 @@ impl CustomSyntax for Func {
         }
         if let Some(align) = self.align.get(ir) {
             p.text(" align ").constant(&align);
+        }
+        if let Some(section) = self.section.get(ir) {
+            p.text(" section ").constant(&section);
         }
         if self.body.entry(ir).is_some() {
             p.text(" ").region(self.body.region(ir));

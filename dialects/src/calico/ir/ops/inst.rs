@@ -2,12 +2,15 @@
 
 use super::aggregates::*;
 use super::arithmetic::*;
+use super::atomics::*;
 use super::casts::*;
 use super::comparisons::*;
 use super::control::*;
+use super::frames::*;
 use super::function::Label;
 use super::math::*;
 use super::memory::*;
+use super::vectors::*;
 
 irloom::op_set! {
     /// Any op of calico that stands in a function. Phis and metadata are `builtin`'s.
@@ -18,6 +21,8 @@ irloom::op_set! {
         Trunc, ZExt, SExt, FpTrunc, FpExt, FpToSi, FpToUi, SiToFp, UiToFp, PtrToInt, IntToPtr, Bitcast,
         Alloca, Load, Store, Gep, MemCopy, MemMove, MemSet, StackSave, StackRestore, VaStart, VaCopy, VaEnd,
         Call, Branch, CondBranch, Switch, IndirectBranch, Label, Return, Unreachable, Trap,
+        Shuffle, Blend, AtomicUpdate, CompareExchange, Fence, Opaque,
+        FrameAddress, ReturnAddress, SetJump, LongJump, RoundingMode,
     }
 }
 

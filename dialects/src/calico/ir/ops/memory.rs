@@ -4,39 +4,11 @@ use irloom::interfaces::Effects;
 use irloom::prelude::*;
 use irloom::syntax::{CustomSyntax, OpParser, OpPrinter};
 
+use super::atomics::{Ordering, check_access};
 use super::function::Func;
 use super::patterns::Combine;
-use crate::calico::ir::types::{FirstClass, Int, Layout, Ptr, check_align, is_first_class};
-
-/// What an atomic access promises to other threads.
-#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[attribute(name = "calico.ordering")]
-#[allow(missing_docs, reason = "the cases are LLVM's")]
-#[non_exhaustive]
-pub enum Ordering {
-    Unordered,
-    Monotonic,
-    Acquire,
-    Release,
-    SeqCst,
-}
-
-fn check_access(
-    ir: &Ir,
-    ty: impl Fn() -> Type,
-    align: Option<u32>,
-    ordering: Option<Ordering>,
-    forbidden: Ordering,
-) -> Result<(), Diagnostic> {
-    if ordering.is_none() {
-        return check_align(align);
-    }
-    let ty = ty();
-    let is_word = ty.is::<Ptr>(ir) || ty.is_float() || matches!(ty.int_width(), Some(8 | 16 | 32 | 64));
-    ensure!(is_word, "an atomic access must be of one word, not `{}`", ty.display(ir));
-    ensure!(ordering != Some(forbidden), "only a load can be `acquire`, and only a store `release`");
-    check_align(align)
-}
+use crate::calico::ir::layout::Layout;
+use crate::calico::ir::types::{FirstClass, Int, Ptr, check_align, is_first_class};
 
 /// Memory on the stack, until the function returns or a [`StackRestore`] frees it.
 #[derive(Operation, Clone, Copy, Debug)]

@@ -4,7 +4,7 @@
 //! tools: a correct program does the same without it.
 
 use super::importer::{FunctionAttributes, Importer};
-use super::scanner::{Read, Scanner};
+use super::scanner::{Read, Scanner, unescape};
 use crate::calico::ir::{Extension, Linkage, Passing, PassingMode, StackProtector, Visibility};
 
 /// What stands before a symbol's type.
@@ -15,6 +15,7 @@ pub(super) struct Prefix {
     pub(super) is_declared: bool,
     /// The definition is a copy of one elsewhere, and is not to be emitted.
     pub(super) is_available_elsewhere: bool,
+    pub(super) is_thread_local: bool,
 }
 
 /// Function attributes that are hints.
@@ -100,8 +101,13 @@ impl Importer<'_> {
     }
 
     pub(super) fn prefix(&mut self) -> Read<Prefix> {
-        let mut prefix =
-            Prefix { linkage: Linkage::External, visibility: None, is_declared: false, is_available_elsewhere: false };
+        let mut prefix = Prefix {
+            linkage: Linkage::External,
+            visibility: None,
+            is_declared: false,
+            is_available_elsewhere: false,
+            is_thread_local: false,
+        };
         loop {
             match self.at.peek_word() {
                 "private" => prefix.linkage = Linkage::Private,
@@ -118,15 +124,14 @@ impl Importer<'_> {
                 "protected" => prefix.visibility = Some(Visibility::Protected),
                 "default" | "dso_local" | "dso_preemptable" | "unnamed_addr" | "local_unnamed_addr" | "ccc"
                 | "fastcc" => {}
-                "appending"
-                | "thread_local"
-                | "addrspace"
-                | "externally_initialized"
-                | "alias"
-                | "ifunc"
-                | "dllimport"
-                | "dllexport"
-                | "cc" => {
+                "thread_local" => {
+                    // The model in parentheses only permits a faster way to the variable.
+                    prefix.is_thread_local = true;
+                    self.at.word();
+                    self.at.skip_parentheses()?;
+                    continue;
+                }
+                "appending" | "addrspace" | "externally_initialized" | "ifunc" | "dllimport" | "dllexport" | "cc" => {
                     return Err(self.at.refuse());
                 }
                 convention if convention.ends_with("cc") || convention.starts_with("cc") => {
@@ -169,9 +174,10 @@ impl Importer<'_> {
                 | "range"
                 | "initializes"
                 | "nofpclass"
-                | "dead_on_return" => self.at.skip_parentheses()?,
+                | "dead_on_return"
+                | "elementtype" => self.at.skip_parentheses()?,
                 "inreg" | "nest" | "inalloca" | "preallocated" | "byref" | "swiftself" | "swifterror"
-                | "swiftasync" | "alignstack" | "elementtype" => {
+                | "swiftasync" | "alignstack" => {
                     return Err(start.refuse());
                 }
                 _ => {
@@ -214,7 +220,7 @@ impl Importer<'_> {
             match self.at.peek() {
                 b'#' => found.add(self.attribute_group(start)?),
                 b'"' => self.quoted_attribute(&mut found)?,
-                b'!' => self.symbol_metadata()?,
+                b'!' => found.subprogram = self.symbol_metadata()?.or(found.subprogram),
                 b'[' => return Err(start.refuse_as("operand bundles")),
                 _ => match self.at.word() {
                     "noinline" => found.noinline = true,
@@ -227,6 +233,7 @@ impl Importer<'_> {
                     "sspstrong" => found.stack_protector = found.stack_protector.max(Some(StackProtector::Sspstrong)),
                     "sspreq" => found.stack_protector = Some(StackProtector::Sspreq),
                     "align" => found.align = Some(self.alignment()?),
+                    "section" => found.section = Some(self.context.name(unescape(self.at.raw_string()?))),
                     "comdat" => {
                         found.is_in_comdat = true;
                         self.at.skip_parentheses()?;

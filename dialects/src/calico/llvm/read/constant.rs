@@ -5,7 +5,7 @@ use irloom::prelude::*;
 
 use super::importer::Importer;
 use super::scanner::{Read, unescape};
-use crate::calico::ir::{Address, BlockAddress, Constant, Undef};
+use crate::calico::ir::*;
 
 impl Importer<'_> {
     pub(super) fn global_name(&mut self) -> Read<Name> {
@@ -81,11 +81,26 @@ impl Importer<'_> {
     fn number(&mut self, ty: Type) -> Read<Attribute> {
         let (start, context) = (self.at, self.context);
         let literal = self.at.float_literal();
+        let width = float_width(context, ty);
+        let other_float = |digits, turn: u32| {
+            let bits = u128::from_str_radix(digits, 16).ok()?.rotate_left(turn);
+            (128 - bits.leading_zeros() <= width?).then(|| Constant::other_float(context, bits, ty))
+        };
         let number = match literal.strip_prefix("0x") {
-            Some(bits) if ty.is_float() => {
-                u64::from_str_radix(bits, 16).ok().map(|bits| Attribute::float(context, f64::from_bits(bits), ty))
+            Some(digits)
+                if let (Some(("H", digits)), Some(16)) | (Some(("K", digits)), Some(80)) =
+                    (digits.split_at_checked(1), width) =>
+            {
+                other_float(digits, 0)
             }
-            None if ty.is_float() => literal.parse().ok().map(|value| Attribute::float(context, value, ty)),
+            // The low half comes first.
+            Some(digits) if let (Some(digits), Some(128)) = (digits.strip_prefix('L'), width) => {
+                other_float(digits, 64)
+            }
+            Some(bits) if width.is_some() => {
+                u64::from_str_radix(bits, 16).ok().map(|bits| Constant::float(context, f64::from_bits(bits), ty))
+            }
+            None if width.is_some() => literal.parse().ok().map(|value| Constant::float(context, value, ty)),
             None if ty.int_width().is_some() => {
                 literal.parse::<i64>().ok().map(|value| Attribute::int(context, value, ty)).or_else(|| {
                     let (high, low) = literal.parse::<I256>().ok()?.into_words();
@@ -119,16 +134,10 @@ impl Importer<'_> {
             "splat" => {
                 return self
                     .typed_constant()
-                    .map(|member| Some(Attribute::new(context, AttributeKind::List(&[member; 2]), ty)));
+                    .map(|lane| Some(Constant::splat(context, lane, ty)).filter(|splat| splat.ty(context) == ty));
             }
-            "blockaddress" => {
-                let function = self.global_name()?;
-                self.at.expect(b',')?;
-                let (mention, next) = (self.at, self.labels.len() as u32);
-                let block = self.at.local_name()?;
-                let label = self.labels.entry((function, block)).or_insert((next, mention)).0;
-                return Ok(Some(BlockAddress { function: SymbolRef::new(function), label }.intern(context, ty)));
-            }
+            "blockaddress" => return Ok(Some(self.block_address()?.intern(context, self.pointer))),
+            "sub" if let Some(distance) = self.block_distance() => return Ok(distance_in(context, distance, ty)),
             "getelementptr" => {
                 let pointee = self.ty()?;
                 self.at.expect(b',')?;
@@ -137,7 +146,7 @@ impl Importer<'_> {
                 let index = |this: &mut Self| this.typed_constant().map(|index| (index.into(), index.ty(context)));
                 let offset = self.gep_offset(pointee, index, |_, _| is_numeric = false)?;
                 self.address_of(base)
-                    .filter(|_| is_numeric)
+                    .filter(|_| is_numeric && ty == self.pointer)
                     .map(|base| Address { offset: base.offset.wrapping_add(offset), ..base })
             }
             "add" | "sub" => {
@@ -153,15 +162,90 @@ impl Importer<'_> {
                 self.at.expect_word("to")?;
                 let from = input.ty(context);
                 let to = self.ty()?;
+                if let Some(distance) = input.get(context).filter(|_| operator == "trunc") {
+                    return Ok(distance_in(context, distance, ty));
+                }
                 // An address that was cut to 32 bits cannot be widened again.
                 let is_faithful = |address: &Address| {
                     address.base.is_none() || from.int_width().unwrap_or(64) >= to.int_width().unwrap_or(64)
                 };
-                self.address_of(input).filter(|address| to == ty && !ty.is_float() && is_faithful(address))
+                self.address_of(input).filter(|address| to == ty && is_faithful(address))
             }
         };
-        Ok(address.map(|address| address.to_constant(context, ty)))
+        let fits = |address: &Address| match ty.int_width() {
+            Some(width) => address.base.is_none() || width == 32 || width == 64,
+            None => ty == self.pointer,
+        };
+        Ok(address.filter(fits).map(|address| address.to_constant(context, ty)))
     }
+
+    /// `@function, %block`.
+    fn block_address(&mut self) -> Read<BlockAddress> {
+        let function = self.global_name()?;
+        self.at.expect(b',')?;
+        let (mention, next) = (self.at, self.labels.len() as u32);
+        let block = self.at.local_name()?;
+        let label = self.labels.entry((function, block)).or_insert((next, mention)).0;
+        Ok(BlockAddress::new(function, label))
+    }
+
+    /// Takes the operands of a `sub`, if they are the addresses of two blocks of one function.
+    fn block_distance(&mut self) -> Option<BlockDistance> {
+        let start = self.at;
+        let side = |this: &mut Self| {
+            this.ty().ok()?;
+            if !(this.at.eat_word("ptrtoint")
+                && this.at.eat(b'(')
+                && this.at.eat_word("ptr")
+                && this.at.eat_word("blockaddress")
+                && this.at.eat(b'('))
+            {
+                return None;
+            }
+            let block = this.block_address().ok()?;
+            (this.at.eat(b')') && this.at.eat_word("to") && this.ty().is_ok() && this.at.eat(b')')).then_some(block)
+        };
+        if let Some(to) = side(self)
+            && self.at.eat(b',')
+            && let Some(from) = side(self)
+            && to.function == from.function
+        {
+            return Some(BlockDistance { function: to.function, label: to.label, origin: from.label });
+        }
+        self.at = start;
+        None
+    }
+
+    /// An operand that is a constant expression with no form in calico. It is computed in the entry block, which serves a phi too.
+    #[cold]
+    pub(super) fn computed_constant(&mut self, ty: Type) -> Option<Item> {
+        let point = self.b.point();
+        if let Some(end) = self.entry?.terminator(&self.b) {
+            self.b.set_point(InsertPoint::Before(end));
+        }
+        let item = self.nested(Self::compute_expression);
+        self.b.set_point(point);
+        item.ok().filter(|item| item.ty(&self.b) == ty)
+    }
+
+    fn compute_expression(&mut self) -> Read<Item> {
+        let (start, operator) = (self.at, self.at.word());
+        self.skip_flags()?;
+        self.at.expect(b'(')?;
+        let item = match BinaryKind::named(operator) {
+            Some(kind) => {
+                let (lhs, _) = self.typed_item()?;
+                let (rhs, _) = self.after_comma(Self::typed_item)?;
+                kind.build(&mut self.b, lhs, rhs).into()
+            }
+            None => self.computation(operator, start)?,
+        };
+        self.at.expect(b')').map(|()| item)
+    }
+}
+
+fn distance_in(context: &Context, distance: BlockDistance, ty: Type) -> Option<Attribute> {
+    matches!(ty.int_width(), Some(8 | 16 | 32 | 64)).then(|| distance.intern(context, ty))
 }
 
 fn sum(left: Address, right: Address, subtracts: bool) -> Option<Address> {

@@ -2,6 +2,7 @@
 
 use irloom::prelude::*;
 
+use super::debug::DebugInfo;
 use super::importer::Importer;
 use super::locals::Local;
 use super::scanner::{LocalName, Read, Scanner, unescape};
@@ -10,7 +11,19 @@ use crate::calico::ir::{Func, FunctionType, Linkage};
 impl<'t> Importer<'t> {
     #[inline(always)]
     pub(super) fn item(&mut self, ty: Type) -> Read<Item> {
-        if self.at.peek() == b'%' { self.value(ty) } else { self.constant(ty).map(Item::Constant) }
+        match self.at.peek() {
+            b'%' => self.value(ty),
+            b'a'..=b'z' => self.worded_operand(ty),
+            _ => self.constant(ty).map(Item::Constant),
+        }
+    }
+
+    fn worded_operand(&mut self, ty: Type) -> Read<Item> {
+        let start = self.at;
+        self.constant(ty).map(Item::Constant).or_else(|fault| {
+            self.at = start;
+            self.computed_constant(ty).ok_or(fault)
+        })
     }
 
     fn value(&mut self, ty: Type) -> Read<Item> {
@@ -150,6 +163,15 @@ impl<'t> Importer<'t> {
             .and_then(|ty| ty.check_limits(self.context))
             .map_err(|fault| start.error(fault.message))?;
         let linkage = if prefix.is_available_elsewhere { Linkage::External } else { prefix.linkage };
+        let place = attributes
+            .subprogram
+            .filter(|_| has_body)
+            .and_then(|node| self.debug.get_or_insert_with(|| DebugInfo::new(start)).location(node));
+        self.is_located = place.is_some();
+        if let Some(place) = place {
+            self.b.set_location(place);
+        }
+        let section = attributes.section.map(|name| name.text(self.context).into_owned());
         let function = Func::builder(&mut self.b, name, signature)
             .linkage(linkage)
             .maybe_visibility(prefix.visibility)
@@ -164,6 +186,7 @@ impl<'t> Importer<'t> {
             .null_pointer_is_valid(attributes.null_pointer_is_valid)
             .maybe_stack_protector(attributes.stack_protector)
             .maybe_align(attributes.align)
+            .maybe_section(section)
             .build();
         if has_body {
             self.body(function, &parameters)?;
@@ -182,6 +205,7 @@ impl<'t> Importer<'t> {
         self.locals.clear();
         // The parameters are numbered before the entry block, to which they belong.
         let entry = self.b.detached_block();
+        self.entry = Some(entry);
         for &(ty, start, name) in parameters {
             let argument = entry.add_argument(&mut self.b, ty);
             self.define_item(name, argument.into(), &start)?;
@@ -218,7 +242,12 @@ impl<'t> Importer<'t> {
             name = Some(self.at.local_name()?);
             self.at.expect(b'=')?;
         }
-        self.b.set_location(self.at.location());
+        let place = if self.is_located {
+            self.debug.as_mut().and_then(|debug| debug.instruction_location(self.at))
+        } else {
+            None
+        };
+        self.b.set_location(place.unwrap_or_else(|| self.at.location()));
         match self.instruction(is_open) {
             Ok(Some(item)) => self.define_item(name, item, &start),
             Ok(None) if name.is_some() => Err(start.error("this instruction gives no value to name")),

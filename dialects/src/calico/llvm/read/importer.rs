@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use irloom::prelude::*;
 
+use super::debug::DebugInfo;
 use super::locals::Locals;
 use super::scanner::{LocalName, Scanner};
 use crate::calico::ir::{Layout, Module, StackProtector};
@@ -19,6 +20,9 @@ pub(super) struct FunctionAttributes {
     pub(super) stack_protector: Option<StackProtector>,
     pub(super) align: Option<u32>,
     pub(super) is_in_comdat: bool,
+    pub(super) section: Option<Name>,
+    /// The number of its `DISubprogram`.
+    pub(super) subprogram: Option<u32>,
 }
 
 /// A `%name = type ...`, which is read when it is first used.
@@ -51,6 +55,16 @@ pub(super) struct Importer<'t> {
     pub(super) blocks: Option<HashMap<(Name, LocalName<'t>), Block>>,
     /// The symbols that `llvm.used` and `llvm.compiler.used` list.
     pub(super) used: Vec<Name>,
+    /// Each constructor and destructor, after the section that lists it.
+    pub(super) handlers: Vec<(String, Attribute)>,
+    /// Some function looks at the frames of its callers.
+    pub(super) walks_frames: bool,
+    /// Present from the first function that has debug information.
+    pub(super) debug: Option<DebugInfo<'t>>,
+    /// The function that is being read has it.
+    pub(super) is_located: bool,
+    /// That function's first block.
+    pub(super) entry: Option<Block>,
     /// The metadata nodes that `llvm.module.flags` lists, and those that begin like a flag.
     pub(super) module_flags: Vec<&'t str>,
     pub(super) flag_nodes: HashMap<&'t str, Scanner<'t>>,

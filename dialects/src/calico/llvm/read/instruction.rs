@@ -4,7 +4,7 @@ use irloom::definition::Parametric;
 use irloom::prelude::*;
 use smallvec::SmallVec;
 
-use super::importer::Importer;
+use super::importer::{FunctionAttributes, Importer};
 use super::scanner::{Read, Scanner};
 use crate::calico::ir::*;
 
@@ -23,8 +23,16 @@ impl Importer<'_> {
             "load" => return self.load().map(Some),
             "store" => return self.store().map(|()| None),
             "alloca" => return self.alloca().map(Some),
-            "call" => self.call()?,
-            "tail" | "notail" => self.at.expect_word("call").and_then(|()| self.call())?,
+            "call" => self.call(false)?,
+            "musttail" => self.at.expect_word("call").and_then(|()| self.call(true))?,
+            "callbr" => {
+                *is_open = false;
+                self.assembly_branch()?
+            }
+            "atomicrmw" => return self.atomic_update().map(Some),
+            "cmpxchg" => return self.compare_exchange().map(Some),
+            "fence" => self.fence().map(|()| None)?,
+            "tail" | "notail" => self.at.expect_word("call").and_then(|()| self.call(false))?,
             "br" | "ret" | "switch" | "indirectbr" | "unreachable" => {
                 *is_open = false;
                 self.terminator(opcode).map(|()| None)?
@@ -37,7 +45,7 @@ impl Importer<'_> {
 
     /// What follows an instruction after commas. Returns its alignment, unless that is the type's own.
     #[inline(always)]
-    fn trailer(&mut self, ty: Type) -> Read<Option<u32>> {
+    pub(super) fn trailer(&mut self, ty: Type) -> Read<Option<u32>> {
         // Most instructions end here.
         if self.at.peek() == b',' { self.alignment_and_metadata(ty) } else { Ok(None) }
     }
@@ -59,13 +67,13 @@ impl Importer<'_> {
     }
 
     #[inline(always)]
-    fn after_comma<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub(super) fn after_comma<T>(&mut self, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
         self.at.expect(b',')?;
         read(self)
     }
 
     /// The case of an enum whose keywords are LLVM's.
-    fn keyword<T: AttrValue + Parametric>(&mut self) -> Read<T> {
+    pub(super) fn keyword<T: AttrValue + Parametric>(&mut self) -> Read<T> {
         let start = self.at;
         let word = self.at.word();
         let index = T::definition().cases().iter().position(|&case| case == word);
@@ -78,22 +86,11 @@ impl Importer<'_> {
     /// What follows the address of a load or store: its ordering, and its alignment.
     #[inline(always)]
     fn access_end(&mut self, is_atomic: bool, ty: Type) -> Read<(Option<Ordering>, Option<u32>)> {
-        if is_atomic { self.atomic_end(ty) } else { Ok((None, self.trailer(ty)?)) }
-    }
-
-    #[cold]
-    fn atomic_end(&mut self, ty: Type) -> Read<(Option<Ordering>, Option<u32>)> {
-        let start = self.at;
-        // A narrower scope only permits more.
-        if self.at.eat_word("syncscope") {
-            self.at.skip_parentheses()?;
+        if !is_atomic {
+            return Ok((None, self.trailer(ty)?));
         }
-        let ordering = self.keyword()?;
-        let align = self.trailer(ty)?;
-        if align.is_some_and(|align| u64::from(align) < self.natural_alignment(ty)) {
-            return Err(start.refuse_as("an `atomic` access that is not aligned to its size"));
-        }
-        Ok((Some(ordering), align))
+        let ordering = self.ordering()?;
+        Ok((Some(ordering), self.atomic_trailer(ty)?))
     }
 
     fn load(&mut self) -> Read<Item> {
@@ -130,7 +127,7 @@ impl Importer<'_> {
         Ok(Alloca::builder(&mut self.b, ty).maybe_count(count).maybe_align(align).build().address.value(&self.b).into())
     }
 
-    fn target_label(&mut self) -> Read<Block> {
+    pub(super) fn target_label(&mut self) -> Read<Block> {
         self.at.expect_word("label")?;
         self.block()
     }
@@ -180,7 +177,7 @@ impl Importer<'_> {
     }
 
     /// An instruction that has a value and no effect.
-    fn computation(&mut self, opcode: &str, start: Scanner<'_>) -> Read<Item> {
+    pub(super) fn computation(&mut self, opcode: &str, start: Scanner<'_>) -> Read<Item> {
         let op: Op = match opcode {
             "getelementptr" => return self.gep(),
             "phi" => return self.phi(),
@@ -197,19 +194,19 @@ impl Importer<'_> {
                 *FCmp::build(&mut self.b, predicate, lhs, rhs)
             }
             "select" => {
-                let (condition, _) = self.typed_item()?;
+                let (condition, ty) = self.typed_item()?;
                 let (if_true, _) = self.after_comma(Self::typed_item)?;
                 let (if_false, _) = self.after_comma(Self::typed_item)?;
-                *Select::build(&mut self.b, condition, if_true, if_false)
+                if lanes(self.context, ty).is_some() {
+                    *Blend::build(&mut self.b, condition, if_true, if_false)
+                } else {
+                    *Select::build(&mut self.b, condition, if_true, if_false)
+                }
             }
             "freeze" => self.typed_item().map(|(input, _)| *Freeze::build(&mut self.b, input))?,
-            "fneg" => {
-                return self.typed_item().map(|(input, ty)| {
-                    self.by_lanes(ty, &[input], |b, inputs| FNeg::build(b, inputs[0]).result.value(b))
-                });
-            }
+            "fneg" => self.typed_item().map(|(input, _)| *FNeg::build(&mut self.b, input))?,
             _ => {
-                if let Some(kind) = CastKind::named(opcode) {
+                if let Some(kind) = CastKind::named(if opcode == "ptrtoaddr" { "ptrtoint" } else { opcode }) {
                     let (input, from) = self.typed_item()?;
                     self.at.expect_word("to")?;
                     let to = self.ty()?;
@@ -221,8 +218,8 @@ impl Importer<'_> {
                     .into());
                 }
                 let kind = BinaryKind::named(opcode).ok_or_else(|| start.refuse())?;
-                let (lhs, rhs, ty) = self.operand_pair()?;
-                return Ok(self.by_lanes(ty, &[lhs, rhs], |b, inputs| kind.build(b, inputs[0], inputs[1])));
+                let (lhs, rhs, _) = self.operand_pair()?;
+                return Ok(kind.build(&mut self.b, lhs, rhs).into());
             }
         };
         Ok(op.result(&self.b, 0).into())
@@ -233,45 +230,33 @@ impl Importer<'_> {
         Freeze::build(&mut self.b, input).result.value(&self.b)
     }
 
-    /// Builds a scalar op; for `<2 x float>`, once for each half.
-    pub(super) fn by_lanes(
-        &mut self,
-        ty: Type,
-        inputs: &[Item],
-        build: impl Fn(&mut Builder<'_>, &[Item]) -> Value,
-    ) -> Item {
-        if !ty.is::<Float2>(self.context) || inputs.iter().any(|input| input.ty(&self.b) != ty) {
-            return build(&mut self.b, inputs).into();
-        }
-        let lanes = [0, 1].map(|lane| {
-            let halves: Vec<_> = inputs.iter().map(|&input| self.member(input, lane)).collect();
-            build(&mut self.b, &halves).into()
-        });
-        self.pair(lanes)
-    }
-
-    fn member(&mut self, aggregate: Item, index: u64) -> Item {
+    pub(super) fn member(&mut self, aggregate: Item, index: u64) -> Item {
         ExtractValue::build(&mut self.b, aggregate, index).result.value(&self.b).into()
     }
 
-    fn with_member(&mut self, aggregate: Item, index: u64, member: Item) -> Item {
+    pub(super) fn with_member(&mut self, aggregate: Item, index: u64, member: Item) -> Item {
         InsertValue::build(&mut self.b, aggregate, index, member).result.value(&self.b).into()
-    }
-
-    fn pair(&mut self, [low, high]: [Item; 2]) -> Item {
-        let half = self.with_member(Undef.intern(self.context, Float2.intern(self.context)).into(), 0, low);
-        self.with_member(half, 1, high)
     }
 
     fn gep(&mut self) -> Read<Item> {
         let pointee = self.ty()?;
-        let (base, _) = self.after_comma(Self::typed_item)?;
+        let (base, mut shape) = self.after_comma(Self::typed_item)?;
         let mut indices = SmallVec::<[Item; 2]>::new();
         let mut scales = Vec::new();
-        let offset = self.gep_offset(pointee, Self::typed_item, |index, scale| {
+        let index = |this: &mut Self| {
+            let (item, ty) = this.typed_item()?;
+            if ty.int_width().is_none() {
+                shape = ty;
+            }
+            Ok((item, ty))
+        };
+        let offset = self.gep_offset(pointee, index, |index, scale| {
             indices.push(index);
             scales.push(scale);
         })?;
+        if shape != self.pointer && lanes(self.context, shape).is_some() {
+            return Ok(self.vector_gep(shape, base, indices.into_iter().zip(scales), offset));
+        }
         let gep = Gep::builder(&mut self.b, base)
             .indices(indices)
             .maybe_scales(Some(scales).filter(|scales| !scales.is_empty()));
@@ -329,48 +314,28 @@ impl Importer<'_> {
         })
     }
 
-    fn vector_operand(&mut self) -> Read<Item> {
-        let start = self.at;
-        let (vector, ty) = self.typed_item()?;
-        if ty.is::<Float2>(self.context) { Ok(vector) } else { Err(start.expected("a `<2 x float>`")) }
+    /// A call's arguments in their parentheses, and the attributes after them.
+    #[inline]
+    pub(super) fn arguments(
+        &mut self,
+        arguments: &mut SmallVec<[Item; 8]>,
+        passing: &mut Vec<Passing>,
+    ) -> Read<FunctionAttributes> {
+        self.at.expect(b'(')?;
+        while self.at.peek() != b')' {
+            if !arguments.is_empty() {
+                self.at.expect(b',')?;
+            }
+            let ty = self.ty()?;
+            passing.extend(self.parameter_attributes(arguments.len())?);
+            arguments.push(self.item(ty)?);
+        }
+        let line = self.at.line;
+        self.at.expect(b')')?;
+        self.function_attributes(line)
     }
 
-    fn vector_access(&mut self, opcode: &str) -> Read<Item> {
-        let vector = self.vector_operand()?;
-        if opcode == "shufflevector" {
-            let sources = [vector, self.after_comma(Self::vector_operand)?];
-            let lanes =
-                self.after_comma(Self::shuffle_mask)?.map(|lane| self.member(sources[lane as usize / 2], lane % 2));
-            return Ok(self.pair(lanes));
-        }
-        let member = if opcode == "insertelement" { Some(self.after_comma(Self::typed_item)?) } else { None };
-        let (index, _) = self.after_comma(Self::typed_item)?;
-        let lane = |this: &mut Self, lane| match member {
-            Some((member, _)) => this.with_member(vector, lane, member),
-            None => this.member(vector, lane),
-        };
-        if let Some(known) = index.constant::<i64>(self.context) {
-            return Ok(lane(self, known as u64 & 1));
-        }
-        let low = lane(self, 0);
-        let high = lane(self, 1);
-        let is_low = ICmp::build(&mut self.b, IntPredicate::Eq, index, 0);
-        Ok(Select::build(&mut self.b, is_low.result, low, high).result.value(&self.b).into())
-    }
-
-    /// `<2 x i32> <i32 1, i32 poison>`. A lane that may be anything is taken as the first.
-    fn shuffle_mask(&mut self) -> Read<[u64; 2]> {
-        let start = self.at;
-        if !(self.at.eat(b'<') && ["2", "x", "i32"].iter().all(|word| self.at.eat_word(word)) && self.at.eat(b'>')) {
-            return Err(start.refuse_as("vectors other than `<2 x float>`"));
-        }
-        let mask = self.constant(Array { length: 2, element: Type::I32 }.intern(self.context))?;
-        Ok([0, 1].map(|lane| {
-            mask.children(self.context).nth(lane).and_then(|index| index.get::<u64>(self.context)).unwrap_or(0) % 4
-        }))
-    }
-
-    fn call(&mut self) -> Read<Option<Item>> {
+    fn call(&mut self, musttail: bool) -> Read<Option<Item>> {
         let (extension, result) = if self.at.eat_word("void") {
             (None, None)
         } else if self.at.peek_word() == "i32" || self.at.peek_word() == "ptr" {
@@ -389,7 +354,7 @@ impl Importer<'_> {
         let start = self.at;
         let mut ahead = self.at;
         if self.at.eat_word("asm") {
-            return Err(start.refuse_as("inline assembly"));
+            return self.assembly(start, result);
         }
         let intrinsic = if ahead.eat_exactly("@llvm.") { Some(ahead.word()) } else { None };
         if intrinsic.is_some_and(super::intrinsic::is_hint) && result.is_none() {
@@ -397,20 +362,9 @@ impl Importer<'_> {
             return Ok(None);
         }
         let callee = self.item(self.pointer)?;
-        let mut arguments = SmallVec::<[Item; 8]>::new();
+        let mut arguments = SmallVec::new();
         let mut passing = Vec::new();
-        self.at.expect(b'(')?;
-        while self.at.peek() != b')' {
-            if !arguments.is_empty() {
-                self.at.expect(b',')?;
-            }
-            let ty = self.ty()?;
-            passing.extend(self.parameter_attributes(arguments.len())?);
-            arguments.push(self.item(ty)?);
-        }
-        let line = self.at.line;
-        self.at.expect(b')')?;
-        let attributes = self.function_attributes(line)?;
+        let attributes = self.arguments(&mut arguments, &mut passing)?;
         if let Some(name) = intrinsic {
             return self.intrinsic(name, &arguments, result).ok_or_else(|| start.refuse());
         }
@@ -419,6 +373,7 @@ impl Importer<'_> {
             .maybe_fixed(fixed)
             .maybe_passing(Some(passing).filter(|passing| !passing.is_empty()));
         let call = call.maybe_extension(extension).maybe_result(result);
+        let call = if musttail { call.musttail(true) } else { call };
         let call = if attributes.returns_twice { call.returns_twice(true) } else { call };
         let call = if attributes.nobuiltin { call.nobuiltin(true) } else { call }.build();
         Ok(call.result.value(&self.b).map(Item::Value))

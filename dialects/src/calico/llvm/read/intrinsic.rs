@@ -1,10 +1,11 @@
 //! LLVM's intrinsics, as calico's ops.
 
-use irloom::definition::Parametric;
 use irloom::prelude::*;
 
 use super::importer::Importer;
+use super::vectors::{choose, number_in};
 use crate::calico::ir::*;
+use crate::calico::semantics::eval::Bits;
 
 /// Whether calls of `llvm.NAME` only inform the optimiser or the debugger.
 pub(super) fn is_hint(name: &str) -> bool {
@@ -18,6 +19,7 @@ pub(super) fn is_hint(name: &str) -> bool {
         "var.annotation",
         "fake.use",
         "sideeffect",
+        "clear_cache",
     ]
     .iter()
     .any(|hint| name.starts_with(hint))
@@ -70,6 +72,7 @@ impl Importer<'_> {
             ("va_end", &[list]) => *VaEnd::build(b, list),
             ("va_copy", &[destination, source]) => *VaCopy::build(b, destination, source),
             ("stackrestore", &[top]) => *StackRestore::build(b, top),
+            ("eh.sjlj.longjmp", &[buffer]) => *LongJump::build(b, buffer),
             ("trap" | "ubsantrap", _) => *Trap::build(b),
             _ => return None,
         };
@@ -79,7 +82,31 @@ impl Importer<'_> {
     fn intrinsic_value(&mut self, name: &str, arguments: &[Item], ty: Type) -> Option<Item> {
         let b = &mut self.b;
         let value = match (name, arguments) {
-            ("expect" | "expect.with.probability", &[input, ..]) => self.renamed(input),
+            ("threadlocal.address", &[variable @ Item::Constant(_)]) => return Some(variable),
+            (
+                "expect"
+                | "expect.with.probability"
+                | "annotation"
+                | "ptr.annotation"
+                | "arithmetic.fence"
+                | "canonicalize",
+                &[input, ..],
+            ) => self.renamed(input),
+            (_, _) if let Some(name) = name.strip_prefix("vector.reduce.") => return self.reduction(name, arguments),
+            ("frameaddress" | "returnaddress", &[depth]) => {
+                let depth: u32 = depth.constant(self.context)?;
+                self.walks_frames |= depth > 0;
+                if name == "frameaddress" {
+                    FrameAddress::build(b, depth).address.value(b)
+                } else {
+                    ReturnAddress::build(b, depth).address.value(b)
+                }
+            }
+            ("eh.sjlj.setjmp", &[buffer]) => SetJump::build(b, buffer).result.value(b),
+            ("get.rounding", []) => RoundingMode::build(b).mode.value(b),
+            ("minimum" | "maximum" | "minimumnum" | "maximumnum", &[lhs, rhs]) => {
+                return extreme(b, name.starts_with("max"), name.ends_with("mnum"), lhs, rhs);
+            }
             // Both may always answer that they do not know.
             ("is.constant", [_]) => return Some(Attribute::FALSE.into()),
             ("objectsize", &[_, wants_least, ..]) => {
@@ -105,16 +132,18 @@ impl Importer<'_> {
                 CastKind::IntToPtr.build(b, target.result.value(b).into(), ty)
             }
             _ => {
-                let keyword = name.replace('.', "_").replace("llr", "lr");
-                let index = MathFunction::definition().cases().iter().position(|&case| case == keyword)?;
-                let function: MathFunction =
-                    Attribute::untyped(b, AttributeKind::Case(MathFunction::definition(), index)).get(b)?;
+                let function = MathFunction::named(b, &name.replace('.', "_").replace("llr", "lr"))?;
                 // What follows only says for which inputs the result may be poison.
                 let inputs = arguments.get(..function.arity())?;
-                let scalar = if ty.is::<Float2>(b) { Type::F32 } else { ty };
-                return Some(self.by_lanes(ty, inputs, |b, inputs| {
-                    Math::build(b, function, inputs.iter().copied(), scalar).result.value(b)
-                }));
+                if !function.is_uniform() && lanes(b, inputs[0].ty(b)).is_some() {
+                    return self.math_by_lanes(function, inputs, ty);
+                }
+                // An `int` that is in range is the low half of the `long`.
+                let is_cut = matches!(function, MathFunction::Lround | MathFunction::Lrint) && ty == Type::I32;
+                let value = Math::build(b, function, inputs.iter().copied(), if is_cut { Type::I64 } else { ty })
+                    .result
+                    .value(b);
+                if is_cut { CastKind::Trunc.build(b, value.into(), ty) } else { value }
             }
         };
         Some(value.into())
@@ -148,27 +177,58 @@ fn inline_block(b: &mut Builder<'_>, destination: Item, source: Item, length: i6
     Some(())
 }
 
+/// The bits of a float or a vector of them, and the width of one.
+fn float_bits(b: &mut Builder<'_>, input: Item) -> Option<(Item, u32)> {
+    let width = float_width(b, lane_type(b, input.ty(b)))?;
+    let ty = with_lane_type(b, input.ty(b), Type::int(width));
+    Some((CastKind::Bitcast.build(b, input, ty).into(), width))
+}
+
+/// IEEE 754's `minimum` and its kin, for which -0 is less than 0.
+fn extreme(b: &mut Builder<'_>, is_maximum: bool, skips_nan: bool, lhs: Item, rhs: Item) -> Option<Item> {
+    let ((left, _), (right, _), ty) = (float_bits(b, lhs)?, float_bits(b, rhs)?, lhs.ty(b));
+    let merged = if is_maximum { BinaryKind::And } else { BinaryKind::Or }.build(b, left, right);
+    let merged = CastKind::Bitcast.build(b, merged.into(), ty).into();
+    let mut result =
+        Operator::Math(if is_maximum { MathFunction::Maxnum } else { MathFunction::Minnum }).build(b, lhs, rhs);
+    let mut except = |b: &mut Builder<'_>, predicate: FloatPredicate, value| {
+        let holds = FCmp::build(b, predicate, lhs, rhs).result.value(b).into();
+        result = choose(b, holds, value, result);
+    };
+    except(b, FloatPredicate::Oeq, merged);
+    if !skips_nan {
+        let nan = BinaryKind::FAdd.build(b, lhs, rhs).into();
+        except(b, FloatPredicate::Uno, nan);
+    }
+    Some(result)
+}
+
 /// `llvm.is.fpclass`: each class is a range of the float's bits.
 fn is_float_class(b: &mut Builder<'_>, input: Item, classes: u32) -> Option<Item> {
-    let (width, fraction) =
-        Some(input.ty(b)).filter(|ty| ty.is_float()).map(|ty| if ty == Type::F32 { (32, 23) } else { (64, 52) })?;
-    let (sign, normal) = (1i128 << (width - 1), 1i128 << fraction);
-    let (infinity, ty) = (sign - normal, Type::int(width));
-    let positive = [0..1, 1..normal, normal..infinity, infinity..infinity + 1];
+    let (bits, width) = float_bits(b, input)?;
+    let fraction: u32 = match width {
+        16 => 10,
+        32 => 23,
+        64 => 52,
+        80 => 63,
+        _ => 112,
+    };
+    let (sign, normal, ty) = (Bits::ONE << (width - 1), Bits::ONE << fraction, bits.ty(b));
+    // An `f80` stores the leading 1 that the others leave out, so this holds for it too.
+    let infinity = sign - normal;
+    let positive = [Bits::ZERO..Bits::ONE, Bits::ONE..normal, normal..infinity, infinity..infinity + 1];
     let nans = [infinity + 1..infinity + normal / 2, infinity + normal / 2..sign];
-    let negated = |range: &std::ops::Range<i128>| range.start + sign..range.end + sign;
+    let negated = |range: &std::ops::Range<Bits>| range.start + sign..range.end + sign;
     let ranges = (0..).zip(&nans).flat_map(|(class, range)| [(class, range.clone()), (class, negated(range))]);
     let ranges = ranges
         .chain((0..).zip(&positive).flat_map(|(step, range)| [(6 + step, range.clone()), (5 - step, negated(range))]));
-    let bits = CastKind::Bitcast.build(b, input, ty);
-    Some(ranges.filter(|(class, _)| classes >> class & 1 == 1).fold(
-        Attribute::FALSE.into(),
-        |found: Item, (_, range)| {
-            let start = Attribute::int(b, range.start, ty);
-            let length = Attribute::int(b, range.end - range.start, ty);
-            let distance = Sub::build(b, bits, start);
-            let is_inside = ICmp::build(b, IntPredicate::Ult, distance.result, length);
-            Or::build(b, is_inside.result, found).result.value(b).into()
-        },
-    ))
+    let mut found = number_in(b, 0u8, with_lane_type(b, ty, Type::I1));
+    for (_, range) in ranges.filter(|(class, _)| classes >> class & 1 == 1) {
+        let start = number_in(b, range.start, ty);
+        let length = number_in(b, range.end - range.start, ty);
+        let distance = Sub::build(b, bits, start);
+        let is_inside = ICmp::build(b, IntPredicate::Ult, distance.result, length);
+        found = Or::build(b, is_inside.result, found).result.value(b).into();
+    }
+    Some(found)
 }

@@ -40,18 +40,19 @@ const FLAG_HINTS: [&str; 22] = [
 ];
 
 impl Importer<'_> {
-    /// `!kind !node` on a function or a global.
-    pub(super) fn symbol_metadata(&mut self) -> Read<()> {
+    /// `!kind !node` on a function or a global. For `!dbg`, it gives the node's number.
+    pub(super) fn symbol_metadata(&mut self) -> Read<Option<u32>> {
         let start = self.at;
-        if !is_listed(SYMBOL_HINTS, self.at.name(b'!')?) {
+        let kind = self.at.name(b'!')?;
+        if !is_listed(SYMBOL_HINTS, kind) {
             return Err(start.refuse());
         }
         self.at.expect(b'!')?;
         if self.at.eat(b'{') {
-            return self.at.expect(b'}');
+            return self.at.expect(b'}').map(|()| None);
         }
-        self.at.word();
-        self.at.skip_parentheses()
+        let number = self.at.word().parse().ok().filter(|_| kind == "dbg");
+        self.at.skip_parentheses().map(|()| number)
     }
 
     /// A line that defines a node or a named list.

@@ -1,7 +1,10 @@
 //! Reading LLVM IR text.
 
+mod assembly;
+mod atomics;
 mod attributes;
 mod constant;
+mod debug;
 mod function;
 mod importer;
 mod instruction;
@@ -10,7 +13,9 @@ mod locals;
 mod metadata;
 mod module;
 mod scanner;
+mod symbols;
 mod types;
+mod vectors;
 
 use hashbrown::HashMap;
 use irloom::io::Input;
@@ -23,7 +28,8 @@ use crate::calico::ir::{Module, Ptr};
 
 /// Reads LLVM IR text into a `calico.module`, which is not yet verified.
 ///
-/// Metadata and hints to the optimiser are dropped. Anything else that calico lacks is refused by name and line.
+/// With debug information, ops get their places in the C source. Other metadata and hints to the optimiser are
+/// dropped. Anything else that calico lacks is refused by name and line.
 ///
 /// ```
 /// use irloom::{Context, Type, io::Input};
@@ -63,6 +69,11 @@ pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
         labels: HashMap::new(),
         blocks: memchr::memmem::find(text.text.as_bytes(), b"blockaddress").map(|_| HashMap::new()),
         used: Vec::new(),
+        handlers: Vec::new(),
+        walks_frames: false,
+        debug: None,
+        is_located: false,
+        entry: None,
         module_flags: Vec::new(),
         flag_nodes: HashMap::new(),
         locals: Locals::default(),

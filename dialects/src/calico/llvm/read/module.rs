@@ -4,10 +4,9 @@ use hashbrown::HashMap;
 
 use irloom::prelude::*;
 
-use super::attributes::Prefix;
 use super::importer::{Importer, NamedType};
 use super::scanner::{Read, Scanner};
-use crate::calico::ir::{Address, Array, Constant, ExternGlobal, Func, Global, Label, Linkage, Struct};
+use crate::calico::ir::{Array, Global, Label, Struct};
 
 /// A type of more parts keeps its name wherever it is used, since written out it could grow exponentially.
 const LARGE_TYPE: usize = 4096;
@@ -52,7 +51,7 @@ impl Importer<'_> {
             }
         }
         self.check_module_flags()?;
-        self.mark_used();
+        self.finish_symbols();
         self.place_labels()?;
         self.name_types();
         Ok(())
@@ -129,86 +128,6 @@ impl Importer<'_> {
         self.at.expect(b'=')?;
         self.at.expect_word("comdat")?;
         if self.at.eat_word("any") || self.at.eat_word("nodeduplicate") { Ok(()) } else { Err(self.at.refuse()) }
-    }
-
-    /// The rest of `@llvm.used = appending global [...] [...], section "llvm.metadata"`.
-    fn used_list(&mut self) -> Read<()> {
-        self.at.expect(b'=')?;
-        self.at.expect_word("appending")?;
-        self.at.expect_word("global")?;
-        for member in self.typed_constant()?.children(self.context) {
-            if let Some(Constant::Address(Address { base: Some(symbol), .. })) = Constant::of(self.context, member) {
-                self.used.push(symbol.name());
-            }
-        }
-        if self.at.peek() == b',' {
-            self.at.skip_line();
-        }
-        Ok(())
-    }
-
-    /// A declaration needs no mark: LLVM writes nothing for one.
-    fn mark_used(&mut self) {
-        for &name in &self.used {
-            let symbol = self.module.body.lookup(&self.b, name);
-            if let Some(global) = symbol.and_then(|symbol| symbol.cast::<Global>(&self.b)) {
-                global.used.set(&mut self.b, true);
-            } else if let Some(function) = symbol.and_then(|symbol| symbol.cast::<Func>(&self.b)) {
-                function.used.set(&mut self.b, true);
-            }
-        }
-    }
-
-    fn global(&mut self) -> Read<()> {
-        let start = self.at;
-        let name = self.global_name()?;
-        match name.bytes(self.context) {
-            b"llvm.used" | b"llvm.compiler.used" => return self.used_list(),
-            reserved if reserved.starts_with(b"llvm.") => return Err(start.refuse()),
-            _ => self.at.expect(b'=')?,
-        }
-        let prefix = self.prefix()?;
-        let constant = self.at.eat_word("constant");
-        if !constant {
-            self.at.expect_word("global")?;
-        }
-        let ty = self.ty()?;
-        let value = if prefix.is_declared { None } else { Some(self.constant(ty)?) };
-        let align = self.global_trailer(&prefix, ty)?;
-        match value.filter(|_| !prefix.is_available_elsewhere) {
-            Some(value) => {
-                let global = Global::builder(&mut self.b, name, value)
-                    .linkage(prefix.linkage)
-                    .maybe_visibility(prefix.visibility);
-                global.constant(constant).maybe_align(align).build();
-            }
-            None => {
-                ExternGlobal::builder(&mut self.b, name, ty)
-                    .weak(prefix.linkage == Linkage::Weak)
-                    .maybe_visibility(prefix.visibility)
-                    .build();
-            }
-        }
-        Ok(())
-    }
-
-    /// What follows a global's value. Returns its alignment, unless that is the type's own.
-    fn global_trailer(&mut self, prefix: &Prefix, ty: Type) -> Read<Option<u32>> {
-        let mut align = None;
-        while self.at.eat(b',') {
-            let start = self.at;
-            match self.at.word() {
-                "align" => align = Some(self.at.number()?),
-                "comdat" if prefix.may_leave_comdat() => self.at.skip_parentheses()?,
-                "" if start.peek() == b'!' => self.symbol_metadata()?,
-                "" => return Err(start.expected("an alignment or metadata")),
-                _ => return Err(start.refuse()),
-            }
-        }
-        if self.at.peek() == b'#' {
-            return Err(self.at.refuse_as("attributes of a global"));
-        }
-        Ok(align.filter(|&align| u64::from(align) != self.natural_alignment(ty)))
     }
 
     fn place_labels(&mut self) -> Read<()> {

@@ -116,6 +116,10 @@ impl<'t> Scanner<'t> {
         }
     }
 
+    pub(super) fn whole_text(&self) -> &'t str {
+        self.text
+    }
+
     pub(super) fn rest_of_line(&self) -> &'t str {
         let rest = &self.text[self.position..];
         &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]

@@ -4,7 +4,8 @@ use irloom::prelude::*;
 
 use super::importer::{Importer, NamedType};
 use super::scanner::{CommonType, Read, Scanner};
-use crate::calico::ir::{Array, Float2, Layout, MAX_INT_WIDTH, Struct, field_layouts, member_type};
+use crate::calico::ir::*;
+use crate::calico::semantics::{eval, lanewise};
 
 impl<'t> Importer<'t> {
     /// Runs `read` one level deeper in types and constants.
@@ -46,8 +47,12 @@ impl<'t> Importer<'t> {
             "double" => Type::F64,
             "float" => Type::F32,
             "" => self.compound_type()?,
-            "half" | "bfloat" | "x86_fp80" | "fp128" | "ppc_fp128" | "x86_amx" | "x86_mmx" | "token" | "metadata"
-            | "target" => return Err(start.refuse()),
+            "half" => F16.intern(self.context),
+            "x86_fp80" => F80.intern(self.context),
+            "fp128" => F128.intern(self.context),
+            "bfloat" | "ppc_fp128" | "x86_amx" | "x86_mmx" | "token" | "metadata" | "target" => {
+                return Err(start.refuse());
+            }
             word => match word.strip_prefix('i').and_then(|width| width.parse().ok()) {
                 Some(width @ 1..=MAX_INT_WIDTH) => Type::int(width),
                 Some(_) => return Err(start.refuse()),
@@ -73,12 +78,11 @@ impl<'t> Importer<'t> {
             }
             let packed = this.at.eat(b'<');
             if packed && this.at.peek() != b'{' {
-                let is_float2 = this.at.peek_word() == "2" && this.sequence_type(b'>')? == (2, Type::F32);
-                return if is_float2 {
-                    Ok(Ok(Float2.intern(this.context)))
-                } else {
-                    Err(start.refuse_as("vectors other than `<2 x float>`"))
-                };
+                if this.at.peek_word() == "vscale" {
+                    return Err(this.at.refuse());
+                }
+                let (length, element) = this.sequence_type(b'>')?;
+                return Ok(Vector { length: length.try_into().unwrap_or(u32::MAX), element }.canonical(this.context));
             }
             if !this.at.eat(b'{') {
                 return Err(start.expected("a type"));
@@ -163,11 +167,15 @@ impl<'t> Importer<'t> {
         while self.at.eat_list_comma() {
             let start = self.at;
             let (item, index_type) = index(self)?;
-            if index_type.int_width().is_none() {
+            if lane_type(self.context, index_type).int_width().is_none() {
                 return Err(start.expected("an integer index"));
             }
             let number = item.as_constant().and_then(|constant| {
-                if let AttributeKind::Int(number) = constant.kind(self.context) { Some(number as i64) } else { None }
+                if let AttributeKind::Int(number) = constant.kind(self.context) {
+                    Some(number as i64)
+                } else {
+                    same_in_each_lane(self.context, constant)
+                }
             });
             if let Some(record) = ty.get::<Struct>(self.context).filter(|_| !is_first) {
                 let field =
@@ -197,4 +205,13 @@ impl<'t> Importer<'t> {
         }
         Ok(offset)
     }
+}
+
+/// The number in all the lanes of a vector of integers.
+#[cold]
+fn same_in_each_lane(context: &Context, constant: Attribute) -> Option<i64> {
+    let numbers = lanewise::numbers(context, constant.into())?;
+    let width = lane_type(context, constant.ty(context)).int_width()?;
+    let first = numbers.first().filter(|first| numbers.iter().all(|number| number == *first))?;
+    Some(eval::signed(*first, width).as_i64())
 }

@@ -3,9 +3,10 @@
 use irloom::interfaces::Effect;
 use irloom::prelude::*;
 
-use super::writer::{Shared, Writer};
+use super::writer::{Shared, Writer, mangled};
 use crate::calico::ir::*;
-use crate::calico::semantics::eval::{self, Bits, bits_of, constant_of, width_of};
+use crate::calico::semantics::eval::{self, Bits, bits_of, constant_of};
+use crate::calico::semantics::lanewise;
 
 /// A function that takes an `i1`, and if it is true divides by zero as the back end's code would. LLVM cannot see
 /// through the volatile accesses, so it must leave that to the processor.
@@ -36,12 +37,27 @@ fn is_in_range(ir: &Ir, count: Item, width: u32) -> bool {
     let greatest = match count.defined_by::<Inst>(ir) {
         Some(op @ Inst::And(_)) => bound(op),
         Some(op @ Inst::URem(_)) => bound(op).map(|divisor| divisor.saturating_sub(Bits::ONE)),
-        _ => bits_of(ir, count),
+        _ => bits_of(ir, count).or_else(|| lanewise::numbers(ir, count)?.into_iter().max()),
     };
     greatest.is_some_and(|greatest| greatest < Bits::from(width))
 }
 
 impl Writer<'_> {
+    /// The width of a scalar, or of each lane.
+    fn lane_width(&self, ty: Type) -> u32 {
+        scalar_width(self.ir, lane_type(self.ir, ty))
+    }
+
+    /// The scalar that has these bits, or a vector of it.
+    fn in_lanes(&self, bits: Bits, ty: Type) -> Attribute {
+        Constant::splat(self.ir, constant_of(self.ir, bits, lane_type(self.ir, ty)), ty)
+    }
+
+    /// Writes the type that comparing two items of this type gives, and a space.
+    fn truth_type(&mut self, ty: Type) -> &mut Self {
+        self.ty(with_lane_type(self.ir, ty, Type::I1)).put(" ")
+    }
+
     pub(super) fn binary(&mut self, op: Op, kind: BinaryKind) -> &mut Self {
         use BinaryKind::*;
         match kind {
@@ -60,13 +76,14 @@ impl Writer<'_> {
     /// Computes the second operand modulo the width, and gives its name; `None` if there is no need.
     fn reduced_count(&mut self, op: Op) -> Option<String> {
         let count = op.operand(self.ir, 1);
-        let width = width_of(count.ty(self.ir));
+        let width = self.lane_width(count.ty(self.ir));
         if is_in_range(self.ir, count, width) {
             return None;
         }
         let name = self.helper(op, "count");
         let (opcode, bound) = if width.is_power_of_two() { ("and ", width - 1) } else { ("urem ", width) };
-        self.define(&name).put(opcode).typed(count).put(", ").number(bound).next_line();
+        let bound = self.in_lanes(bound.into(), count.ty(self.ir));
+        self.define(&name).put(opcode).typed(count).put(", ").constant(bound).next_line();
         Some(name)
     }
 
@@ -75,20 +92,34 @@ impl Writer<'_> {
         let dividend = op.operand(ir, 0);
         let divisor = op.operand(ir, 1);
         let ty = op.result(ir, 0).ty(ir);
+        let width = self.lane_width(ty);
         let mut test = |role: &str, item: Item, bits: Bits| {
             let name = self.helper(op, role);
-            self.define(&name).put("icmp eq ").typed(item).put(", ").constant(constant_of(ir, bits, ty)).next_line();
+            let number = self.in_lanes(bits, ty);
+            self.define(&name).put("icmp eq ").typed(item).put(", ").constant(number).next_line();
             name
         };
         let mut is_faulty = test("by_zero", divisor, Bits::ZERO);
         if is_signed {
-            let is_least = test("least", dividend, Bits::ONE << (width_of(ty) - 1));
+            let is_least = test("least", dividend, Bits::ONE << (width - 1));
             let is_minus_one = test("by_minus_one", divisor, Bits::MAX);
             let overflows = self.helper(op, "overflows");
             let either = self.helper(op, "faulty");
-            self.define(&overflows).put("and i1 ").put(&is_least).put(", ").put(&is_minus_one).next_line();
-            self.define(&either).put("or i1 ").put(&is_faulty).put(", ").put(&overflows).next_line();
+            self.define(&overflows).put("and ").truth_type(ty).put(&is_least).put(", ").put(&is_minus_one).next_line();
+            self.define(&either).put("or ").truth_type(ty).put(&is_faulty).put(", ").put(&overflows).next_line();
             is_faulty = either;
+        }
+        if let Some(vector) = lanes(ir, ty) {
+            let [bits, any] = ["faulty_lanes", "any_faulty"].map(|role| self.helper(op, role));
+            self.define(&bits)
+                .put("bitcast ")
+                .truth_type(ty)
+                .put(&is_faulty)
+                .put(" to i")
+                .number(vector.length)
+                .next_line();
+            self.define(&any).put("icmp ne i").number(vector.length).put(" ").put(&bits).put(", 0").next_line();
+            is_faulty = any;
         }
         self.put("call void @").put(&shared.trap_function).put("(i1 ").put(&is_faulty).put(")").next_line();
         self.intrinsics.insert(trap_definition(shared));
@@ -97,12 +128,12 @@ impl Writer<'_> {
     pub(super) fn float_to_int(&mut self, op: Op, kind: CastKind) -> &mut Self {
         let ir = self.ir;
         let (input, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
-        let (float, width) = (input.ty(ir), width_of(ty));
-        if width <= 128 {
-            let name = format!("{}.sat.{}.{}", kind.name(), ty.display(ir), float.display(ir));
+        let (float, width) = (input.ty(ir), self.lane_width(ty));
+        if width <= 128 && lane_type(ir, float).is_float() {
+            let name = format!("{}.sat.{}.{}", kind.name(), mangled(ir, ty), mangled(ir, float));
             return self.assign(op).intrinsic(op, &name, None);
         }
-        // LLVM cannot compile that intrinsic at this width. A `select` hides the poison of the plain conversion.
+        // LLVM cannot compile that intrinsic for all other types. A `select` hides the poison of the plain conversion.
         let end = 2f64.powi(width as i32 - i32::from(kind == CastKind::FpToSi));
         let start = if kind == CastKind::FpToSi { -end } else { 0.0 };
         let mut partial = self.helper(op, "plain");
@@ -110,11 +141,12 @@ impl Writer<'_> {
         for (predicate, bound, extreme) in [("ole", start, f64::MIN), ("oge", end, f64::MAX), ("uno", 0.0, f64::NAN)] {
             let test = self.helper(op, predicate);
             let next = self.helper(op, format_args!("after_{predicate}"));
-            let limit = constant_of(ir, eval::cast(kind, extreme.to_bits().into(), 64, width), ty);
+            let limit = self.in_lanes(eval::cast(kind, extreme.to_bits().into(), 64, width), ty);
             self.define(&test).put("fcmp ").put(predicate).put(" ").typed(input).put(", ");
-            self.constant(Attribute::float(ir, bound, float)).next_line();
+            self.constant(Constant::splat(ir, Constant::float(ir, bound, lane_type(ir, float)), float)).next_line();
             self.define(&next)
-                .put("select i1 ")
+                .put("select ")
+                .truth_type(ty)
                 .put(&test)
                 .put(", ")
                 .typed_constant(limit)
@@ -134,9 +166,13 @@ impl Writer<'_> {
         let (function, first) = (math.function.get(ir), op.operand(ir, 0));
         let mut name = function.name().replace('_', ".");
         if matches!(function, Scmp | Ucmp | Lround | Lrint) {
-            name += &format!(".{}", math.result.ty(ir).display(ir));
+            name += &format!(".{}", mangled(ir, math.result.ty(ir)));
         }
-        name += &format!(".{}{}", first.ty(ir).display(ir), if function == Ldexp { ".i32" } else { "" });
+        name += &format!(
+            ".{}{}",
+            mangled(ir, first.ty(ir)),
+            if function.takes_exponent() || function == Frexp { ".i32" } else { "" }
+        );
         match function {
             // LLVM may round once or twice.
             Fmuladd => {
@@ -153,8 +189,21 @@ impl Writer<'_> {
                     .operand_pair(op)
                     .next_line();
                 self.define(&is_alone).put("fcmp uno ").typed(second).put(", ").item(second).next_line();
-                self.define(&is_first).put("or i1 ").put(&is_beyond).put(", ").put(&is_alone).next_line();
-                self.assign(op).put("select i1 ").put(&is_first).put(", ").typed(first).put(", ").typed(second)
+                self.define(&is_first)
+                    .put("or ")
+                    .truth_type(second.ty(ir))
+                    .put(&is_beyond)
+                    .put(", ")
+                    .put(&is_alone)
+                    .next_line();
+                self.assign(op)
+                    .put("select ")
+                    .truth_type(second.ty(ir))
+                    .put(&is_first)
+                    .put(", ")
+                    .typed(first)
+                    .put(", ")
+                    .typed(second)
             }
             SshlSat | UshlSat if let Some(count) = self.reduced_count(op) => self
                 .assign(op)

@@ -140,6 +140,7 @@ impl Writer<'_> {
         }
         self.assign(op);
         let operands = || op.operands(ir);
+        let number = |number: u32| Some(Item::from(Attribute::int(ir, number, Type::I32)));
         let flag = |flag: bool| Some(Item::from(Attribute::bool(flag)));
         match instruction {
             Inst::Load(Load { address, result, align, volatile, atomic }) => {
@@ -169,14 +170,50 @@ impl Writer<'_> {
                 self.put(&op.name(ir)["calico.".len()..]).put(" ").list(operands(), Self::typed)
             }
             Inst::ExtractValue(ExtractValue { index, .. }) | Inst::InsertValue(InsertValue { index, .. }) => {
-                let (what, before_index) =
-                    if op.operand(ir, 0).ty(ir).is::<Float2>(ir) { ("element ", ", i32 ") } else { ("value ", ", ") };
+                let (what, before_index) = if lanes(ir, op.operand(ir, 0).ty(ir)).is_some() {
+                    ("element ", ", i32 ")
+                } else {
+                    ("value ", ", ")
+                };
                 self.put(&op.name(ir)["calico.".len()..])
                     .put(what)
                     .list(operands(), Self::typed)
                     .put(before_index)
                     .number(index.get(ir))
             }
+            Inst::Blend(_) => self.put("select ").list(operands(), Self::typed),
+            Inst::Shuffle(shuffle) => {
+                let picks = shuffle.picks.get(ir);
+                self.put("shufflevector ")
+                    .list(operands(), Self::typed)
+                    .put(", <")
+                    .number(picks.len())
+                    .put(" x i32> <");
+                // LLVM would make a lane that is left open poison.
+                self.list(picks, |this, pick| this.put("i32 ").number(pick.max(0))).put(">")
+            }
+            Inst::AtomicUpdate(update) => {
+                self.access("atomicrmw ", None, update.volatile.get(ir))
+                    .put(keyword(ir, &update.operation.get(ir)))
+                    .put(" ");
+                self.list(operands(), Self::typed).put(" ").put(keyword(ir, &update.ordering.get(ir)))
+            }
+            Inst::CompareExchange(exchange) => {
+                self.access("cmpxchg ", None, exchange.volatile.get(ir)).list(operands(), Self::typed);
+                self.put(" ")
+                    .put(keyword(ir, &exchange.ordering.get(ir)))
+                    .put(" ")
+                    .put(keyword(ir, &exchange.failure.get(ir)))
+            }
+            Inst::Fence(fence) => self
+                .put(if fence.single_thread.get(ir) { "fence syncscope(\"singlethread\") " } else { "fence " })
+                .put(keyword(ir, &fence.ordering.get(ir))),
+            Inst::Opaque(opaque) => self.opaque(opaque.input.get(ir)),
+            Inst::FrameAddress(frame) => self.intrinsic(op, "frameaddress.p0", number(frame.depth.get(ir))),
+            Inst::ReturnAddress(frame) => self.intrinsic(op, "returnaddress", number(frame.depth.get(ir))),
+            Inst::SetJump(_) => self.intrinsic(op, "eh.sjlj.setjmp", None),
+            Inst::LongJump(_) => self.intrinsic(op, "eh.sjlj.longjmp", None),
+            Inst::RoundingMode(_) => self.intrinsic(op, "get.rounding", None),
             Inst::Call(call) => self.call(call),
             Inst::Branch(branch) => self.put("br ").label(branch.target.get(ir)),
             Inst::CondBranch(branch) => {
@@ -264,9 +301,21 @@ impl Writer<'_> {
         self
     }
 
+    /// Empty assembly, if a register holds the item. Any other is only passed on.
+    fn opaque(&mut self, item: Item) -> &mut Self {
+        let ty = item.ty(self.ir);
+        let is_word = ty.int_width().is_some() || ty.is::<Ptr>(self.ir);
+        let class = match bit_width(self.ir, ty) {
+            Some(8 | 16 | 32 | 64) if is_word => "r",
+            _ if ty.is_float() => "x",
+            _ => return self.put("freeze ").typed(item),
+        };
+        self.put("call ").ty(ty).put(" asm sideeffect \"\", \"=").put(class).put(",0,~{memory}\"(").typed(item).put(")")
+    }
+
     fn call(&mut self, call: Call) -> &mut Self {
         let (ir, passing) = (self.ir, call.passing.get(self.ir));
-        self.put("call ")
+        self.put(if call.musttail.get(ir) { "musttail call " } else { "call " })
             .result_type(call.extension.get(ir), call.result.value(ir).map(|result| result.ty(ir)))
             .put(" ");
         if let Some(fixed) = call.fixed.get(ir).map(|fixed| fixed as usize) {

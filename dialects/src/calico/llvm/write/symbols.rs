@@ -20,7 +20,8 @@ pub(super) fn check(ir: &Ir, symbol: Op) -> Result<(), Diagnostic> {
         Some(function) => {
             function.body.ops(ir).find(|&op| op.cast::<Inst>(ir).is_none() && !op.is::<Phi>(ir) && !is_remark(op))
         }
-        None => Some(symbol).filter(|&op| !op.is::<Global>(ir) && !op.is::<ExternGlobal>(ir) && !is_remark(op)),
+        None => Some(symbol)
+            .filter(|&op| !op.is::<Global>(ir) && !op.is::<ExternGlobal>(ir) && !op.is::<Alias>(ir) && !is_remark(op)),
     };
     let Some(op) = foreign else { return Ok(()) };
     Err(Diagnostic::error(
@@ -32,10 +33,7 @@ pub(super) fn check(ir: &Ir, symbol: Op) -> Result<(), Diagnostic> {
 impl Writer<'_> {
     pub(super) fn used_list(&mut self, symbols: &[Op]) {
         let ir = self.ir;
-        let is_used = |op: &&Op| {
-            op.cast::<Func>(ir).is_some_and(|function| function.used.get(ir))
-                || op.cast::<Global>(ir).is_some_and(|global| global.used.get(ir))
-        };
+        let is_used = |op: &&Op| used_flag(ir, **op).is_some_and(|flag| flag.get(ir));
         let names: Vec<Name> = symbols.iter().filter(is_used).filter_map(|op| op.symbol_name(ir)).collect();
         if !names.is_empty() {
             self.put("@llvm.used = appending global [").number(names.len()).put(" x ptr] [");
@@ -61,14 +59,32 @@ impl Writer<'_> {
     /// Anything in the module but a function.
     pub(super) fn variable(&mut self, op: Op) {
         let ir = self.ir;
-        if let Some(global) = op.cast::<Global>(ir) {
+        let locality = if is_thread_local(ir, op) { "thread_local " } else { "" };
+        if let Some(alias) = op.cast::<Alias>(ir) {
+            self.global_name(alias.name.get(ir))
+                .put(" = ")
+                .prefix(alias.linkage.get(ir), alias.visibility.get(ir), true)
+                .put(locality)
+                .put("alias ");
+            // A callee's type must be a function's, though any will do.
+            self.put(if alias.resolve(ir).is_some_and(|(target, _)| target.is::<Func>(ir)) {
+                "void (), ptr "
+            } else {
+                "i8, ptr "
+            });
+            self.address(Address::new(alias.target.get(ir).name(), alias.offset.get(ir)), Ptr.intern(ir)).put("\n");
+        } else if let Some(global) = op.cast::<Global>(ir) {
             self.global_name(global.name.get(ir)).put(" = ").prefix(
                 global.linkage.get(ir),
                 global.visibility.get(ir),
                 true,
             );
-            self.put(if global.constant.get(ir) { "constant " } else { "global " })
+            self.put(locality)
+                .put(if global.constant.get(ir) { "constant " } else { "global " })
                 .typed_constant(global.value.get(ir));
+            if let Some(section) = global.section.get(ir) {
+                self.put(", section ").string(section.as_bytes());
+            }
             self.put(", align ").number(global.alignment(ir)).put("\n");
         } else if let Some(global) = op.cast::<ExternGlobal>(ir) {
             self.global_name(global.name.get(ir)).put(if global.weak.get(ir) {
@@ -77,6 +93,7 @@ impl Writer<'_> {
                 " = external "
             });
             self.prefix(Linkage::External, global.visibility.get(ir), false)
+                .put(locality)
                 .put("global ")
                 .ty(global.ty.get(ir))
                 .put("\n");
@@ -105,9 +122,12 @@ impl Writer<'_> {
         });
         self.ellipsis(signature.variadic, signature.parameters.len());
         for (flag, word) in function.flags() {
-            if flag.get(ir) && word != "used" {
+            if flag.get(ir) && !matches!(word, "used" | "frame_pointer") {
                 self.put(" ").put(word);
             }
+        }
+        if function.frame_pointer.get(ir) {
+            self.put(" \"frame-pointer\"=\"all\"");
         }
         if function.nobuiltin.get(ir) {
             self.put(" \"no-builtins\"");
@@ -118,6 +138,9 @@ impl Writer<'_> {
         // A frame must not step over the guard page below a stack.
         if is_defined {
             self.put(" \"probe-stack\"=\"inline-asm\"");
+        }
+        if let Some(section) = function.section.get(ir) {
+            self.put(" section ").string(section.as_bytes());
         }
         if let Some(align) = function.align.get(ir) {
             self.put(" align ").number(align);

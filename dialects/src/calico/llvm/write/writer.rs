@@ -168,11 +168,15 @@ impl<'i> Writer<'i> {
             }
             let (open, close) = brackets(ir, ty);
             self.put(open).list(record.fields.iter().copied(), Self::ty).put(close)
+        } else if let Some(vector) = lanes(ir, ty) {
+            self.put("<").number(vector.length).put(" x ").ty(vector.element).put(">")
         } else {
-            self.put(match ty {
-                Type::F32 => "float",
-                Type::F64 => "double",
-                _ => "<2 x float>",
+            self.put(match scalar_width(ir, ty) {
+                16 => "half",
+                32 => "float",
+                64 => "double",
+                80 => "x86_fp80",
+                _ => "fp128",
             })
         }
     }
@@ -232,15 +236,34 @@ impl<'i> Writer<'i> {
                 self.put(open).list(members.iter().copied(), Self::typed_constant).put(close)
             }
             Some(Constant::Address(address)) => self.address(address, ty),
-            Some(Constant::BlockAddress(BlockAddress { function, label })) => {
-                self.put("blockaddress(").global_name(function.name()).put(", %l").number(label).put(")")
-            }
+            Some(Constant::OtherFloat(bits)) => self.put(&match scalar_width(ir, ty) {
+                16 => format!("0xH{bits:04X}"),
+                80 => format!("0xK{bits:020X}"),
+                _ => format!("0xL{:032X}", bits.rotate_left(64)),
+            }),
+            Some(Constant::BlockAddress(BlockAddress { function, label })) => self.block_address(function, label),
+            Some(Constant::BlockDistance(distance)) => self.block_distance(distance, ty),
             Some(Constant::Zero) => self.put(if ty.is::<Ptr>(ir) { "null" } else { "zeroinitializer" }),
             _ => self.put("undef"),
         }
     }
 
-    fn address(&mut self, address: Address, ty: Type) -> &mut Self {
+    fn block_address(&mut self, function: SymbolRef<Func>, label: u32) -> &mut Self {
+        self.put("blockaddress(").global_name(function.name()).put(", %l").number(label).put(")")
+    }
+
+    fn block_distance(&mut self, distance: BlockDistance, ty: Type) -> &mut Self {
+        if ty != Type::I64 {
+            return self.put("trunc (i64 ").block_distance(distance, Type::I64).put(" to ").ty(ty).put(")");
+        }
+        self.put("sub (")
+            .list([distance.label, distance.origin], |this, label| {
+                this.put("i64 ptrtoint (ptr ").block_address(distance.function, label).put(" to i64)")
+            })
+            .put(")")
+    }
+
+    pub(super) fn address(&mut self, address: Address, ty: Type) -> &mut Self {
         let pointer = self.shared.pointer;
         match (address, ty) {
             (Address { base: Some(base), offset: 0, relative_to: None }, _) if ty == pointer => {
@@ -300,4 +323,12 @@ pub(super) fn keyword(context: &Context, case: &impl AttrValue) -> &'static str 
 fn unused_name(ir: &Ir, module: Module, stem: &str) -> String {
     let mut candidates = std::iter::once(stem.to_owned()).chain((1..).map(|number: u64| format!("{stem}.{number}")));
     candidates.find(|name| module.body.lookup(ir, ir.name(name)).is_none()).unwrap_or_default()
+}
+
+/// A type as the name of an intrinsic spells it.
+pub(super) fn mangled(context: &Context, ty: Type) -> String {
+    match lanes(context, ty) {
+        Some(vector) => format!("v{}{}", vector.length, mangled(context, vector.element)),
+        None => format!("{}{}", if ty.int_width().is_some() { 'i' } else { 'f' }, scalar_width(context, ty)),
+    }
 }

@@ -2,6 +2,7 @@
 
 use gimli::write::CallFrameInstruction;
 use hashbrown::HashMap;
+use irloom::Location;
 
 use super::super::encoder::{Assembler, Gpr, Label};
 use super::super::machine::{BlockId, Function};
@@ -34,6 +35,9 @@ pub(super) struct Emitter<'a> {
     pub(super) forwards: Vec<BlockId>,
     pub(super) constants: Vec<(Label, i64)>,
     pub(super) constant_indices: HashMap<i64, usize>,
+    /// By the number of the function's vector, if it is used.
+    pub(super) vectors: Vec<Option<Label>>,
+    pub(super) places: Vec<(Label, Location)>,
     pub(super) tables: Vec<(Label, BlockId)>,
     pub(super) unwind: Vec<(Label, CallFrameInstruction)>,
 }

@@ -1,41 +1,37 @@
-//! The stack frame, and how to unwind it. From the top: the return address, pushed registers, the stack
-//! protector's canary, locals, spill slots, what is allocated at run time, and the arguments of calls.
+//! Building the stack frame and taking it down, and how to unwind it.
 
 use gimli::write::CallFrameInstruction as Unwind;
 use gimli::{Register, X86_64};
 
-use super::super::encoder::{Alu, Condition, Gpr, Mem, Plain, Size};
+use super::super::encoder::{Alu, Assembler, Condition, Gpr, Mem, Plain, Size};
 use super::super::machine::{Function, Home};
 use super::super::registers::Allocation;
 use super::emitter::{Emitter, Frame};
+use crate::calico::codegen::regalloc::{FrameLayout, FrameNeeds};
 
 const Q: Size = Size::Qword;
 pub(super) const PAGE: i32 = 4096;
-const MAX_FRAME: u64 = 1 << 30;
 
 impl Frame {
     pub(super) fn new(function: &Function, allocation: &Allocation, has_pointer: bool) -> Result<Self, String> {
-        let pushed = 8 * (1 + allocation.preserved.len() as u64 + u64::from(has_pointer));
-        let spills = function.outgoing_size.next_multiple_of(16);
-        let locals = spills + (8 * u64::from(allocation.spill_count)).next_multiple_of(16);
-        let canary = locals + function.locals_size.next_multiple_of(8);
-        let mut total =
-            pushed + if function.on_smashed_stack.is_some() { canary + 8 } else { locals + function.locals_size };
-        if total > pushed || function.has_calls || function.moves_stack {
-            total = total.next_multiple_of(16);
-        }
-        if total > MAX_FRAME {
-            return Err("its stack frame is larger than 1 GiB".into());
-        }
-        let (base, origin) = if has_pointer { (Gpr::Rbp, total as i32 - 16) } else { (Gpr::Rsp, 0) };
+        let saved = 8 * (1 + allocation.preserved.len() as u64 + u64::from(has_pointer));
+        let FrameLayout { spills, locals, canary, size } = FrameLayout::new(&FrameNeeds {
+            saved,
+            has_canary: function.on_smashed_stack.is_some(),
+            locals: function.locals_size,
+            spill_count: allocation.spill_count,
+            outgoing: function.outgoing_size,
+            is_built_on: function.has_calls || function.needs_frame_pointer,
+        })?;
+        let (base, origin) = if has_pointer { (Gpr::Rbp, size - 16) } else { (Gpr::Rsp, 0) };
         Ok(Self {
             base,
-            spills: spills as i32 - origin,
-            locals: locals as i32 - origin,
-            incoming: total as i32 - origin,
-            outgoing_size: spills as i32,
-            canary: canary as i32 - origin,
-            reserved: (total - pushed) as i32,
+            spills: spills - origin,
+            locals: locals - origin,
+            incoming: size - origin,
+            outgoing_size: spills,
+            canary: canary - origin,
+            reserved: size - saved as i32,
         })
     }
 }
@@ -123,7 +119,8 @@ impl Emitter<'_> {
         self.asm.test(Q, Mem::at(Gpr::Rsp, 0), Gpr::Rsp);
     }
 
-    pub(super) fn epilogue(&mut self) {
+    /// Takes the frame down, and has `leave` return or jump.
+    pub(super) fn epilogue(&mut self, leave: impl FnOnce(&mut Assembler)) {
         if let Some(smashed) = self.smashed_stack {
             self.load_canary_into_r11();
             self.asm.alu(Alu::Sub, Q, Gpr::R11, Mem::at(self.frame.base, self.frame.canary));
@@ -133,7 +130,7 @@ impl Emitter<'_> {
         let has_pointer = self.frame.base == Gpr::Rbp;
         let mut depth = 8 + 8 * preserved.len() as i32;
         if !has_pointer && preserved.is_empty() && self.frame.reserved == 0 {
-            return self.asm.ret();
+            return leave(&mut self.asm);
         }
         self.describe(Unwind::RememberState);
         if has_pointer && !preserved.is_empty() {
@@ -151,7 +148,7 @@ impl Emitter<'_> {
             self.asm.plain(Plain::Leave);
             self.describe(Unwind::Cfa(X86_64::RSP, 8));
         }
-        self.asm.ret();
+        leave(&mut self.asm);
         self.describe(Unwind::RestoreState);
     }
 }

@@ -1,9 +1,9 @@
 //! Encodes the instructions inside a block. The flags never live from one to the next.
 
 use super::super::encoder::{
-    Alu, Binary, Condition, Gpr, Mem, Plain, Rm, Scale, Shift, Size, Sse, SseStore, Unary, XmmRm,
+    Alu, Binary, Condition, Gpr, Mem, Plain, Rm, Scale, Shift, Size, Sse, SseStore, Unary, X87, XmmRm,
 };
-use super::super::machine::{Addr, Base, BitOp, Comparison, Home, Inst, IntOp, Reg, Span, Test, Val};
+use super::super::machine::{BitOp, Comparison, Home, Inst, IntOp, Reg, Test, Val};
 use super::emitter::Emitter;
 use super::operands::{FLOAT_SPARE, FLOAT_WORK, SPARE, WORK};
 
@@ -144,9 +144,49 @@ impl Emitter<'_> {
             }
             Inst::StackSave { dst } => self.finish(dst, Gpr::Rsp),
             Inst::StackRestore { src } => self.load(Gpr::Rsp, src),
+            Inst::LoadVector { dst, address, .. } => self.load_vector(dst, address),
+            Inst::StoreVector { address, src } => self.store_vector(address, src),
+            Inst::Vector { op, dst, lhs, rhs } => self.vector(op, dst, lhs, rhs),
+            Inst::SignBits { dst, src } => {
+                let source = self.xmm(src, FLOAT_WORK);
+                self.asm.sign_bits(self.work(dst), source);
+                self.finish(dst, self.work(dst));
+            }
+            Inst::X87(op) => self.asm.x87(op),
+            Inst::X87Memory { op, address } => {
+                let memory = self.memory(address);
+                self.asm.x87_memory(op, memory);
+            }
+            Inst::X87Compare { dst } => {
+                self.asm.x87(X87::Fucompp);
+                self.asm.x87(X87::Fnstsw);
+                self.finish(dst, Gpr::Rax);
+            }
+            Inst::Exchange { adds, size, dst, address, src } => {
+                let memory = self.memory(address);
+                self.load(WORK, src);
+                if adds {
+                    self.asm.locked_add(size, memory, WORK);
+                } else {
+                    self.asm.exchange(size, memory, WORK);
+                }
+                self.finish(dst, WORK);
+            }
+            Inst::CompareExchange { size, dst, address, expected, new } => {
+                let new = self.gpr(new, Gpr::Rdx);
+                let memory = self.memory(address);
+                self.load(Gpr::Rax, expected);
+                self.asm.locked_compare_exchange(size, memory, new);
+                self.finish(dst, Gpr::Rax);
+            }
+            Inst::ThreadAddress { dst, variable, getter } => self.thread_address(index as u32, dst, variable, getter),
+            Inst::SetJump { dst, buffer } => self.set_jump(dst, buffer),
+            Inst::LongJump { buffer } => self.long_jump(buffer),
             Inst::Fence => self.asm.plain(Plain::Mfence),
             Inst::Trap => self.asm.plain(Plain::Ud2),
             Inst::Nop
+            | Inst::Barrier
+            | Inst::TailCall { .. }
             | Inst::Jump
             | Inst::Branch(_)
             | Inst::Table { .. }
@@ -260,38 +300,6 @@ impl Emitter<'_> {
                 Rm::Register(left) if number == Some(0) => self.asm.test(size, left, left),
                 left => self.operate_on(Alu::Cmp, size, left, rhs, WORK),
             },
-        }
-    }
-
-    fn receive(&mut self, outputs: Span) {
-        let outputs = &self.function.outputs[outputs.range()];
-        let homes = &self.allocation.homes;
-        self.transfer_all(outputs.iter().map(|&(register, from)| (homes[register as usize], from)));
-    }
-
-    fn call(&mut self, index: u32, callee: Val, inputs: Span, outputs: Span, vector_count: Option<u8>) {
-        let saves = &self.allocation.saves[self.allocation.saves.partition_point(|save| save.0 < index)..];
-        let saves = saves.iter().take_while(|save| save.0 == index);
-        for &(_, register, slot) in saves.clone() {
-            self.transfer(Home::Spill(slot), register);
-        }
-        let is_named = matches!(
-            callee,
-            Val::Addr(Addr { base: Base::Symbol(_), offset: 0, .. }) | Val::Mem(Addr { base: Base::TableEntry(_), .. })
-        );
-        let target = (!is_named).then_some((Home::Gpr(Gpr::R11), callee));
-        self.put_all(self.function.inputs[inputs.range()].iter().copied().chain(target));
-        if let Some(count) = vector_count {
-            self.load(Gpr::Rax, Val::Imm(count.into()));
-        }
-        match callee {
-            Val::Addr(Addr { base: Base::Symbol(symbol), .. }) if is_named => self.asm.call_symbol(symbol),
-            Val::Mem(Addr { base: Base::TableEntry(symbol), .. }) => self.asm.call_indirect(Mem::table_entry(symbol)),
-            _ => self.asm.call_indirect(Gpr::R11),
-        }
-        self.receive(outputs);
-        for &(_, register, slot) in saves {
-            self.transfer(register, Home::Spill(slot));
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Turns machine instructions and their registers' homes into bytes. Both tiers use it.
 
+mod calls;
 mod emitter;
 mod frame;
 mod instructions;
 mod operands;
+mod vectors;
 
 use hashbrown::HashMap;
+use irloom::Location;
 
 use super::encoder::{Alu, Assembler, Condition, Gpr, Label, Mem, Plain, Scale, Size};
-use super::machine::{BlockId, Comparison, Function, Home, Inst, Test, Val};
+use super::machine::{BlockId, Class, Comparison, Function, Home, Inst, Test, Val};
 use super::registers::Allocation;
 use crate::calico::codegen::program::CompiledFunction;
 use emitter::{Emitter, Frame};
@@ -19,10 +22,12 @@ const MAX_REPEATED: usize = 8;
 const MAX_REPEAT_DEPTH: u32 = 3;
 
 pub(super) fn emit(
-    function: &Function,
+    mut function: Function,
     mut allocation: Allocation,
     optimizes: bool,
 ) -> Result<CompiledFunction, String> {
+    let imports = std::mem::take(&mut function.imports);
+    let function = &function;
     if optimizes {
         keep_results_in_rax(function, &mut allocation);
     }
@@ -31,7 +36,7 @@ pub(super) fn emit(
         function,
         allocation: &allocation,
         optimizes,
-        frame: Frame::new(function, &allocation, !optimizes || function.moves_stack)?,
+        frame: Frame::new(function, &allocation, !optimizes || function.needs_frame_pointer)?,
         labels: function.blocks.iter().map(|_| asm.label()).collect(),
         smashed_stack: function.on_smashed_stack.map(|_| asm.label()),
         asm,
@@ -40,6 +45,8 @@ pub(super) fn emit(
         constants: Vec::new(),
         constant_indices: HashMap::new(),
         tables: Vec::new(),
+        vectors: vec![None; function.vectors.len()],
+        places: Vec::new(),
         unwind: Vec::new(),
     };
     if optimizes {
@@ -59,6 +66,8 @@ pub(super) fn emit(
     Ok(CompiledFunction {
         unwind: emitter.unwind.into_iter().filter_map(|(label, rule)| Some((code.offset(label)?, rule))).collect(),
         labels: labels.into_iter().filter_map(|(symbol, label)| Some((symbol, code.offset(label)?))).collect(),
+        places: emitter.places.into_iter().filter_map(|(label, place)| Some((code.offset(label)?, place))).collect(),
+        imports,
         bytes: code.bytes,
         relocations: code.relocations,
     })
@@ -71,6 +80,7 @@ fn keep_results_in_rax(function: &Function, allocation: &mut Allocation) {
         if let (Some(Inst::Return(span)), Some(last)) = (insts.next(), insts.next())
             && let [(Home::Gpr(Gpr::Rax), Val::Reg(result))] = function.inputs[span.range()]
             && last.result() == Some(result)
+            && function.classes[result as usize] == Class::Int
         {
             allocation.homes[result as usize] = Home::Gpr(Gpr::Rax);
         }
@@ -107,14 +117,28 @@ impl Emitter<'_> {
         self.labels[self.resolve(block) as usize]
     }
 
+    /// Notes where in the source the code that follows comes from.
+    #[inline]
+    fn mark(&mut self, index: usize) {
+        if let Some(&location) = self.function.locations.get(index)
+            && location != Location::UNKNOWN
+            && self.places.last().is_none_or(|last| last.1 != location)
+            && !matches!(self.function.insts[index], Inst::Nop)
+        {
+            self.places.push((self.asm.here(), location));
+        }
+    }
+
     fn block(&mut self, block: BlockId, next: Option<BlockId>, depth: u32) {
         let function = self.function;
         let insts = function.blocks[block as usize].insts.range();
         let successors = function.successors(block);
         let terminator = function.insts[insts.end - 1];
         for index in insts.start..insts.end - 1 {
+            self.mark(index);
             self.instruction(index);
         }
+        self.mark(insts.end - 1);
         match terminator {
             Inst::Jump => self.go_to(successors[0], next, depth),
             Inst::Branch(test) => self.branch(test, [successors[0], successors[1]], next, depth),
@@ -132,8 +156,9 @@ impl Emitter<'_> {
             }
             Inst::Return(results) => {
                 self.put_all(function.inputs[results.range()].iter().copied());
-                self.epilogue();
+                self.epilogue(Assembler::ret);
             }
+            Inst::TailCall { callee, inputs } => self.tail_call(callee, inputs),
             _ => self.asm.plain(Plain::Ud2),
         }
     }
@@ -173,14 +198,22 @@ impl Emitter<'_> {
                 Some(Inst::Branch(_) | Inst::Jump) => self.is_placed[target as usize],
                 _ => false,
             }
-            && !insts.iter().any(|inst| matches!(inst, Inst::Call { .. }))
+            && !insts.iter().any(|inst| matches!(inst, Inst::Call { .. } | Inst::ThreadAddress { .. }))
             && insts.iter().filter(|inst| !self.does_nothing(inst)).count() <= MAX_REPEATED;
         if is_repeated { self.block(target, next, depth + 1) } else { self.asm.jump(self.label(target)) }
     }
 
     fn data(&mut self) {
-        if !self.constants.is_empty() || !self.tables.is_empty() {
+        if self.vectors.iter().any(Option::is_some) {
+            self.asm.align(16);
+        } else if !self.constants.is_empty() || !self.tables.is_empty() {
             self.asm.align(8);
+        }
+        for (label, bits) in self.vectors.iter().zip(&self.function.vectors) {
+            if let Some(label) = *label {
+                self.asm.bind(label);
+                self.asm.data(&bits.to_le_bytes());
+            }
         }
         for &(label, bits) in &self.constants {
             self.asm.bind(label);

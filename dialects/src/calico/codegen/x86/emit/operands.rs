@@ -57,6 +57,10 @@ impl Emitter<'_> {
             Base::Locals => (self.frame.base, self.frame.locals + offset),
             Base::Incoming => (self.frame.base, self.frame.incoming + offset),
             Base::Outgoing => (Gpr::Rsp, offset),
+            Base::Frame => (Gpr::Rbp, offset),
+            Base::Vector(number) => {
+                return Mem::label(*self.vectors[number as usize].get_or_insert_with(|| self.asm.label()), offset);
+            }
         };
         let Some((index, scale)) = index else { return Mem::at(base, offset) };
         let index = self.gpr(Val::Reg(index), if base == SPARE { WORK } else { SPARE });
@@ -107,7 +111,7 @@ impl Emitter<'_> {
 
     pub(super) fn xmm_rm(&mut self, value: Val) -> XmmRm {
         match (value, self.home_of(value)) {
-            (_, Some(Home::Spill(number))) => self.slot(number).into(),
+            (_, Some(Home::Spill(number) | Home::WideSpill(number))) => self.slot(number).into(),
             (Val::Mem(address), _) => self.memory(address).into(),
             (Val::Imm(bits), _) => {
                 let index = *self.constant_indices.entry(bits).or_insert(self.constants.len());
@@ -128,7 +132,7 @@ impl Emitter<'_> {
         scratch
     }
 
-    /// Moves 64 bits. It leaves the flags alone.
+    /// Moves 128 bits if both homes hold that many, and else 64. It leaves the flags alone.
     #[inline]
     pub(super) fn transfer(&mut self, to: Home, from: Home) {
         if to != from {
@@ -140,13 +144,19 @@ impl Emitter<'_> {
         match (to, from) {
             (Home::Gpr(to), Home::Gpr(from)) => self.asm.mov(Q, to, from),
             (Home::Gpr(to), Home::Xmm(from)) => self.asm.mov_from_xmm(Q, to, from),
-            (Home::Gpr(to), Home::Spill(from)) => self.asm.mov(Q, to, self.slot(from)),
+            (Home::Gpr(to), Home::Spill(from) | Home::WideSpill(from)) => self.asm.mov(Q, to, self.slot(from)),
             (Home::Xmm(to), Home::Gpr(from)) => self.asm.mov_to_xmm(Q, to, from),
             (Home::Xmm(to), Home::Xmm(from)) => self.asm.sse(Sse::Movaps, to, from),
             (Home::Xmm(to), Home::Spill(from)) => self.asm.sse(Sse::Movsd, to, self.slot(from)),
-            (Home::Spill(to), Home::Gpr(from)) => self.asm.store(Q, self.slot(to), from),
+            (Home::Spill(to) | Home::WideSpill(to), Home::Gpr(from)) => self.asm.store(Q, self.slot(to), from),
             (Home::Spill(to), Home::Xmm(from)) => self.asm.sse_store(SseStore::Movsd, self.slot(to), from),
-            (Home::Spill(to), Home::Spill(from)) => {
+            (Home::Xmm(to), Home::WideSpill(from)) => self.asm.sse(Sse::Movaps, to, self.slot(from)),
+            (Home::WideSpill(to), Home::Xmm(from)) => self.asm.sse_store(SseStore::Movaps, self.slot(to), from),
+            (Home::WideSpill(_), Home::WideSpill(_)) => {
+                self.transfer_apart(Home::Xmm(FLOAT_SPARE), from);
+                self.transfer_apart(to, Home::Xmm(FLOAT_SPARE));
+            }
+            (Home::Spill(to) | Home::WideSpill(to), Home::Spill(from) | Home::WideSpill(from)) => {
                 self.asm.mov(Q, WORK, self.slot(from));
                 self.asm.store(Q, self.slot(to), WORK);
             }

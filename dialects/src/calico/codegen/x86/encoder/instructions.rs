@@ -2,9 +2,12 @@
 
 use super::labels::{Assembler, Label, Target};
 use super::operands::{Base, Gpr, Mem, Rm, Size, Xmm, XmmRm};
-use super::tables::{Alu, Binary, Condition, Opcode, Plain, Precision, Shift, Sse, SseImm, SseShift, SseStore, Unary};
+use super::tables::{
+    Alu, Binary, Condition, Opcode, Plain, Precision, Shift, Sse, SseImm, SseShift, SseStore, Unary, X87, X87Memory,
+};
 use crate::calico::codegen::program::RelocationKind;
 
+const LOCK: u8 = 0xf0;
 const REX: u8 = 0x40;
 const REX_W: u8 = 0x48;
 
@@ -239,6 +242,43 @@ impl Assembler {
     /// `xchg left, right`.
     pub fn exchange(&mut self, size: Size, left: impl Into<Rm>, right: Gpr) {
         self.with_register(sized(0x86, size), size, right, left.into(), NO_IMMEDIATE);
+    }
+
+    /// `lock xadd [target], source`.
+    pub fn locked_add(&mut self, size: Size, target: Mem, source: Gpr) {
+        self.bytes.push(LOCK);
+        self.with_register(sized(0x0fc0, size), size, source, target.into(), NO_IMMEDIATE);
+    }
+
+    /// `lock cmpxchg [target], source`, which expects what is in `rax`.
+    pub fn locked_compare_exchange(&mut self, size: Size, target: Mem, source: Gpr) {
+        self.bytes.push(LOCK);
+        self.with_register(sized(0x0fb0, size), size, source, target.into(), NO_IMMEDIATE);
+    }
+
+    /// Puts the address of the running thread's `variable` in `rax`, by a call of `getter`, which is `__tls_get_addr`. The
+    /// prefixes are padding, in which a linker may write a faster way.
+    pub fn thread_address(&mut self, variable: u32, getter: u32) {
+        self.bytes.extend_from_slice(&[0x66, REX_W, 0x8d, 0x3d]);
+        self.field(Target::Symbol(variable, RelocationKind::ThreadEntry), -4);
+        self.bytes.extend_from_slice(&[0x66, 0x66, REX_W]);
+        self.call_symbol(getter);
+    }
+
+    /// An x87 instruction without operands.
+    pub fn x87(&mut self, op: X87) {
+        self.bytes.extend_from_slice(&op.row());
+    }
+
+    /// `op [address]`.
+    pub fn x87_memory(&mut self, op: X87Memory, address: Mem) {
+        let (opcode, digit) = op.row();
+        self.encode((0, opcode), 0, digit, address.into(), NO_IMMEDIATE);
+    }
+
+    /// `pmovmskb target, source`, which collects the top bit of each byte.
+    pub fn sign_bits(&mut self, target: Gpr, source: Xmm) {
+        self.encode((0x66, 0x0fd7), 0, target as u8, numbered(source), NO_IMMEDIATE);
     }
 
     /// `op operand`.

@@ -1,4 +1,4 @@
-//! An x86-64 encoder for the integer and SSE2 instructions. It knows nothing of the IR.
+//! An x86-64 encoder for the integer, SSE2 and some x87 instructions. It knows nothing of the IR.
 //!
 //! Instructions that share an encoding are rows of one table, such as [`Alu`] or [`Sse`], and one method of
 //! [`Assembler`] encodes each of their forms.
@@ -24,4 +24,6 @@ mod tables;
 pub use crate::calico::codegen::program::{Relocation, RelocationKind};
 pub use labels::{Assembler, Code, EncodeError, Label};
 pub use operands::{Gpr, Mem, Rm, Scale, Size, Xmm, XmmRm};
-pub use tables::{Alu, Binary, Condition, Plain, Precision, Shift, Sse, SseImm, SseShift, SseStore, Unary};
+pub use tables::{
+    Alu, Binary, Condition, Plain, Precision, Shift, Sse, SseImm, SseShift, SseStore, Unary, X87, X87Memory,
+};

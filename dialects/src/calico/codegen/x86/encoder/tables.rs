@@ -119,6 +119,11 @@ table! {
         Pcmpgtb = (0x66, 0x0f64), Pcmpgtw = (0x66, 0x0f65), Pcmpgtd = (0x66, 0x0f66),
         Punpcklbw = (0x66, 0x0f60), Punpcklwd = (0x66, 0x0f61), Punpckldq = (0x66, 0x0f62),
         Punpcklqdq = (0x66, 0x0f6c),
+        Punpckhbw = (0x66, 0x0f68), Punpckhwd = (0x66, 0x0f69), Punpckhdq = (0x66, 0x0f6a), Punpckhqdq = (0x66, 0x0f6d),
+        Packsswb = (0x66, 0x0f63), Packssdw = (0x66, 0x0f6b), Packuswb = (0x66, 0x0f67),
+        Pminub = (0x66, 0x0fda), Pmaxub = (0x66, 0x0fde), Pminsw = (0x66, 0x0fea), Pmaxsw = (0x66, 0x0fee),
+        Paddsb = (0x66, 0x0fec), Paddsw = (0x66, 0x0fed), Paddusb = (0x66, 0x0fdc), Paddusw = (0x66, 0x0fdd),
+        Psubsb = (0x66, 0x0fe8), Psubsw = (0x66, 0x0fe9), Psubusb = (0x66, 0x0fd8), Psubusw = (0x66, 0x0fd9),
     }
 }
 
@@ -126,7 +131,7 @@ table! {
     /// SSE instructions that also take a byte: a predicate or a choice of lanes.
     SseImm -> Opcode {
         Cmpss = (0xf3, 0x0fc2), Cmpsd = (0xf2, 0x0fc2), Cmpps = (0, 0x0fc2), Cmppd = (0x66, 0x0fc2),
-        Shufps = (0, 0x0fc6), Shufpd = (0x66, 0x0fc6), Pshufd = (0x66, 0x0f70),
+        Shufps = (0, 0x0fc6), Shufpd = (0x66, 0x0fc6), Pshufd = (0x66, 0x0f70), Pshuflw = (0xf2, 0x0f70),
     }
 }
 
@@ -144,5 +149,21 @@ table! {
     SseStore -> Opcode {
         Movss = (0xf3, 0x0f11), Movsd = (0xf2, 0x0f11), Movups = (0, 0x0f11), Movaps = (0, 0x0f29),
         Movdqu = (0xf3, 0x0f7f), Movdqa = (0x66, 0x0f7f), Movq = (0x66, 0x0fd6),
+    }
+}
+
+table! {
+    /// x87 instructions on the top of its stack. Arithmetic takes the value below the top as its left operand, and pops.
+    X87 -> [u8; 2] {
+        Faddp = [0xde, 0xc1], Fsubp = [0xde, 0xe9], Fmulp = [0xde, 0xc9], Fdivp = [0xde, 0xf9], Fsqrt = [0xd9, 0xfa],
+        Fucompp = [0xda, 0xe9], Fnstsw = [0xdf, 0xe0],
+    }
+}
+
+table! {
+    /// x87 instructions that push from memory or pop to it, by the bits that they move. `Fnstcw` stores the control word.
+    X87Memory -> (u16, u8) {
+        Fld32 = (0xd9, 0), Fld64 = (0xdd, 0), Fld80 = (0xdb, 5), Fild64 = (0xdf, 5),
+        Fstp32 = (0xd9, 3), Fstp64 = (0xdd, 3), Fstp80 = (0xdb, 7), Fnstcw = (0xd9, 7),
     }
 }

@@ -4,19 +4,34 @@ use irloom::{Attribute, Block, Item, Type};
 use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Gpr, Size, Xmm};
-use super::super::machine::{Addr, Base, Home, Inst, Reg, Span, Val};
+use super::super::machine::{Addr, Base, Class, Home, Inst, Reg, Span, Val};
+use super::forms::Form;
 use super::lowering::{Arguments, Lowered, Lowering, Parts};
 use crate::calico::ir::{Call, Extension, Func, Layout, Passing, PassingMode};
 
 const Q: Size = Size::Qword;
-const INT_ARGUMENTS: [Gpr; 6] = [Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9];
+pub(crate) const INT_ARGUMENTS: [Gpr; 6] = [Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9];
 /// Of the stack at a call, unless an argument asks for more.
 const STACK_ALIGN: u64 = 16;
 const FLOAT_ARGUMENTS: usize = 8;
 const INT_RESULTS: [Gpr; 3] = [Gpr::Rax, Gpr::Rdx, Gpr::Rcx];
-const FLOAT_RESULTS: [Xmm; 2] = [Xmm::Xmm0, Xmm::Xmm1];
+/// Floats come back in the first two SSE registers or on the x87's stack, and vectors in the first four.
+const FLOAT_RESULTS: usize = 2;
+const VECTOR_RESULTS: usize = 4;
 /// Where a variadic function's record of its registers has the first SSE register.
 const SAVED_FLOATS: usize = 8 * INT_ARGUMENTS.len();
+
+type Inputs = SmallVec<[(Home, Val); 8]>;
+
+/// Where a part of a result comes back.
+#[derive(Clone, Copy)]
+enum Outlet {
+    Register(Home, Class),
+    /// Both parts of an `f80`.
+    X87,
+}
+
+type Outlets = SmallVec<[Outlet; 4]>;
 
 enum Place {
     Register(Home),
@@ -30,18 +45,62 @@ impl Arguments {
         offset as i64
     }
 
-    /// The words of an integer go together: all in registers, or all on the stack.
-    fn place(&mut self, is_float: bool, count: usize) -> SmallVec<[Place; 2]> {
-        if is_float && self.floats < FLOAT_ARGUMENTS {
-            self.floats += 1;
-            smallvec::smallvec![Place::Register(Home::Xmm(Xmm::ALL[self.floats - 1]))]
-        } else if let Some(registers) = INT_ARGUMENTS.get(self.ints..self.ints + count).filter(|_| !is_float) {
-            self.ints += count;
-            registers.iter().map(|&register| Place::Register(Home::Gpr(register))).collect()
-        } else {
-            let start = self.on_stack(8 * count as u64, if count > 1 { 16 } else { 8 });
-            (0..count as i64).map(|word| Place::Stack(start + 8 * word)).collect()
+    /// The place of each part. The words of an integer go together: all in registers, or all on the stack.
+    #[inline]
+    fn place(&mut self, form: Form) -> SmallVec<[Place; 2]> {
+        let (class, mut places) = (form.class(), SmallVec::new());
+        let count = if class == Class::Int { form.lane().part_count() } else { 1 };
+        while places.len() < form.part_count() {
+            if class != Class::Int && self.floats < FLOAT_ARGUMENTS {
+                places.push(Place::Register(Home::Xmm(Xmm::ALL[self.floats])));
+                self.floats += 1;
+            } else if let Some(registers) =
+                INT_ARGUMENTS.get(self.ints..self.ints + count).filter(|_| class == Class::Int && !form.is_float)
+            {
+                self.ints += count;
+                places.extend(registers.iter().map(|&register| Place::Register(Home::Gpr(register))));
+            } else {
+                let size = 8 * count as u64 * u64::from(class.slot_count());
+                let start = self.on_stack(size, size.min(16));
+                places.extend((0..count as i64).map(|word| Place::Stack(start + 8 * word)));
+            }
         }
+        places
+    }
+}
+
+/// `None` if the result comes back through memory.
+fn outlets(forms: impl IntoIterator<Item = Form>) -> Option<Outlets> {
+    let mut outlets = Outlets::new();
+    let mut ints = INT_RESULTS.into_iter();
+    let (mut floats, mut extended) = (0, 0);
+    for form in forms {
+        if form.lane() == Form::float(80) {
+            extended += form.count as usize;
+            outlets.extend((0..form.count).map(|_| Outlet::X87));
+            continue;
+        }
+        for _ in 0..form.part_count() {
+            let home = match form.class() {
+                Class::Int => Home::Gpr(ints.next()?),
+                class => {
+                    let limit = if class == Class::Vector { VECTOR_RESULTS } else { FLOAT_RESULTS };
+                    floats += 1;
+                    Home::Xmm(*Xmm::ALL[..limit].get(floats - 1)?)
+                }
+            };
+            outlets.push(Outlet::Register(home, form.class()));
+        }
+    }
+    (extended <= FLOAT_RESULTS).then_some(outlets)
+}
+
+/// That of what fills a part's place on the stack.
+fn whole(class: Class) -> Form {
+    match class {
+        Class::Int => Form::WORD,
+        Class::Float => Form::float(64),
+        Class::Vector => Form::float(128),
     }
 }
 
@@ -50,12 +109,8 @@ fn area(base: Base) -> Val {
 }
 
 impl Lowering<'_> {
-    /// `None` if the result comes back through memory.
-    fn result_homes(&self, ty: Option<Type>) -> Lowered<Option<SmallVec<[Home; 4]>>> {
-        let mut ints = INT_RESULTS.into_iter().map(Home::Gpr);
-        let mut floats = FLOAT_RESULTS.into_iter().map(Home::Xmm);
-        let classes = ty.map(|ty| self.classes(ty)).transpose()?.unwrap_or_default();
-        Ok(classes.into_iter().map(|is_float| if is_float { floats.next() } else { ints.next() }).collect())
+    fn outlets(&self, ty: Option<Type>) -> Lowered<Option<Outlets>> {
+        Ok(outlets(ty.map(|ty| self.leaves(ty)).transpose()?.unwrap_or_default().iter().map(|leaf| leaf.form)))
     }
 
     fn copied_layout(&self, passing: Option<&Passing>) -> Option<(u64, u64)> {
@@ -64,8 +119,8 @@ impl Lowering<'_> {
         Some((layout.size, passing.align.map_or(layout.align, u64::from)))
     }
 
-    fn receive(&mut self, home: Home) -> Reg {
-        let register = self.register(matches!(home, Home::Xmm(_)));
+    fn receive(&mut self, home: Home, class: Class) -> Reg {
+        let register = self.register(class);
         self.out.outputs.push((register, home));
         register
     }
@@ -79,9 +134,9 @@ impl Lowering<'_> {
         self.push(Inst::Nop);
         self.signature.extension = function.extension.get(ir);
         self.signature.returns_zero = signature.result.is_none() && function.name.get(ir).bytes(ir) == b"main";
-        if self.result_homes(signature.result)?.is_none() {
+        if self.outlets(signature.result)?.is_none() {
             used.ints = 1;
-            self.signature.result_address = Some(Val::Reg(self.receive(Home::Gpr(INT_ARGUMENTS[0]))));
+            self.signature.result_address = Some(Val::Reg(self.receive(Home::Gpr(INT_ARGUMENTS[0]), Class::Int)));
         }
         for (index, parameter) in (0..).zip(entry.arguments(ir)) {
             let own = passing.iter().find(|passing| passing.index == index);
@@ -92,10 +147,11 @@ impl Lowering<'_> {
                 continue;
             }
             for leaf in self.leaves(parameter.ty(ir))? {
-                for place in used.place(leaf.is_float, leaf.part_count()) {
+                let class = leaf.form.class();
+                for place in used.place(leaf.form) {
                     parts.push(match place {
-                        Place::Register(home) => Val::Reg(self.receive(home)),
-                        Place::Stack(offset) => self.load(leaf.is_float, Q, area(Base::Incoming), offset, false),
+                        Place::Register(home) => Val::Reg(self.receive(home, class)),
+                        Place::Stack(offset) => self.load_form(whole(class), area(Base::Incoming), offset, false)[0],
                     });
                 }
             }
@@ -110,8 +166,9 @@ impl Lowering<'_> {
             let ints = (used.ints..INT_ARGUMENTS.len()).map(|at| (8 * at, Home::Gpr(INT_ARGUMENTS[at])));
             let floats = (used.floats..FLOAT_ARGUMENTS).map(|at| (SAVED_FLOATS + 16 * at, Home::Xmm(Xmm::ALL[at])));
             for (offset, home) in ints.chain(floats) {
-                let argument = Val::Reg(self.receive(home));
-                self.store(Q, saved, offset as i64, argument);
+                let class = if offset < SAVED_FLOATS { Class::Int } else { Class::Vector };
+                let argument = Val::Reg(self.receive(home, class));
+                self.store_form(whole(class), saved, offset as i64, &[argument]);
             }
             self.signature.saved_registers = Some(saved);
         }
@@ -150,7 +207,18 @@ impl Lowering<'_> {
             let parts = self.widened(value, self.signature.extension)?;
             match self.signature.result_address {
                 Some(address) => self.store_value(ty, address, &parts)?,
-                None => results.extend(self.result_homes(Some(ty))?.into_iter().flatten().zip(parts)),
+                None => {
+                    // The first `f80` ends up on top.
+                    let mut rest = &parts[..];
+                    for outlet in self.outlets(Some(ty))?.into_iter().flatten().rev() {
+                        let own;
+                        (rest, own) = rest.split_at(rest.len() - if matches!(outlet, Outlet::X87) { 2 } else { 1 });
+                        match outlet {
+                            Outlet::Register(home, _) => results.insert(0, (home, own[0])),
+                            Outlet::X87 => self.x87_push(80, own),
+                        }
+                    }
+                }
             }
         }
         results.extend(self.signature.result_address.map(|address| (Home::Gpr(Gpr::Rax), address)));
@@ -159,39 +227,69 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn call(&mut self, callee: Val, inputs: &[(Home, Val)], results: &[Home], vector_count: Option<u8>) -> Parts {
+    fn call(&mut self, callee: Val, inputs: &[(Home, Val)], outlets: &[Outlet], vector_count: Option<u8>) -> Parts {
         let inputs = Span::append(&mut self.out.inputs, inputs.iter().copied());
         let start = self.out.outputs.len();
-        let parts = results.iter().map(|&home| Val::Reg(self.receive(home))).collect();
+        for outlet in outlets {
+            if let Outlet::Register(home, class) = *outlet {
+                self.receive(home, class);
+            }
+        }
         let outputs = Span { start: start as u32, end: self.out.outputs.len() as u32 };
         self.out.has_calls = true;
         self.push(Inst::Call { callee, inputs, outputs, vector_count });
+        let (mut parts, mut received) = (Parts::new(), outputs.range());
+        for outlet in outlets {
+            match outlet {
+                Outlet::Register(..) => parts.extend(received.next().map(|index| Val::Reg(self.out.outputs[index].0))),
+                Outlet::X87 => parts.extend(self.x87_pop(80)),
+            }
+        }
         parts
     }
 
-    fn pass(&mut self, place: Place, part: Val, inputs: &mut SmallVec<[(Home, Val); 8]>) {
-        match place {
-            Place::Register(home) => inputs.push((home, part)),
-            Place::Stack(offset) => self.store(Q, area(Base::Outgoing), offset, part),
-        }
-    }
-
-    /// Calls a function of a few scalars, each marked if it is a float.
-    pub(super) fn call_library(&mut self, symbol: u32, arguments: &[(bool, Val)], gives_float: bool) -> Val {
-        let mut used = Arguments::default();
-        let mut inputs = SmallVec::new();
-        for &(is_float, argument) in arguments {
-            for place in used.place(is_float, 1) {
-                self.pass(place, argument, &mut inputs);
+    #[inline]
+    fn pass(&mut self, form: Form, parts: &[Val], used: &mut Arguments, inputs: &mut Inputs) {
+        for (place, &part) in used.place(form).into_iter().zip(parts) {
+            match place {
+                Place::Register(home) => inputs.push((home, part)),
+                Place::Stack(offset) => self.store_form(whole(form.class()), area(Base::Outgoing), offset, &[part]),
             }
         }
-        let result = if gives_float { Home::Xmm(Xmm::Xmm0) } else { Home::Gpr(Gpr::Rax) };
-        self.call(self.symbol_address(symbol), &inputs, &[result], None)[0]
+        self.out.outgoing_size = self.out.outgoing_size.max(used.stack);
+    }
+
+    /// Calls a function of a few scalars.
+    pub(super) fn call_library(&mut self, name: &str, arguments: &[(Form, &[Val])], result: Option<Form>) -> Parts {
+        let mut used = Arguments::default();
+        let mut inputs = Inputs::new();
+        for &(form, parts) in arguments {
+            self.pass(form, parts, &mut used, &mut inputs);
+        }
+        let symbol = self.library(name);
+        let callee = self.symbol_address(symbol);
+        self.call(callee, &inputs, &outlets(result).unwrap_or_default(), None)
+    }
+
+    /// Ends the block. The arguments that lie on the stack move to where this function's own were.
+    fn tail_call(&mut self, call: Call, callee: Val, inputs: &[(Home, Val)], stack: u64) -> Lowered {
+        irloom::ensure!(
+            call.fixed.get(self.ir).is_none(),
+            "cannot generate code for a `musttail` call of a variadic function"
+        );
+        irloom::ensure!(
+            stack <= self.signature.fixed.stack,
+            "a `musttail` call cannot pass more on the stack than its caller was given"
+        );
+        self.copy_bytes(area(Base::Incoming), area(Base::Outgoing), Val::Imm(stack as i64), false);
+        let inputs = Span::append(&mut self.out.inputs, inputs.iter().copied());
+        self.end(Inst::TailCall { callee, inputs }, &[]);
+        Ok(())
     }
 
     /// Lowers the stack pointer to a multiple of `align`, and gives its old value.
     fn align_stack(&mut self, align: u64) -> Val {
-        self.out.moves_stack = true;
+        self.out.needs_frame_pointer = true;
         let top = self.int_result(64, |dst| Inst::StackSave { dst });
         let size = self.alu(Alu::And, Q, top, Val::Imm(align as i64 - 1));
         self.int_result(64, |dst| Inst::Allocate { dst, size });
@@ -203,12 +301,14 @@ impl Lowering<'_> {
         let (passing, result) = (call.passing.get(ir), call.result.value(ir));
         let mut used = Arguments::default();
         let mut inputs = SmallVec::new();
-        let homes = self.result_homes(result.map(|result| result.ty(ir)))?;
+        let is_tail = call.musttail.get(ir);
+        let homes = self.outlets(result.map(|result| result.ty(ir)))?;
         let strictest = passing.iter().filter_map(|own| self.copied_layout(Some(own))).map(|(_, align)| align).max();
         let old_top = strictest.filter(|&align| align > STACK_ALIGN).map(|align| self.align_stack(align));
         let mut buffer = None;
         if let (None, Some(result)) = (&homes, result) {
-            let address = self.local(Layout::of(ir, result.ty(ir)).size, 16);
+            let own = self.signature.result_address.filter(|_| is_tail);
+            let address = own.unwrap_or_else(|| self.local(Layout::of(ir, result.ty(ir)).size, 16));
             inputs.push((Home::Gpr(INT_ARGUMENTS[0]), address));
             used.ints = 1;
             buffer = Some(address);
@@ -226,15 +326,19 @@ impl Lowering<'_> {
                 PassingMode::Zeroext => Some(Extension::Zeroext),
                 _ => None,
             });
-            let mut parts = self.widened(argument, extension)?.into_iter();
+            let parts = self.widened(argument, extension)?;
+            let mut rest = &parts[..];
             for leaf in self.leaves(argument.ty(ir))? {
-                for (place, part) in used.place(leaf.is_float, leaf.part_count()).into_iter().zip(&mut parts) {
-                    self.pass(place, part, &mut inputs);
-                }
+                let own;
+                (own, rest) = rest.split_at(leaf.form.part_count());
+                self.pass(leaf.form, own, &mut used, &mut inputs);
             }
         }
         self.out.outgoing_size = self.out.outgoing_size.max(used.stack);
         let callee = self.scalar(call.callee.get(ir))?;
+        if is_tail {
+            return self.tail_call(call, callee, &inputs, used.stack);
+        }
         self.out.calls_returns_twice |= call.returns_twice.get(ir)
             || matches!(callee, Val::Addr(Addr { base: Base::Symbol(symbol), .. })
                 | Val::Mem(Addr { base: Base::TableEntry(symbol), .. }) if self.symbols.list[symbol as usize].returns_twice);

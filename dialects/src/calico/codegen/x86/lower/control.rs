@@ -51,7 +51,7 @@ impl Lowering<'_> {
     }
 
     fn fresh_parts(&mut self, value: Value) -> Lowered<Parts> {
-        Ok(self.classes(value.ty(self.ir))?.into_iter().map(|is_float| Val::Reg(self.register(is_float))).collect())
+        Ok(self.classes(value.ty(self.ir))?.into_iter().map(|class| Val::Reg(self.register(class))).collect())
     }
 
     pub(super) fn receive_phis(&mut self, block: Block) {

@@ -1,7 +1,7 @@
 //! Integers of up to 64 bits.
 
 use super::super::encoder::{Alu, Condition, Scale, Shift, Size};
-use super::super::machine::{Addr, Base, Comparison, Inst, IntOp, Test, Val};
+use super::super::machine::{Addr, Base, Class, Comparison, Inst, IntOp, Test, Val};
 use super::lowering::Lowering;
 use crate::calico::ir::{BinaryKind, IntPredicate};
 
@@ -243,8 +243,8 @@ impl Lowering<'_> {
         let test = Some(self.truth(condition)).filter(|test| test.comparison != Comparison::FloatEquality);
         let test = test.unwrap_or(lowest_bit(condition));
         let set_bits = self.set_bits(if_true).max(self.set_bits(if_false));
-        let if_true = self.in_register(false, if_true);
-        let if_false = self.in_register(false, if_false);
+        let if_true = self.in_register(Class::Int, if_true);
+        let if_false = self.in_register(Class::Int, if_false);
         self.int_result(set_bits, |dst| Inst::Select { dst, test, if_true, if_false })
     }
 }

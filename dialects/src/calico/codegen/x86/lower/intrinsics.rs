@@ -5,9 +5,9 @@ use smallvec::smallvec;
 use super::super::encoder::{Alu, Shift, Size};
 use super::super::machine::{BitOp, Inst, Val};
 use super::integers::{exact_size, working_size};
-use super::lowering::{Lowered, Lowering, Parts};
+use super::lowering::{Lowering, Parts};
 use super::wide::number;
-use crate::calico::ir::{BinaryKind, IntPredicate, Math, MathFunction};
+use crate::calico::ir::{BinaryKind, IntPredicate, MathFunction};
 
 const Q: Size = Size::Qword;
 
@@ -15,16 +15,8 @@ const Q: Size = Size::Qword;
 const HALVES: [(i64, i64); 3] = [(1, 0x5555_5555_5555_5555), (2, 0x3333_3333_3333_3333), (4, 0x0f0f_0f0f_0f0f_0f0f)];
 
 impl Lowering<'_> {
-    pub(super) fn math(&mut self, math: Math) -> Lowered<Parts> {
+    pub(super) fn int_math(&mut self, function: MathFunction, bits: u32, result_bits: u32, inputs: &[Parts]) -> Parts {
         use {BinaryKind as B, IntPredicate::*, MathFunction::*};
-        let ir = self.ir;
-        let function = math.function.get(ir);
-        let ty = math.operand(ir, 0).ty(ir);
-        let inputs = math.inputs.iter(ir).map(|input| self.item(input)).collect::<Lowered<Vec<_>>>()?;
-        let Some(bits) = ty.int_width() else {
-            let inputs: Parts = inputs.iter().map(|input| input[0]).collect();
-            return Ok(smallvec![self.float_math(function, ty, &inputs)?]);
-        };
         let lhs = &inputs[0][..];
         let rhs = &inputs[inputs.len().min(2) - 1][..];
         let (is_signed, kind) = match function {
@@ -35,7 +27,7 @@ impl Lowering<'_> {
             SshlSat | UshlSat => (function == SshlSat, B::Shl),
             _ => (function == SmulWithOverflow, B::Mul),
         };
-        Ok(match function {
+        match function {
             Abs => {
                 let is_negative = self.is_negative(bits, lhs);
                 self.negate_if(is_negative, bits, lhs)
@@ -59,7 +51,7 @@ impl Lowering<'_> {
                 let above = self.compare(greater, bits, lhs, rhs);
                 let below = self.compare(greater, bits, rhs, lhs);
                 let order = self.alu(Alu::Sub, Q, above, below);
-                self.resize(true, 64, math.result.ty(ir).int_width().unwrap_or(64), &[order])
+                self.resize(true, 64, result_bits, &[order])
             }
             _ if function.reports_overflow() => {
                 let (mut result, overflows) = self.checked(kind, is_signed, bits, lhs, rhs);
@@ -78,7 +70,7 @@ impl Lowering<'_> {
                 }
                 self.choose_words(overflows, &limit, &result)
             }
-        })
+        }
     }
 
     /// The wrapped result, and whether it differs from the true one.

@@ -1,9 +1,10 @@
 //! What is known while one function is lowered, and how instructions, registers and blocks are added to it.
 
+use hashbrown::HashMap;
 use irloom::{Block, Ir, Item, SideTable, Value};
 use smallvec::SmallVec;
 
-use super::super::machine::{self, BlockId, Function, Inst, Reg, Span, Val};
+use super::super::machine::{self, BlockId, Class, Function, Inst, Reg, Span, Val};
 use crate::calico::codegen::program::Symbols;
 use crate::calico::ir::Extension;
 
@@ -23,6 +24,10 @@ pub(super) struct Lowering<'a> {
     pub(super) origins: Vec<(Option<u32>, u8)>,
     pub(super) blocks: SideTable<Block, BlockState>,
     pub(super) signature: OwnSignature,
+    /// Sixteen bytes of the frame, through which values reach the x87.
+    pub(super) scratch: Option<Val>,
+    /// The number of each of the function's constant vectors.
+    pub(super) vectors: HashMap<u128, u32>,
 }
 
 #[derive(Clone, Default)]
@@ -60,8 +65,8 @@ impl Lowering<'_> {
         self.values[value] = Span::append(&mut self.parts, parts.iter().copied());
     }
 
-    pub(super) fn register(&mut self, is_float: bool) -> Reg {
-        self.out.is_float.push(is_float);
+    pub(super) fn register(&mut self, class: Class) -> Reg {
+        self.out.classes.push(class);
         self.origins.push((None, 64));
         self.origins.len() as Reg - 1
     }
@@ -72,9 +77,9 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn result(&mut self, is_float: bool, set_bits: u32, inst: impl FnOnce(Reg) -> Inst) -> Reg {
+    pub(super) fn result(&mut self, class: Class, set_bits: u32, inst: impl FnOnce(Reg) -> Inst) -> Reg {
         let dst = self.origins.len() as Reg;
-        self.out.is_float.push(is_float);
+        self.out.classes.push(class);
         self.origins.push((Some(self.out.insts.len() as u32), set_bits as u8));
         self.push(inst(dst));
         dst
@@ -83,31 +88,48 @@ impl Lowering<'_> {
     /// Adds an instruction whose result is zero above its `set_bits` lowest bits.
     #[inline]
     pub(super) fn int_result(&mut self, set_bits: u32, inst: impl FnOnce(Reg) -> Inst) -> Val {
-        Val::Reg(self.result(false, set_bits, inst))
+        Val::Reg(self.result(Class::Int, set_bits, inst))
     }
 
     pub(super) fn float_result(&mut self, inst: impl FnOnce(Reg) -> Inst) -> Val {
-        Val::Reg(self.result(true, 64, inst))
+        Val::Reg(self.result(Class::Float, 64, inst))
     }
 
     /// The same bits in a register of the given class.
-    pub(super) fn in_register(&mut self, is_float: bool, src: Val) -> Reg {
+    pub(super) fn in_register(&mut self, class: Class, src: Val) -> Reg {
         match src {
-            Val::Reg(register) if self.out.is_float[register as usize] == is_float => register,
-            _ => self.result(is_float, self.set_bits(src), |dst| Inst::Move { dst, src }),
+            Val::Reg(register) if self.out.classes[register as usize] == class => register,
+            _ => self.result(class, self.set_bits(src), |dst| Inst::Move { dst, src }),
         }
     }
 
     /// The same bits as an operand of the given class.
-    pub(super) fn in_class(&mut self, is_float: bool, src: Val) -> Val {
+    pub(super) fn in_class(&mut self, class: Class, src: Val) -> Val {
         match src {
             Val::Imm(_) => src,
-            Val::Addr(_) if is_float => {
-                let number = Val::Reg(self.in_register(false, src));
-                Val::Reg(self.in_register(true, number))
+            Val::Addr(_) if class != Class::Int => {
+                let number = Val::Reg(self.in_register(Class::Int, src));
+                Val::Reg(self.in_register(class, number))
             }
-            _ => Val::Reg(self.in_register(is_float, src)),
+            _ => Val::Reg(self.in_register(class, src)),
         }
+    }
+
+    pub(super) fn scratch(&mut self) -> Val {
+        let scratch = self.scratch.unwrap_or_else(|| self.local(16, 16));
+        *self.scratch.insert(scratch)
+    }
+
+    /// The symbol of a function of the C library or the compiler's.
+    pub(super) fn library(&mut self, name: &str) -> u32 {
+        self.symbols.declared(self.ir.name(name)).unwrap_or_else(|| {
+            let imports = &mut self.out.imports;
+            let position = imports.iter().position(|known| known == name).unwrap_or(imports.len());
+            if position == imports.len() {
+                imports.push(name.into());
+            }
+            (self.symbols.list.len() + position) as u32
+        })
     }
 
     pub(super) fn origin(&self, value: Val) -> Option<Inst> {

@@ -1,13 +1,14 @@
 //! Addresses, loads, stores, the stack and blocks of bytes.
 
 use irloom::{Block, Op, Type};
+use smallvec::smallvec;
 
 use super::super::encoder::{Alu, Scale, Shift, Size};
-use super::super::machine::{Addr, Base, Inst, Val};
+use super::super::machine::{Addr, Base, Class, Inst, Val};
+use super::forms::Form;
 use super::integers::exact_size;
 use super::lowering::{Lowered, Lowering, Parts};
-use crate::calico::codegen::program::{BlockRoutine, STACK_CHECK_FAILURE};
-use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, Ordering, StackProtector, Store, member_count};
+use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, StackProtector, Store, member_count};
 
 const Q: Size = Size::Qword;
 
@@ -29,14 +30,14 @@ fn pieces(length: u32) -> impl Iterator<Item = (u32, Size)> {
 
 impl Lowering<'_> {
     #[inline]
-    fn address(&mut self, pointer: Val, offset: i64) -> Addr {
+    pub(super) fn address(&mut self, pointer: Val, offset: i64) -> Addr {
         let start = match pointer {
             Val::Addr(address) => address,
-            _ => Addr::new(Base::Reg(self.in_register(false, pointer)), 0),
+            _ => Addr::new(Base::Reg(self.in_register(Class::Int, pointer)), 0),
         };
         start.plus(offset).unwrap_or_else(|| {
             let sum = self.alu(Alu::Add, Q, pointer, Val::Imm(offset));
-            Addr::new(Base::Reg(self.in_register(false, sum)), 0)
+            Addr::new(Base::Reg(self.in_register(Class::Int, sum)), 0)
         })
     }
 
@@ -78,14 +79,14 @@ impl Lowering<'_> {
                 _ => (factor, None),
             };
             let index = self.multiply(Q, index, Val::Imm(rest));
-            pending = Some((self.in_register(false, index), scale.unwrap_or(Scale::One)));
+            pending = Some((self.in_register(Class::Int, index), scale.unwrap_or(Scale::One)));
         }
         Ok(if pending.is_some() { self.indexed(pointer, pending, offset) } else { self.offset_by(pointer, offset) })
     }
 
     fn indexed(&mut self, mut pointer: Val, index: Option<(u32, Scale)>, offset: i64) -> Val {
         if let Val::Addr(Addr { base: Base::Symbol(_), .. }) = pointer {
-            pointer = Val::Reg(self.in_register(false, pointer));
+            pointer = Val::Reg(self.in_register(Class::Int, pointer));
         }
         let address = self.address(pointer, offset);
         self.address_value(Addr { index, ..address })
@@ -111,7 +112,7 @@ impl Lowering<'_> {
             StackProtector::Sspreq => true,
         };
         if is_at_risk {
-            self.out.on_smashed_stack = Some(self.symbols.library(STACK_CHECK_FAILURE)?);
+            self.out.on_smashed_stack = Some(self.library("__stack_chk_fail"));
             self.out.has_calls = true;
             for scalar in entry.ops(ir).filter_map(|op| op.cast::<Alloca>(ir)).filter(|&alloca| !is_buffer(alloca)) {
                 let address = self.alloca(scalar, true)?;
@@ -136,7 +137,7 @@ impl Lowering<'_> {
             let size = self.multiply(Q, count, Val::Imm(Layout::of(self.ir, alloca.ty.get(self.ir)).size as i64));
             let size = self.alu(Alu::Add, Q, size, Val::Imm(slack as i64 + 15));
             let size = self.alu(Alu::And, Q, size, Val::Imm(-16));
-            self.out.moves_stack = true;
+            self.out.needs_frame_pointer = true;
             self.int_result(64, |dst| Inst::Allocate { dst, size })
         };
         if slack == 0 {
@@ -147,10 +148,10 @@ impl Lowering<'_> {
     }
 
     #[inline]
-    pub(super) fn load(&mut self, is_float: bool, size: Size, pointer: Val, offset: i64, is_volatile: bool) -> Val {
+    pub(super) fn load(&mut self, class: Class, size: Size, pointer: Val, offset: i64, is_volatile: bool) -> Val {
         let address = self.address(pointer, offset);
-        let set_bits = if is_float { 64 } else { size.bits() };
-        Val::Reg(self.result(is_float, set_bits, |dst| Inst::Load { dst, size, address, is_volatile }))
+        let set_bits = if class == Class::Int { size.bits() } else { 64 };
+        Val::Reg(self.result(class, set_bits, |dst| Inst::Load { dst, size, address, is_volatile }))
     }
 
     #[inline]
@@ -163,28 +164,95 @@ impl Lowering<'_> {
         if ty == self.symbols.pointer { Some(Q) } else { exact_size(ty.int_width()?) }
     }
 
-    pub(super) fn load_value(&mut self, ty: Type, pointer: Val, is_volatile: bool) -> Lowered<Parts> {
-        let mut parts = Parts::new();
-        if let Some(size) = self.word_size(ty) {
-            parts.push(self.load(false, size, pointer, 0, is_volatile));
-            return Ok(parts);
-        }
-        for leaf in self.leaves(ty)? {
-            for (offset, size) in pieces(leaf.bits.div_ceil(8)) {
-                let piece =
-                    self.load(leaf.is_float, size, pointer, leaf.offset as i64 + i64::from(offset), is_volatile);
-                match parts.last_mut().filter(|_| offset % 8 != 0) {
-                    Some(word) => {
-                        let raised = self.shift(Shift::Shl, Q, piece, Val::Imm((offset % 8 * 8).into()));
-                        *word = self.alu(Alu::Or, Q, *word, raised);
-                    }
-                    None => parts.push(piece),
+    fn load_words(&mut self, length: u32, pointer: Val, start: i64, is_volatile: bool) -> Parts {
+        let mut words = Parts::new();
+        for (offset, size) in pieces(length) {
+            let piece = self.load(Class::Int, size, pointer, start + i64::from(offset), is_volatile);
+            match words.last_mut().filter(|_| offset % 8 != 0) {
+                Some(word) => {
+                    let raised = self.shift(Shift::Shl, Q, piece, Val::Imm((offset % 8 * 8).into()));
+                    *word = self.alu(Alu::Or, Q, *word, raised);
                 }
+                None => words.push(piece),
             }
         }
-        Ok(parts)
+        words
     }
 
+    fn store_words(&mut self, length: u32, pointer: Val, start: i64, words: &[Val]) {
+        for (offset, size) in pieces(length) {
+            let piece = self.shift(Shift::Shr, Q, words[offset as usize / 8], Val::Imm((offset % 8 * 8).into()));
+            self.store(size, pointer, start + i64::from(offset), piece);
+        }
+    }
+
+    /// Reads up to 16 bytes into an SSE register.
+    fn load_sse(&mut self, class: Class, length: u32, pointer: Val, offset: i64, is_volatile: bool) -> Val {
+        match length {
+            16 => {
+                let address = self.address(pointer, offset);
+                Val::Reg(self.result(class, 64, |dst| Inst::LoadVector { dst, address, is_volatile }))
+            }
+            4 | 8 => self.load(class, if length == 4 { Size::Dword } else { Q }, pointer, offset, is_volatile),
+            _ => {
+                let words = self.load_words(length, pointer, offset, is_volatile);
+                if class == Class::Vector { self.chunk_of_lanes(64, &words) } else { self.in_class(class, words[0]) }
+            }
+        }
+    }
+
+    pub(super) fn store_sse(&mut self, length: u32, pointer: Val, offset: i64, part: Val) {
+        match length {
+            16 => {
+                let (address, src) = (self.address(pointer, offset), self.in_register(Class::Vector, part));
+                self.push(Inst::StoreVector { address, src });
+            }
+            4 | 8 => self.store(if length == 4 { Size::Dword } else { Q }, pointer, offset, part),
+            _ => {
+                let words = self.words_of(Form::float(if length > 8 { 128 } else { 64 }), &[part]);
+                self.store_words(length, pointer, offset, &words);
+            }
+        }
+    }
+
+    pub(super) fn load_form(&mut self, form: Form, pointer: Val, start: i64, is_volatile: bool) -> Parts {
+        let length = form.total_bits().div_ceil(8);
+        if form.is_in_chunks() || form.class() == Class::Float {
+            let load = |offset: u32| {
+                self.load_sse(form.class(), (length - offset).min(16), pointer, start + i64::from(offset), is_volatile)
+            };
+            return (0..length).step_by(16).map(load).collect();
+        }
+        let words = self.load_words(length, pointer, start, is_volatile);
+        self.parts_of(form, &words)
+    }
+
+    pub(super) fn store_form(&mut self, form: Form, pointer: Val, start: i64, parts: &[Val]) {
+        let length = form.total_bits().div_ceil(8);
+        if form.is_in_chunks() || form.class() == Class::Float {
+            for (offset, &part) in (0..length).step_by(16).zip(parts) {
+                self.store_sse((length - offset).min(16), pointer, start + i64::from(offset), part);
+            }
+            return;
+        }
+        let words = self.words_of(form, parts);
+        let words = self.resize(false, form.total_bits(), 8 * length, &words);
+        self.store_words(length, pointer, start, &words);
+    }
+
+    #[inline]
+    pub(super) fn load_value(&mut self, ty: Type, pointer: Val, is_volatile: bool) -> Lowered<Parts> {
+        if let Some(size) = self.word_size(ty) {
+            return Ok(smallvec![self.load(Class::Int, size, pointer, 0, is_volatile)]);
+        }
+        Ok(self
+            .leaves(ty)?
+            .into_iter()
+            .flat_map(|leaf| self.load_form(leaf.form, pointer, leaf.offset as i64, is_volatile))
+            .collect())
+    }
+
+    #[inline]
     pub(super) fn store_value(&mut self, ty: Type, pointer: Val, mut parts: &[Val]) -> Lowered {
         if let Some(size) = self.word_size(ty) {
             self.store(size, pointer, 0, parts[0]);
@@ -192,44 +260,43 @@ impl Lowering<'_> {
         }
         for leaf in self.leaves(ty)? {
             let own;
-            (own, parts) = parts.split_at(leaf.part_count());
-            let words = self.resize(false, leaf.bits, leaf.bits.next_multiple_of(8), own);
-            for (offset, size) in pieces(leaf.bits.div_ceil(8)) {
-                let piece = self.shift(Shift::Shr, Q, words[offset as usize / 8], Val::Imm((offset % 8 * 8).into()));
-                self.store(size, pointer, leaf.offset as i64 + i64::from(offset), piece);
-            }
+            (own, parts) = parts.split_at(leaf.form.part_count());
+            self.store_form(leaf.form, pointer, leaf.offset as i64, own);
         }
         Ok(())
     }
 
     pub(super) fn store_op(&mut self, store: Store) -> Lowered {
+        if let Some(ordering) = store.atomic.get(self.ir) {
+            return self.atomic_store(store, ordering);
+        }
         let value = store.value.get(self.ir);
         let parts = self.item(value)?;
         let pointer = self.scalar(store.address.get(self.ir))?;
-        self.store_value(value.ty(self.ir), pointer, &parts)?;
-        if store.atomic.get(self.ir) == Some(Ordering::SeqCst) {
-            self.push(Inst::Fence);
-        }
-        Ok(())
+        self.store_value(value.ty(self.ir), pointer, &parts)
     }
 
     pub(super) fn copy_bytes(&mut self, destination: Val, source: Val, length: Val, may_overlap: bool) {
         match length {
             Val::Imm(length @ 0..=MAX_INLINE_BYTES) if !may_overlap || length <= 8 && length.count_ones() == 1 => {
                 for (offset, size) in pieces(length as u32) {
-                    let piece = self.load(false, size, source, offset.into(), true);
+                    let piece = self.load(Class::Int, size, source, offset.into(), true);
                     self.store(size, destination, offset.into(), piece);
                 }
             }
             _ => {
-                let routine = if may_overlap { BlockRoutine::Move } else { BlockRoutine::Copy };
+                let routine = if may_overlap { "memmove" } else { "memcpy" };
                 self.call_block_routine(routine, [destination, source, length]);
             }
         }
     }
 
-    fn call_block_routine(&mut self, routine: BlockRoutine, arguments: [Val; 3]) {
-        self.call_library(self.symbols.block_routine(routine), &arguments.map(|argument| (false, argument)), false);
+    fn call_block_routine(&mut self, name: &str, arguments: [Val; 3]) {
+        self.call_library(
+            name,
+            &arguments.each_ref().map(|argument| (Form::WORD, std::slice::from_ref(argument))),
+            None,
+        );
     }
 
     pub(super) fn block_op(&mut self, op: Op, inst: calico::Inst) -> Lowered {
@@ -244,7 +311,7 @@ impl Lowering<'_> {
                     self.store(size, destination, offset.into(), word);
                 }
             }
-            (calico::Inst::MemSet(_), ..) => self.call_block_routine(BlockRoutine::Set, [destination, source, length]),
+            (calico::Inst::MemSet(_), ..) => self.call_block_routine("memset", [destination, source, length]),
             _ => self.copy_bytes(destination, source, length, matches!(inst, calico::Inst::MemMove(_))),
         }
         Ok(())

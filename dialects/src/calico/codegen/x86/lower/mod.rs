@@ -1,27 +1,42 @@
 //! Turns a function into machine instructions, in one pass over its ops. Both tiers use it.
 //!
-//! A value is held as parts of up to 64 bits: one for each float, and one for each word of each integer.
+//! A value is held as *parts*, each of which fits a register: one for each word of an integer, one for a float, and one
+//! for each 128 bits of a vector. `forms` has the details.
 
+mod arithmetic;
+mod atomics;
 mod calls;
 mod control;
 mod floats;
+mod forms;
+mod frames;
 mod integers;
 mod intrinsics;
+mod lanes;
 mod lowering;
 mod memory;
+mod other_floats;
 mod values;
+mod vectors;
 mod wide;
 
+pub(super) use calls::INT_ARGUMENTS;
 use irloom::analysis::reverse_post_order;
-use irloom::{Block, Diagnostic, Ir, Item, Op, SideTable, Trait};
+use irloom::{Block, Diagnostic, Ir, Location, Op, SideTable, Trait};
 use smallvec::smallvec;
 
-use self::lowering::{Lowered, Lowering, OwnSignature, Parts};
+use self::lowering::{Lowered, Lowering, OwnSignature};
 use super::machine::{Function, Inst, Val};
 use crate::calico::codegen::program::Symbols;
-use crate::calico::ir::{self as calico, BinaryKind, Func};
+use crate::calico::ir::{self as calico, Func, Ordering};
 
-pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -> Result<Function, Diagnostic> {
+pub(super) fn lower(
+    ir: &Ir,
+    symbols: &Symbols,
+    function: Func,
+    selects: bool,
+    is_located: bool,
+) -> Result<Function, Diagnostic> {
     let mut lowering = Lowering {
         ir,
         symbols,
@@ -33,8 +48,11 @@ pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -
         origins: Vec::with_capacity(128),
         blocks: SideTable::new(),
         signature: OwnSignature::default(),
+        scratch: None,
+        vectors: hashbrown::HashMap::new(),
     };
     lowering.out.insts.reserve(128);
+    lowering.out.needs_frame_pointer = function.frame_pointer.get(ir);
     let order = reverse_post_order(ir, function.body.region(ir));
     let at = |op: Op| move |fault: String| Diagnostic::error(op.location(ir), fault);
     lowering.prepare_blocks(&order).map_err(at(*function))?;
@@ -45,11 +63,19 @@ pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -
             lowering.protect_stack(function, block).map_err(at(*function))?;
         }
         lowering.receive_phis(block);
+        if is_located {
+            lowering.locate(Location::UNKNOWN);
+        }
         for op in block.ops(ir) {
             match op.cast::<calico::Inst>(ir) {
+                // A tail call has ended the block.
+                Some(calico::Inst::Return(_)) if lowering.has_ended() => {}
                 Some(inst) => lowering.instruction(function, block, position == 0, op, inst).map_err(at(op))?,
                 None if op.is_phi(ir) || op.has(ir, Trait::Metadata) => {}
                 None => return Err(at(op)(format!("cannot generate code for `{}`", op.name(ir)))),
+            }
+            if is_located {
+                lowering.locate(op.location(ir));
             }
         }
     }
@@ -57,13 +83,23 @@ pub(super) fn lower(ir: &Ir, symbols: &Symbols, function: Func, selects: bool) -
 }
 
 impl Lowering<'_> {
+    /// Gives the instructions that have no location yet this one.
+    fn locate(&mut self, location: Location) {
+        self.out.locations.resize(self.out.insts.len(), location);
+    }
+
+    fn has_ended(&self) -> bool {
+        self.out.blocks[self.current as usize].insts.end > 0
+    }
+
     fn instruction(&mut self, function: Func, block: Block, is_entry: bool, op: Op, inst: calico::Inst) -> Lowered {
         use calico::Inst as I;
         let ir = self.ir;
         let result = match inst {
+            I::Load(load) if load.atomic.get(ir).is_some() => self.atomic_load(load)?,
             I::Load(load) => {
                 let address = self.scalar(load.address.get(ir))?;
-                self.load_value(load.result.ty(ir), address, !load.is_plain(ir))?
+                self.load_value(load.result.ty(ir), address, load.volatile.get(ir))?
             }
             I::Store(store) => return self.store_op(store),
             I::Gep(gep) => smallvec![self.element_address(gep)?],
@@ -71,33 +107,35 @@ impl Lowering<'_> {
             I::Alloca(alloca) if !self.values[alloca.address.value(ir)].range().is_empty() => return Ok(()),
             I::Alloca(alloca) => smallvec![self.alloca(alloca, is_entry)?],
             I::Call(call) => return self.call_op(call),
-            I::ICmp(compare) => {
-                let lhs = self.item(op.operand(ir, 0))?;
-                let rhs = self.item(op.operand(ir, 1))?;
-                smallvec![self.compare(compare.predicate.get(ir), self.width(op.operand(ir, 0)), &lhs, &rhs)]
-            }
-            I::FCmp(compare) => {
-                let lhs = self.scalar(compare.lhs.get(ir))?;
-                let rhs = self.scalar(compare.rhs.get(ir))?;
-                smallvec![self.compare_floats(compare.predicate.get(ir), floats::size_of(compare.lhs.ty(ir)), lhs, rhs)]
-            }
-            I::FNeg(negate) => {
-                let input = self.scalar(negate.input.get(ir))?;
-                smallvec![self.negate_float(floats::size_of(negate.input.ty(ir)), input)]
-            }
             I::Select(select) => self.select_op(select)?,
-            I::Freeze(freeze) => self.item(freeze.input.get(ir))?,
+            I::Freeze(_) | I::Opaque(_) => self.item(op.operand(ir, 0))?,
             I::ExtractValue(extract) => self.extract(extract)?,
             I::InsertValue(insert) => self.insert(insert)?,
-            I::Math(math) => self.math(math)?,
+            I::AtomicUpdate(update) => self.atomic_update(update)?,
+            I::CompareExchange(exchange) => self.compare_exchange(exchange)?,
+            I::Fence(fence) => {
+                // The processor keeps every other order by itself.
+                let is_full = fence.ordering.get(ir) == Ordering::SeqCst && !fence.single_thread.get(ir);
+                self.push(if is_full { Inst::Fence } else { Inst::Barrier });
+                return Ok(());
+            }
+            I::FrameAddress(frame) => smallvec![self.frame_address(frame.depth.get(ir))],
+            I::ReturnAddress(frame) => smallvec![self.return_address(frame.depth.get(ir))],
+            I::RoundingMode(_) => smallvec![self.rounding_mode()],
+            I::SetJump(jump) => smallvec![self.set_jump(jump)?],
+            I::LongJump(jump) => {
+                let buffer = self.scalar(jump.buffer.get(ir))?;
+                self.push(Inst::LongJump { buffer });
+                return Ok(());
+            }
             I::MemCopy(_) | I::MemMove(_) | I::MemSet(_) => return self.block_op(op, inst),
             I::StackSave(_) => {
-                self.out.moves_stack = true;
+                self.out.needs_frame_pointer = true;
                 smallvec![self.int_result(64, |dst| Inst::StackSave { dst })]
             }
             I::StackRestore(restore) => {
                 let src = self.scalar(restore.top.get(ir))?;
-                self.out.moves_stack = true;
+                self.out.needs_frame_pointer = true;
                 self.push(Inst::StackRestore { src });
                 return Ok(());
             }
@@ -122,30 +160,9 @@ impl Lowering<'_> {
             I::Branch(_) | I::CondBranch(_) | I::Switch(_) | I::IndirectBranch(_) | I::Unreachable(_) => {
                 return self.terminator(block, op, inst);
             }
-            _ => match (inst.binary_kind(), inst.cast_kind()) {
-                (Some(kind), _) => self.binary_op(kind, op.operand(ir, 0), op.operand(ir, 1))?,
-                (_, Some(kind)) => self.cast(kind, op.operand(ir, 0), op.result(ir, 0).ty(ir))?,
-                _ => return Err(format!("cannot generate code for `{}`", op.name(ir))),
-            },
+            _ => self.compute(inst)?,
         };
         self.define(op.result(ir, 0), &result);
         Ok(())
-    }
-
-    fn binary_op(&mut self, kind: BinaryKind, lhs: Item, rhs: Item) -> Lowered<Parts> {
-        let ty = lhs.ty(self.ir);
-        let lhs = self.item(lhs)?;
-        let rhs = self.item(rhs)?;
-        Ok(match ty.int_width() {
-            Some(bits) => {
-                let rhs = match kind {
-                    BinaryKind::Shl | BinaryKind::LShr | BinaryKind::AShr => self.shift_count(bits, &rhs),
-                    BinaryKind::SDiv | BinaryKind::SRem => self.trapping_divisor(bits, &lhs, &rhs),
-                    _ => rhs,
-                };
-                self.arithmetic(kind, bits, &lhs, &rhs)
-            }
-            None => smallvec![self.float_arithmetic(kind, ty, lhs[0], rhs[0])?],
-        })
     }
 }

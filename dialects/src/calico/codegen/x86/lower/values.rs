@@ -3,30 +3,24 @@
 use irloom::{Attribute, Item, Type};
 use smallvec::{SmallVec, smallvec};
 
-use super::super::encoder::{Alu, Shift, Size};
-use super::super::machine::{Addr, Base, Val};
-use super::floats;
+use super::super::encoder::{Alu, Size};
+use super::super::machine::{Addr, Base, Class, Inst, Val};
+use super::forms::Form;
 use super::lowering::{Lowered, Lowering, Parts};
+use crate::calico::codegen::program::Destination;
 use crate::calico::ir::{
-    Address, CastKind, Constant, ExtractValue, Float2, InsertValue, Layout, Select, Struct, field_layouts,
-    member_count, member_type,
+    Address, Constant, ExtractValue, InsertValue, Layout, Select, Struct, Undef, field_layouts, member_count,
+    member_type,
 };
 
 /// A larger array or struct must stay in memory.
 const MAX_MEMBERS: u64 = 1 << 16;
 
-/// An integer, pointer, float or `float2` inside a value.
+/// A scalar or a vector inside a value.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Leaf {
     pub(super) offset: u64,
-    pub(super) bits: u32,
-    pub(super) is_float: bool,
-}
-
-impl Leaf {
-    pub(super) fn part_count(self) -> usize {
-        self.bits.div_ceil(64) as usize
-    }
+    pub(super) form: Form,
 }
 
 pub(super) type Leaves = SmallVec<[Leaf; 2]>;
@@ -56,10 +50,9 @@ impl Lowering<'_> {
         *budget = budget
             .checked_sub(1)
             .ok_or_else(|| format!("a value cannot have more than {MAX_MEMBERS} members; keep it in memory"))?;
-        if let Some(bits) = ty.int_width().or((ty == self.symbols.pointer).then_some(64)) {
-            leaves.push(Leaf { offset, bits, is_float: false });
-        } else if ty.is_float() || ty.is::<Float2>(ir) {
-            leaves.push(Leaf { offset, bits: floats::size_of(ty).bits(), is_float: true });
+        if let Some(form) = self.try_form(ty) {
+            leaves.push(Leaf { offset, form });
+            *budget = budget.saturating_sub(form.part_count() as u64 - 1);
         } else if let Some(record) = ty.get::<Struct>(ir) {
             for (&field, (start, _)) in record.fields.iter().zip(field_layouts(ir, record)) {
                 self.collect_leaves(field, offset + start, leaves, budget)?;
@@ -73,9 +66,13 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// For each part of a value, whether it is a float.
-    pub(super) fn classes(&self, ty: Type) -> Lowered<SmallVec<[bool; 8]>> {
-        Ok(self.leaves(ty)?.iter().flat_map(|leaf| std::iter::repeat_n(leaf.is_float, leaf.part_count())).collect())
+    /// Of each part of a value.
+    pub(super) fn classes(&self, ty: Type) -> Lowered<SmallVec<[Class; 8]>> {
+        Ok(self
+            .leaves(ty)?
+            .iter()
+            .flat_map(|leaf| std::iter::repeat_n(leaf.form.class(), leaf.form.part_count()))
+            .collect())
     }
 
     #[inline]
@@ -109,20 +106,27 @@ impl Lowering<'_> {
                 words[..count].iter().map(|&word| Val::Imm(word as i64)).collect()
             }
             Constant::Float(bits) => smallvec![Val::Imm(bits as i64)],
-            Constant::Undef | Constant::Zero => smallvec![Val::Imm(0); self.classes(ty)?.len()],
+            Constant::OtherFloat(bits) => {
+                let form = self.form(ty);
+                self.parts_of(
+                    form,
+                    &[bits, bits >> 64].map(|word| Val::Imm(word as i64))[..form.bits.div_ceil(64) as usize],
+                )
+            }
+            Constant::Zero if ty == self.symbols.pointer => smallvec![Val::Imm(0)],
+            Constant::Undef | Constant::Zero => {
+                self.leaves(ty)?.into_iter().flat_map(|leaf| self.zero(leaf.form)).collect()
+            }
             Constant::Bytes(bytes) => {
                 self.check_size(ty)?;
                 bytes.iter().map(|&byte| Val::Imm((byte as i8).into())).collect()
             }
             Constant::Aggregate(members) => {
                 self.check_size(ty)?;
-                let mut parts = Parts::new();
-                for &member in members {
-                    parts.extend(self.constant(member)?);
-                }
-                match parts[..] {
-                    [Val::Imm(low), Val::Imm(high)] if ty.is::<Float2>(ir) => smallvec![Val::Imm(low | high << 32)],
-                    _ => parts,
+                let members = members.iter().map(|&member| self.constant(member)).collect::<Lowered<Vec<_>>>()?;
+                match self.try_form(ty) {
+                    Some(form) => self.assemble(form, &members),
+                    None => members.into_iter().flatten().collect(),
                 }
             }
             Constant::Address(Address { base, offset, relative_to }) => {
@@ -140,15 +144,44 @@ impl Lowering<'_> {
             Constant::BlockAddress(block) => {
                 smallvec![self.symbol_address(self.symbols.label(block.function.name(), block.label)?)]
             }
+            Constant::BlockDistance(distance) => {
+                let to = self.symbol_address(self.symbols.label(distance.function.name(), distance.label)?);
+                let from = self.symbol_address(self.symbols.label(distance.function.name(), distance.origin)?);
+                smallvec![self.alu(Alu::Sub, Size::Qword, to, from)]
+            }
         })
     }
 
-    pub(super) fn symbol_address(&self, symbol: u32) -> Val {
-        if self.symbols.list[symbol as usize].is_near {
-            Val::Addr(Addr::new(Base::Symbol(symbol), 0))
-        } else {
-            Val::Mem(Addr::new(Base::TableEntry(symbol), 0))
+    pub(super) fn symbol_address(&mut self, symbol: u32) -> Val {
+        match self.symbols.list.get(symbol as usize) {
+            Some(own) if own.is_thread_local => self.thread_address(symbol),
+            Some(own) if own.is_near => Val::Addr(Addr::new(Base::Symbol(symbol), 0)),
+            _ => Val::Mem(Addr::new(Base::TableEntry(symbol), 0)),
         }
+    }
+
+    /// The dynamic loader has no room for the variables of code that it did not load, so in memory a library keeps them.
+    #[cold]
+    fn thread_address(&mut self, variable: u32) -> Val {
+        if self.symbols.destination == Destination::Memory {
+            let record = Val::Addr(Addr::new(Base::Symbol(variable), 0));
+            return self.call_library("__emutls_get_address", &[(Form::WORD, &[record])], Some(Form::WORD))[0];
+        }
+        let getter = self.library("__tls_get_addr");
+        self.out.has_calls = true;
+        self.int_result(64, |dst| Inst::ThreadAddress { dst, variable, getter })
+    }
+
+    /// Selects by an `i1`, in registers of any class.
+    pub(super) fn choose_in(&mut self, class: Class, condition: Val, if_true: Val, if_false: Val) -> Val {
+        if class != Class::Vector {
+            let chosen = self.choose(condition, if_true, if_false);
+            return self.in_class(class, chosen);
+        }
+        let word = self.choose(condition, Val::Imm(-1), Val::Imm(0));
+        let half = self.chunk_of_lanes(64, &[word]);
+        let mask = self.permute(half, 0);
+        self.blend(mask, if_true, if_false)
     }
 
     pub(super) fn select_op(&mut self, select: Select) -> Lowered<Parts> {
@@ -158,10 +191,7 @@ impl Lowering<'_> {
         let if_false = self.item(select.if_false.get(ir))?;
         let classes = self.classes(select.result.ty(ir))?;
         Ok((0..classes.len())
-            .map(|index| {
-                let chosen = self.choose(condition, if_true[index], if_false[index]);
-                self.in_class(classes[index], chosen)
-            })
+            .map(|index| self.choose_in(classes[index], condition, if_true[index], if_false[index]))
             .collect())
     }
 
@@ -184,12 +214,10 @@ impl Lowering<'_> {
         let ty = extract.aggregate.ty(self.ir);
         let index = extract.index.get(self.ir);
         let whole = self.item(extract.aggregate.get(self.ir))?;
-        if !ty.is::<Float2>(self.ir) {
-            return Ok(Parts::from_slice(&whole[self.member_parts(ty, index)?]));
-        }
-        let lanes = self.in_class(false, whole[0]);
-        let lane = self.shift(Shift::Shr, Size::Qword, lanes, Val::Imm(32 * index as i64));
-        Ok(smallvec![self.in_class(true, lane)])
+        Ok(match self.try_form(ty) {
+            Some(form) => self.lane(form, &whole, index as u32),
+            None => Parts::from_slice(&whole[self.member_parts(ty, index)?]),
+        })
     }
 
     pub(super) fn insert(&mut self, insert: InsertValue) -> Lowered<Parts> {
@@ -197,38 +225,11 @@ impl Lowering<'_> {
         let index = insert.index.get(self.ir);
         let mut whole = self.item(insert.aggregate.get(self.ir))?;
         let member = self.item(insert.member.get(self.ir))?;
-        if !ty.is::<Float2>(self.ir) {
-            whole[self.member_parts(ty, index)?].copy_from_slice(&member);
-            return Ok(whole);
+        if let Some(form) = self.try_form(ty) {
+            let is_defined = insert.aggregate.constant::<Undef>(self.ir).is_none();
+            return Ok(self.with_lane(form, whole, index as u32, &member, is_defined));
         }
-        let lanes = self.in_class(false, whole[0]);
-        let lane = self.in_class(false, member[0]);
-        let lane = self.zero_extend(32, lane);
-        let lane = self.shift(Shift::Shl, Size::Qword, lane, Val::Imm(32 * index as i64));
-        let kept = self.alu(Alu::And, Size::Qword, lanes, Val::Imm(!(0xffff_ffff << (32 * index))));
-        let joined = self.alu(Alu::Or, Size::Qword, kept, lane);
-        Ok(smallvec![self.in_class(true, joined)])
-    }
-
-    pub(super) fn cast(&mut self, kind: CastKind, input: Item, to: Type) -> Lowered<Parts> {
-        let from = input.ty(self.ir);
-        let parts = self.item(input)?;
-        let before = self.width(input);
-        let after = to.int_width().unwrap_or(64);
-        Ok(match kind {
-            CastKind::Trunc | CastKind::ZExt | CastKind::PtrToInt | CastKind::IntToPtr => {
-                self.resize(false, before, after, &parts)
-            }
-            CastKind::SExt => self.resize(true, before, after, &parts),
-            CastKind::FpTrunc | CastKind::FpExt => smallvec![self.convert_float(floats::size_of(to), parts[0])],
-            CastKind::FpToSi | CastKind::FpToUi => {
-                self.float_to_int(kind == CastKind::FpToSi, floats::size_of(from), after, parts[0])
-            }
-            CastKind::SiToFp | CastKind::UiToFp => {
-                smallvec![self.int_to_float(kind == CastKind::SiToFp, before, floats::size_of(to), &parts)]
-            }
-            CastKind::Bitcast if from == to => parts,
-            CastKind::Bitcast => smallvec![self.in_class(to.int_width().is_none(), parts[0])],
-        })
+        whole[self.member_parts(ty, index)?].copy_from_slice(&member);
+        Ok(whole)
     }
 }

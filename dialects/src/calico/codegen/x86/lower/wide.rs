@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::super::encoder::{Alu, Shift, Size};
-use super::super::machine::{Inst, Reg, Val};
+use super::super::machine::{Class, Inst, Reg, Val};
 use super::integers::{low_mask, working_size};
 use super::lowering::{Lowering, Parts};
 use crate::calico::ir::{BinaryKind, IntPredicate};
@@ -20,6 +20,11 @@ pub(super) fn least(bits: u32) -> Parts {
     let mut words = number(bits, 0);
     words[(bits as usize - 1) / 64] = Val::Imm(-1 << ((bits - 1) % 64));
     words
+}
+
+/// The greatest signed integer of the given width.
+pub(super) fn greatest(bits: u32) -> Parts {
+    least(bits).iter().map(|&word| if let Val::Imm(word) = word { Val::Imm(!word) } else { word }).collect()
 }
 
 impl Lowering<'_> {
@@ -223,8 +228,9 @@ impl Lowering<'_> {
         let (length, whole) = (lhs.len(), bits.next_multiple_of(64));
         let [short, long, step, again, done] = [(); 5].map(|()| self.new_block());
         // The quotient takes the dividend's place in the low half, and the remainder grows in the high half.
-        let state: Vec<Reg> = (0..2 * length).map(|_| self.register(false)).collect();
-        let (words, counter): (Parts, Reg) = (state.iter().map(|&word| Val::Reg(word)).collect(), self.register(false));
+        let state: Vec<Reg> = (0..2 * length).map(|_| self.register(Class::Int)).collect();
+        let (words, counter): (Parts, Reg) =
+            (state.iter().map(|&word| Val::Reg(word)).collect(), self.register(Class::Int));
         let upper = rhs[1..].iter().fold(Val::Imm(0), |any, &word| self.alu(Alu::Or, Q, any, word));
         let is_short = self.narrow_test(IntPredicate::Eq, 64, upper, Val::Imm(0));
         self.end(Inst::Branch(is_short), &[short, long]);
@@ -237,7 +243,7 @@ impl Lowering<'_> {
             let divide =
                 |is_remainder| move |dst| Inst::Divide { size: Q, is_remainder, dst, high, is_signed: false, lhs, rhs };
             results[index] = self.int_result(64, divide(false));
-            let remainder = self.result(false, 64, divide(true));
+            let remainder = self.result(Class::Int, 64, divide(true));
             results[length] = Val::Reg(remainder);
             high = Some(remainder);
         }
