@@ -32,6 +32,8 @@ pub enum Level {
     Raw,
     /// After `-O2`, without vectorising.
     Optimized,
+    /// After `-O2 -g`.
+    Plain,
 }
 
 impl Level {
@@ -40,11 +42,24 @@ impl Level {
     }
 }
 
+/// Where workloads are kept.
+pub fn folder() -> PathBuf {
+    std::env::var_os("IRLOOM_WORKLOADS")
+        .map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/workloads"), PathBuf::from)
+}
+
 /// Builds what `workloads.sh` calls `name`, and returns the folder that holds it.
 pub fn build(name: &str) -> PathBuf {
-    let folder = std::env::var_os("IRLOOM_WORKLOADS")
-        .map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/workloads"), PathBuf::from);
-    output(Command::new("bash").arg(shared().join("calico/workloads.sh")).arg(&folder).arg(name), b"")
+    build_at(name, Level::Raw)
+}
+
+fn build_at(name: &str, level: Level) -> PathBuf {
+    let (mut folder, mut command) = (folder(), Command::new("bash"));
+    if level == Level::Plain {
+        folder.push("plain");
+        command.env("CLANG", Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/calico/plain-clang.sh"));
+    }
+    output(command.arg(shared().join("calico/workloads.sh")).arg(&folder).arg(name), b"")
         .unwrap_or_else(|fault| panic!("{fault}"));
     folder
 }
@@ -53,18 +68,19 @@ fn read(path: &Path) -> Vec<u8> {
     std::fs::read(path).unwrap_or_else(|fault| panic!("cannot read {}: {fault}", path.display()))
 }
 
-/// Lua and SQLite, each with its benchmark script.
+/// Lua and SQLite, each with its benchmark script. At [`Level::Plain`] SQLite is slow to build, so only a full run has it.
 pub fn interpreters(level: Level) -> Vec<Workload> {
     let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
     let workload = |(program, script): (&str, &str)| {
         let (name, script) = (format!("{program}{}", level.suffix()), shared().join("calico").join(script));
         Workload {
-            path: build(&name).join(format!("{name}.ll")),
+            path: build_at(&name, level).join(format!("{name}.ll")),
             expected: read(&script.with_added_extension("expected")),
             arguments: vec![script],
         }
     };
-    [("lua", "bench.lua"), ("sqlite", "bench.sql")].map(workload).into()
+    let count = if level == Level::Plain && !is_full() { 1 } else { 2 };
+    [("lua", "bench.lua"), ("sqlite", "bench.sql")].into_iter().take(count).map(workload).collect()
 }
 
 /// The first `count` csmith programs that end promptly. Unless the run [is full](is_full), an eighth of them.
@@ -73,7 +89,7 @@ pub fn csmith(count: usize, level: Level) -> Vec<Workload> {
     let _building = BUILDING.lock().unwrap_or_else(PoisonError::into_inner);
     let workload = |seed: usize| {
         let name = format!("csmith-{seed}{}", level.suffix());
-        let folder = build(&name);
+        let folder = build_at(&name, level);
         let expected = folder.join(format!("csmith-{seed}.expected"));
         expected.exists().then(|| Workload {
             path: folder.join(format!("{name}.ll")),

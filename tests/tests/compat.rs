@@ -22,7 +22,7 @@ fn compat(path: &str) -> PathBuf {
 }
 
 fn command_lines() -> String {
-    ["0.1", "0.2"].map(|release| read(&compat(release).join("commands.txt"))).concat()
+    ["0.1", "0.2", "0.3"].iter().flat_map(|release| files(&compat(release), "txt")).map(|path| read(&path)).collect()
 }
 
 fn open(context: &Context, path: &Path) -> Result<Ir, Diagnostics> {

@@ -50,6 +50,7 @@ fn programs_run_with_either_library_and_are_clean_under_valgrind(prefix: &TempDi
     for (file, expected) in [
         ("../tools/c-api/examples/add.c", "add(10, 20) = 30, in 4 bytes\n"),
         ("../tools/c-api/examples/loop.c", "sum(100) = 5050\n"),
+        ("tests/calico/building.c", "129.5\n"),
         ("compat/0.1/tour.c", "done\n"),
     ] {
         for library in ["-l:libcalico.a", "-lcalico"] {

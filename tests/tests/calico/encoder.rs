@@ -199,6 +199,39 @@ fn integer_instructions_with_one_operand() {
 }
 
 #[test]
+fn atomic_and_x87_instructions() {
+    let only = |write: &dyn Fn(&mut Assembler)| {
+        let mut asm = Assembler::new();
+        write(&mut asm);
+        let [decoded] = decode(&asm.finish().unwrap().bytes)[..] else { panic!("it is not one instruction") };
+        decoded
+    };
+    for &op in X87::ALL {
+        assert_eq!(name(only(&|asm| asm.x87(op)).mnemonic()), name(op));
+    }
+    for (own, seen) in memories(None) {
+        for &op in X87Memory::ALL {
+            let decoded = only(&|asm| asm.x87_memory(op, own));
+            let mnemonic = name(op).trim_end_matches(char::is_numeric).to_owned();
+            assert!(
+                op == X87Memory::Fnstcw || name(decoded.memory_size()).ends_with(&name(op)[mnemonic.len()..]),
+                "{op:?}"
+            );
+            check(&mnemonic, &[seen], |asm| asm.x87_memory(op, own));
+        }
+        for (size, register) in SIZES.into_iter().flat_map(|size| Gpr::ALL.map(|register| (size, register))) {
+            check("xadd", &[seen, gpr(register, size)], |asm| asm.locked_add(size, own, register));
+            check("cmpxchg", &[seen, gpr(register, size)], |asm| asm.locked_compare_exchange(size, own, register));
+            assert!(only(&|asm| asm.locked_add(size, own, register)).has_lock_prefix());
+            assert!(only(&|asm| asm.locked_compare_exchange(size, own, register)).has_lock_prefix());
+        }
+    }
+    for (target, source) in Gpr::ALL.into_iter().zip(Xmm::ALL.into_iter().rev()) {
+        check("pmovmskb", &[gpr(target, Size::Dword), xmm(source)], |asm| asm.sign_bits(target, source));
+    }
+}
+
+#[test]
 fn sse_instructions() {
     for register in Xmm::ALL {
         let (named, three) = (xmm(register), Operand::Immediate(3));

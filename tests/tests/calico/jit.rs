@@ -161,3 +161,24 @@ fn random_functions_agree_with_the_interpreter() {
 fn many_random_functions_agree_with_the_interpreter() {
     compare_with_interpreter(150..3000);
 }
+
+#[test]
+fn constructors_run_at_the_first_call_and_destructors_at_the_drop() {
+    use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
+    static STEPS: AtomicI32 = AtomicI32::new(0);
+    let ir = llvm(
+        "@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @step, ptr null }]
+        @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @step, ptr null }]
+        @steps = external global i32
+        define void @step() {\natomicrmw add ptr @steps, i32 1 seq_cst\nret void\n}",
+    );
+    let jit = Jit::builder().symbol("steps", STEPS.as_ptr().cast()).compile(&ir).unwrap();
+    let step = jit.function::<extern "C" fn()>("step").unwrap();
+    for expected in [0, 2] {
+        assert_eq!(STEPS.load(SeqCst), expected);
+        // SAFETY: it only counts.
+        unsafe { step.call() };
+    }
+    drop(jit);
+    assert_eq!(STEPS.load(SeqCst), 4);
+}

@@ -2,10 +2,13 @@
 
 #![cfg(all(feature = "calico", target_arch = "x86_64", target_os = "linux"))]
 
+mod all_of_c;
 mod c_api;
+mod debugging;
 mod encoder;
 mod folding;
 mod jit;
+mod lanes_and_floats;
 mod linkage;
 mod native_programs;
 mod one_meaning;
@@ -15,3 +18,4 @@ mod random_functions;
 mod random_signatures;
 mod refusals;
 mod routes;
+mod torture;

@@ -5,7 +5,7 @@ use crate::random_signatures as signatures;
 use std::path::Path;
 use std::process::Command;
 
-use irloom_tests::programs::{check_all, output, run};
+use irloom_tests::programs::{check_all, is_full, output, run};
 use irloom_tests::workloads::{self, Level, Workload};
 
 const TIERS: [&str; 2] = ["fast", "optimized"];
@@ -26,7 +26,7 @@ fn link(inputs: &[&Path], flags: &[&str], program: &Path) -> Result<(), String> 
 }
 
 fn clang(source: &str, level: &str, to: &Path) -> Result<Vec<u8>, String> {
-    let flags = "-w -S -emit-llvm -fno-vectorize -fno-slp-vectorize -fcommon -fno-math-errno -x c -".split(' ');
+    let flags = "-w -S -emit-llvm -fcommon -fno-math-errno -x c -".split(' ');
     output(Command::new("clang-22").args(flags).args([level, "-o"]).arg(to), source.as_bytes())
 }
 
@@ -64,6 +64,14 @@ fn lua_and_sqlite() {
 fn csmith() {
     check_each_way(&workloads::csmith(200, Level::Raw), WITH_AND_WITHOUT);
     check_each_way(&workloads::csmith(100, Level::Optimized), &[&[]]);
+}
+
+#[test]
+#[ignore = "needs the shared folder, csmith, clang-22 and cc"]
+fn programs_as_plain_clang_optimises_them_with_debug_information() {
+    let mut programs = workloads::csmith(if is_full() { 200 } else { 48 }, Level::Plain);
+    programs.extend(workloads::interpreters(Level::Plain));
+    check_each_way(&programs, if is_full() { WITH_AND_WITHOUT } else { &[&[]] });
 }
 
 #[test]

@@ -35,11 +35,11 @@ impl Route {
             Self::Jit(tier) => return Ok(run(opt.args(["--codegen", tier, "--jit"]), b"")),
             Self::Object(tier) => {
                 output(opt.args(["--codegen", tier, "--emit-obj"]).arg(&object), b"")?;
-                output(Command::new("cc").arg(&object).args(["-lm", "-o"]).arg(&program), b"")?;
+                output(Command::new("cc").arg(&object).args(["-lm", "-latomic", "-o"]).arg(&program), b"")?;
             }
             Self::Llvm(level) => {
                 let llvm = output(opt.args(["--to-llvm", "-"]), b"")?;
-                let flags = ["-w", "-fverify-intermediate-code", level, "-x", "ir", "-", "-lm", "-o"];
+                let flags = ["-w", "-fverify-intermediate-code", level, "-x", "ir", "-", "-lm", "-latomic", "-o"];
                 output(Command::new("clang-22").args(flags).arg(&program), &llvm)?;
             }
         }

@@ -42,7 +42,7 @@ typedef enum { CALICO_FAST = 0, CALICO_OPTIMIZED = 1 } calico_tier;
 /* ---- Modules ---- */
 
 calico_module *calico_module_new(void);
-/* Also runs the compiled code's atexit handlers, and frees that code. NULL is allowed. */
+/* Also runs the compiled code's atexit handlers and destructors, and frees that code. NULL is allowed. */
 void calico_module_free(calico_module *m);
 /* The message of the last failure, or "". It lasts until the next failure. */
 const char *calico_error(const calico_module *m);
@@ -66,6 +66,11 @@ bool calico_write_object(calico_module *m, calico_tier tier, const char *path);
 calico_type calico_type_int(calico_module *m, uint32_t bits); /* 1 to 256 */
 calico_type calico_type_f32(calico_module *m);
 calico_type calico_type_f64(calico_module *m);
+calico_type calico_type_f16(calico_module *m);
+calico_type calico_type_f80(calico_module *m); /* long double */
+calico_type calico_type_f128(calico_module *m);
+/* 1 to 4096 numbers or pointers. Arithmetic, comparisons, casts and calico_select work on each of them. */
+calico_type calico_type_vector(calico_module *m, calico_type element, uint32_t length);
 calico_type calico_type_float2(calico_module *m);
 calico_type calico_type_ptr(calico_module *m);
 calico_type calico_type_array(calico_module *m, calico_type element, uint64_t length);
@@ -99,10 +104,16 @@ const char *calico_const_text(calico_module *m, calico_value constant);
 calico_op calico_function(calico_module *m, const char *name, calico_type signature);
 calico_op calico_global(calico_module *m, const char *name, calico_value value, bool is_constant, uint32_t align);
 calico_op calico_extern_global(calico_module *m, const char *name, calico_type type);
+/* Another name for a place in a function or global that is defined already. */
+calico_op calico_alias(calico_module *m, const char *name, const char *target, int64_t offset);
+/* A "used" global in ".init_array" that holds a function's address makes that a constructor; in ".fini_array", a
+ * destructor. */
+bool calico_set_section(calico_module *m, calico_op symbol, const char *name);
 calico_op calico_lookup(calico_module *m, const char *name);
 /* "external", "internal", "private", "weak" or "common"; and "hidden", "protected" or NULL. */
 bool calico_set_linkage(calico_module *m, calico_op symbol, const char *linkage, const char *visibility);
-/* "noinline", "noreturn" or "nobuiltin" for a function; "returns_twice" for a function or call. */
+/* "noinline", "noreturn", "nobuiltin" or "frame_pointer" for a function; "returns_twice" for a function or call;
+ * "musttail" for a call; "thread_local" for a global; "used" for a function, global or alias. */
 bool calico_set_flag(calico_module *m, calico_op op, const char *flag);
 /* For an argument of a function or call: "signext" or "zeroext" with CALICO_NONE, or "byval" or "sret". */
 bool calico_set_passing(calico_module *m, calico_op op, size_t index, const char *mode, calico_type pointee,
@@ -115,6 +126,8 @@ calico_block calico_add_block(calico_module *m, calico_op function);
 calico_value calico_parameter(calico_module *m, calico_op function, size_t index);
 /* Instructions go to the end of this block from now on. */
 bool calico_position(calico_module *m, calico_block block);
+/* Functions and instructions come from this place from now on, and a debugger shows it. Line 0 means none. */
+bool calico_locate(calico_module *m, const char *file, uint32_t line, uint32_t column);
 
 /* ---- Instructions. They mean what LLVM's of the same names do. An alignment of 0 means the type's own. ---- */
 
@@ -136,6 +149,28 @@ calico_value calico_math(calico_module *m, const char *function, calico_type res
                          size_t count);
 calico_value calico_extract(calico_module *m, calico_value aggregate, uint64_t index);
 calico_value calico_insert(calico_module *m, calico_value aggregate, uint64_t index, calico_value member);
+/* Each pick is a lane of `first`, or of `second` if it is beyond those, or -1 for any value. */
+calico_value calico_shuffle(calico_module *m, calico_value first, calico_value second, const int64_t *picks,
+                            size_t count);
+/* Combines the lanes by "add", "mul", "and", "or", "xor", "smax", "smin", "umax" or "umin"; or from the first to the
+ * last by "fadd", "fmul", "fmax" or "fmin". */
+calico_value calico_reduce(calico_module *m, const char *name, calico_value vector);
+/* The input, hidden from the optimiser. */
+calico_value calico_opaque(calico_module *m, calico_value input);
+
+/* "xchg", "add", "umax", "fadd" and so on. It gives what was there. */
+calico_value calico_atomicrmw(calico_module *m, const char *operation, calico_value address, calico_value value,
+                              const char *ordering);
+/* It gives a struct of what was there, and whether that was expected. */
+calico_value calico_cmpxchg(calico_module *m, calico_value address, calico_value expected, calico_value desired,
+                            const char *ordering, const char *failure_ordering);
+calico_op calico_fence(calico_module *m, const char *ordering, bool is_single_thread);
+calico_value calico_frameaddress(calico_module *m, uint32_t depth);
+calico_value calico_returnaddress(calico_module *m, uint32_t depth);
+calico_value calico_rounding_mode(calico_module *m); /* FLT_ROUNDS */
+/* Of the buffer's five words, the first must hold calico_frameaddress, and the third calico_stacksave. */
+calico_value calico_setjmp(calico_module *m, calico_value buffer);
+calico_op calico_longjmp(calico_module *m, calico_value buffer);
 
 /* The count is CALICO_NONE for one. */
 calico_value calico_alloca(calico_module *m, calico_type type, calico_value count, uint32_t align);
@@ -204,7 +239,10 @@ typedef void (*calico_code)(void);
 
 /* Offers a function or variable of the host to later calls of calico_jit, ahead of the C library's. */
 bool calico_jit_define(calico_module *m, const char *name, const void *address);
-/* Verifies and compiles the module. A missing symbol is an error. The code of each call lasts as long as the module. */
+/* Whether later calls of calico_jit list their functions in /tmp/perf-PID.map, for perf. */
+bool calico_jit_perf_map(calico_module *m, bool is_wanted);
+/* Verifies and compiles the module, and runs its constructors. A missing symbol is an error. The code of each call
+ * lasts as long as the module. */
 bool calico_jit(calico_module *m, calico_tier tier);
 /* A function from the last calico_jit, if it has this signature. */
 calico_code calico_jit_function(calico_module *m, const char *name, calico_type signature);

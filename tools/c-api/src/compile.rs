@@ -101,9 +101,15 @@ exports! {
         m.host = std::mem::take(&mut m.host).symbol(name, address);
         Ok(true)
     }
+    fn calico_jit_perf_map(m, is_wanted: bool) -> bool {
+        m.host = std::mem::take(&mut m.host).perf_map(is_wanted);
+        Ok(true)
+    }
     fn calico_jit(m, number: i32) -> bool {
         let (ir, builder) = (&m.ir, m.host.clone().tier(tier(number)?));
         let jit = m.on_threads(|| builder.compile(ir))?;
+        // SAFETY: the header says that this call runs them.
+        unsafe { jit.run_constructors() };
         m.jits.push(jit);
         Ok(true)
     }

@@ -3,8 +3,8 @@
 use irloom::TypeConstraint;
 use irloom::prelude::*;
 use irloom_dialects::calico::{
-    Address, Array, Constant, FirstClass, Float2, FunctionType, MAX_INT_WIDTH, Ptr, Struct, Undef, member_count,
-    member_type,
+    Address, Array, Constant, F16, F80, F128, FirstClass, Float2, FunctionType, MAX_INT_WIDTH, Ptr, Struct, Undef,
+    Vector, float_width, member_count, member_type,
 };
 
 use crate::arguments::{List, Text};
@@ -29,6 +29,10 @@ exports! {
     }
     fn calico_type_f32(m) -> Handle { m.handle(Entity::Type(Type::F32)) }
     fn calico_type_f64(m) -> Handle { m.handle(Entity::Type(Type::F64)) }
+    fn calico_type_f16(m) -> Handle { m.intern(F16) }
+    fn calico_type_f80(m) -> Handle { m.intern(F80) }
+    fn calico_type_f128(m) -> Handle { m.intern(F128) }
+    fn calico_type_vector(m, element: Handle, length: u32) -> Handle { m.intern(Vector::new(length, m.ty(element)?)) }
     fn calico_type_float2(m) -> Handle { m.intern(Float2) }
     fn calico_type_ptr(m) -> Handle { m.intern(Ptr) }
     fn calico_type_array(m, element: Handle, length: u64) -> Handle { m.intern(Array::new(length, m.ty(element)?)) }
@@ -47,8 +51,8 @@ exports! {
     }
     fn calico_const_float(m, ty: Handle, value: f64) -> Handle {
         let ty = m.ty(ty)?;
-        ensure!(ty.is_float(), "`{}` is not a float type", ty.display(&m.ir));
-        m.item_handle(Attribute::float(&m.ir, value, ty))
+        ensure!(float_width(&m.ir, ty).is_some(), "`{}` is not a float type", ty.display(&m.ir));
+        m.item_handle(Constant::float(&m.ir, value, ty))
     }
     fn calico_const_zero(m, ty: Handle) -> Handle { m.item_handle(Constant::zero(&m.ir, m.value_type(ty)?)) }
     fn calico_const_undef(m, ty: Handle) -> Handle { m.item_handle(Undef.intern(&m.ir, m.value_type(ty)?)) }

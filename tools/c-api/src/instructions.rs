@@ -8,10 +8,20 @@ use crate::arguments::{List, Text};
 use crate::module::{Entity, Handle, Outcome, Session};
 
 impl Session {
-    fn append<T: Operation>(&mut self, build: impl FnOnce(&mut Builder<'_>) -> T) -> Outcome<Op> {
+    fn open_block(&self) -> Outcome<Block> {
         let block = self.position.ok_or("no block is being filled; call `calico_position`")?;
         ensure!(block.terminator(&self.ir).is_none(), "the block already ends with a terminator");
-        Ok(*Builder::at_end(&mut self.ir, block).checked(build)?)
+        Ok(block)
+    }
+
+    fn vector(&self, item: Item) -> Outcome<Vector> {
+        let ty = item.ty(&self.ir);
+        Ok(lanes(&self.ir, ty).ok_or_else(|| format!("`{}` is not a vector type", ty.display(&self.ir)))?)
+    }
+
+    fn append<T: Operation>(&mut self, build: impl FnOnce(&mut Builder<'_>) -> T) -> Outcome<Op> {
+        let block = self.open_block()?;
+        Ok(*Builder::at_end(&mut self.ir, block).set_location(self.location).checked(build)?)
     }
 
     fn value<T: Operation>(&mut self, build: impl FnOnce(&mut Builder<'_>) -> T) -> Outcome<Handle> {
@@ -67,7 +77,10 @@ exports! {
     }
     fn calico_select(m, condition: Handle, if_true: Handle, if_false: Handle) -> Handle {
         let [condition, if_true, if_false] = m.items([condition, if_true, if_false])?;
-        m.value(|b| Select::build(b, condition, if_true, if_false))
+        match lanes(&m.ir, condition.ty(&m.ir)) {
+            Some(_) => m.value(|b| Blend::build(b, condition, if_true, if_false)),
+            None => m.value(|b| Select::build(b, condition, if_true, if_false)),
+        }
     }
     fn calico_math(m, function: Text, ty: Handle, inputs: List<Handle>, count: usize) -> Handle {
         let (function, ty) = (function.keyword::<MathFunction>(&m.ir)?, m.ty(ty)?);
@@ -84,6 +97,53 @@ exports! {
     fn calico_insert(m, aggregate: Handle, index: u64, member: Handle) -> Handle {
         let [aggregate, member] = m.items([aggregate, member])?;
         m.value(|b| InsertValue::build(b, aggregate, index, member))
+    }
+    fn calico_shuffle(m, first: Handle, second: Handle, picks: List<i64>, count: usize) -> Handle {
+        let ([first, second], picks) = (m.items([first, second])?, picks.get(count)?);
+        m.vector(first)?;
+        ensure!((1..=MAX_LANES as usize).contains(&count), "a vector has 1 to {MAX_LANES} lanes");
+        m.value(|b| Shuffle::builder(b, first, second).picks(picks.to_vec()).build())
+    }
+    fn calico_reduce(m, name: Text, vector: Handle) -> Handle {
+        let (name, vector) = (name.get()?, m.item(vector)?);
+        let operator = Operator::reducing(&m.ir, name).ok_or_else(|| format!("a vector cannot be reduced by `{name}`"))?;
+        let element = m.vector(vector)?.element;
+        ensure!(operator.applies_to(&m.ir, element), "`{name}` does not apply to `{}`", element.display(&m.ir));
+        let block = m.open_block()?;
+        let mut b = Builder::at_end(&mut m.ir, block);
+        let b = b.set_location(m.location);
+        let result = if element.int_width().is_some() { operator.reduce(b, vector) } else { operator.reduce_in_order(b, None, vector) };
+        m.item_handle(result)
+    }
+    fn calico_opaque(m, input: Handle) -> Handle {
+        let input = m.item(input)?;
+        m.value(|b| Opaque::build(b, input))
+    }
+
+    fn calico_atomicrmw(m, operation: Text, address: Handle, value: Handle, ordering: Text) -> Handle {
+        let (operation, ordering) = (operation.keyword::<AtomicOperation>(&m.ir)?, ordering.keyword::<Ordering>(&m.ir)?);
+        let [address, value] = m.items([address, value])?;
+        m.value(|b| AtomicUpdate::build(b, operation, ordering, address, value))
+    }
+    fn calico_cmpxchg(m, address: Handle, expected: Handle, desired: Handle, ordering: Text, failure: Text) -> Handle {
+        let (ordering, failure) = (ordering.keyword::<Ordering>(&m.ir)?, failure.keyword::<Ordering>(&m.ir)?);
+        let [address, expected, desired] = m.items([address, expected, desired])?;
+        m.value(|b| CompareExchange::build(b, ordering, failure, address, expected, desired))
+    }
+    fn calico_fence(m, ordering: Text, is_single_thread: bool) -> Handle {
+        let ordering = ordering.keyword::<Ordering>(&m.ir)?;
+        m.effect(|b| Fence::builder(b, ordering).single_thread(is_single_thread).build())
+    }
+    fn calico_frameaddress(m, depth: u32) -> Handle { m.value(|b| FrameAddress::build(b, depth)) }
+    fn calico_returnaddress(m, depth: u32) -> Handle { m.value(|b| ReturnAddress::build(b, depth)) }
+    fn calico_rounding_mode(m) -> Handle { m.value(RoundingMode::build) }
+    fn calico_setjmp(m, buffer: Handle) -> Handle {
+        let buffer = m.item(buffer)?;
+        m.value(|b| SetJump::build(b, buffer))
+    }
+    fn calico_longjmp(m, buffer: Handle) -> Handle {
+        let buffer = m.item(buffer)?;
+        m.effect(|b| LongJump::build(b, buffer))
     }
 
     fn calico_alloca(m, ty: Handle, count: Handle, align: u32) -> Handle {

@@ -38,6 +38,8 @@ pub(crate) enum Entity {
 pub(crate) struct Session {
     pub(crate) ir: Ir,
     pub(crate) position: Option<Block>,
+    /// That of new ops.
+    pub(crate) location: Location,
     pub(crate) threads: usize,
     pub(crate) host: JitBuilder,
     pub(crate) jits: Vec<Jit>,
@@ -154,6 +156,7 @@ extern "C" fn calico_module_new() -> Option<Box<Session>> {
     let new = || Session {
         ir: empty_module(&Context::new(Registry::new().with_dialect(calico::dialect()))),
         position: None,
+        location: Location::UNKNOWN,
         threads: 1,
         host: Jit::builder(),
         jits: Vec::new(),

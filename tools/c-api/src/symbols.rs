@@ -2,7 +2,8 @@
 
 use irloom::prelude::*;
 use irloom_dialects::calico::{
-    BlockAddress, Call, Extension, ExternGlobal, Func, Global, Label, Linkage, Module, Passing, Ptr, Visibility,
+    Alias, BlockAddress, Call, Extension, ExternGlobal, Func, Global, Label, Linkage, Module, Passing, Ptr, Visibility,
+    thread_local_flag, used_flag,
 };
 
 use crate::arguments::Text;
@@ -24,7 +25,7 @@ impl Session {
         let (body, text) = (self.module()?.body, name.get()?);
         let (block, name) = (body.block(&self.ir), self.ir.name(text));
         ensure!(body.lookup(&self.ir, name).is_none(), "the module already has a `@{text}`");
-        let op = Builder::at_end(&mut self.ir, block).checked(|b| build(b, name))?;
+        let op = Builder::at_end(&mut self.ir, block).set_location(self.location).checked(|b| build(b, name))?;
         self.handle(Entity::Op(*op))
     }
 
@@ -58,6 +59,20 @@ exports! {
         let ty = m.ty(ty)?;
         m.add_symbol(&name, |b, name| ExternGlobal::build(b, name, ty))
     }
+    fn calico_alias(m, name: Text, target: Text, offset: i64) -> Handle {
+        let target = SymbolRef::new(m.ir.name(target.get()?));
+        m.add_symbol(&name, |b, name| Alias::builder(b, name, target).offset(offset).build())
+    }
+    fn calico_set_section(m, symbol: Handle, name: Text) -> bool {
+        let (op, ir) = (m.op(symbol)?, &mut m.ir);
+        let field = op.cast::<Func>(ir).map(|function| function.section).or(op.cast::<Global>(ir).map(|global| global.section));
+        field.ok_or("the op is neither a function nor a global")?.set(ir, Some(name.get()?.to_owned()));
+        Ok(true)
+    }
+    fn calico_locate(m, file: Text, line: u32, column: u32) -> bool {
+        m.location = if line == 0 { Location::UNKNOWN } else { Location::span(&m.ir, m.ir.source(file.get()?), line, column.max(1), 0) };
+        Ok(true)
+    }
     fn calico_lookup(m, name: Text) -> Handle {
         let name = name.get()?;
         let found = m.module()?.body.lookup(&m.ir, m.ir.name(name));
@@ -72,6 +87,9 @@ exports! {
         } else if let Some(global) = op.cast::<Global>(ir) {
             global.linkage.set(ir, linkage);
             global.visibility
+        } else if let Some(alias) = op.cast::<Alias>(ir) {
+            alias.linkage.set(ir, linkage);
+            alias.visibility
         } else {
             let global = op.cast::<ExternGlobal>(ir).ok_or("the op is neither a function nor a global")?;
             ensure!(matches!(linkage, Linkage::External | Linkage::Weak), "a declaration is `external` or `weak`");
@@ -87,7 +105,14 @@ exports! {
             "noreturn" => m.function(op)?.noreturn,
             "nobuiltin" => m.function(op)?.nobuiltin,
             "returns_twice" => m.convention(op)?.2,
-            other => return Err(format!("`{other}` is not one of: noinline, noreturn, nobuiltin, returns_twice").into()),
+            "frame_pointer" => m.function(op)?.frame_pointer,
+            "musttail" => m.op(op)?.cast::<Call>(&m.ir).ok_or("the op is not a call")?.musttail,
+            "used" => used_flag(&m.ir, m.op(op)?).ok_or("the op is not a function, a global or an alias")?,
+            "thread_local" => thread_local_flag(&m.ir, m.op(op)?).ok_or("the op is not a global")?,
+            other => {
+                let known = "noinline, noreturn, nobuiltin, returns_twice, frame_pointer, musttail, used, thread_local";
+                return Err(format!("`{other}` is not one of: {known}").into());
+            }
         };
         field.set(&mut m.ir, true);
         Ok(true)

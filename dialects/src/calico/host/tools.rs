@@ -7,9 +7,17 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::ptr::null_mut;
 use std::sync::{Mutex, PoisonError};
 
-unsafe extern "C" {
-    fn __register_frame(table: *const u8);
-    fn __deregister_frame(table: *const u8);
+use super::library::find_symbol;
+
+/// Calls `__register_frame` or `__deregister_frame` in the shared unwinder, which is the one that the C library uses.
+///
+/// # Safety
+/// The table suits that function.
+unsafe fn tell_unwinder(function: &[u8], table: &[u8]) {
+    if let Some(address) = find_symbol(function) {
+        // SAFETY: both have this type, and the caller's promise.
+        unsafe { std::mem::transmute::<usize, extern "C" fn(*const u8)>(address)(table.as_ptr()) }
+    }
 }
 
 /// The records of gdb's interface for JITs, which lldb reads too.
@@ -79,7 +87,7 @@ impl Announcement {
         let _changing = LIST.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the table ends with its zero, and it and the object stay in place until the drop. Each entry in the list is live.
         unsafe {
-            __register_frame(unwind.as_ptr());
+            tell_unwinder(b"__register_frame", &unwind);
             (*entry).next = __jit_debug_descriptor.first;
             if let Some(next) = (*entry).next.as_mut() {
                 next.previous = entry;
@@ -119,7 +127,7 @@ impl Drop for Announcement {
             }
             notify(REMOVED, entry);
             drop(Box::from_raw(entry));
-            __deregister_frame(self.unwind.as_ptr());
+            tell_unwinder(b"__deregister_frame", &self.unwind);
         }
     }
 }

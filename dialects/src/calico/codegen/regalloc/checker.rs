@@ -175,3 +175,111 @@ impl<F: Allocatable> Checker<'_, F> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use smallvec::{SmallVec, smallvec};
+
+    use super::super::target::{Ending, Preference};
+    use super::*;
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    enum Home {
+        Nowhere,
+        Volatile(Class),
+        Preserved,
+        Slots(u32, u32),
+    }
+
+    /// An entry, a loop and an exit. Register 0 is an integer that lives through all, 1 one that the loop writes and
+    /// reads, and 2 a vector that lives across the loop's call.
+    struct Looping;
+
+    const CODE: [(Role, &[Reg], &[Reg]); 5] = [
+        (Role::Plain, &[], &[0, 2]),
+        (Role::Plain, &[0], &[1]),
+        (Role::Call, &[1], &[]),
+        (Role::Terminator, &[], &[]),
+        (Role::Terminator, &[2], &[]),
+    ];
+
+    impl Allocatable for Looping {
+        type Home = Home;
+        const NOWHERE: Home = Home::Nowhere;
+
+        fn slot(number: u32, class: Class) -> Home {
+            Home::Slots(number, class.slot_count())
+        }
+        fn slots_of(home: Home) -> Option<Range<u32>> {
+            if let Home::Slots(first, count) = home { Some(first..first + count) } else { None }
+        }
+        fn machine_registers(&self, class: Class) -> impl Iterator<Item = MachineRegister<Home>> {
+            let homes = [Home::Volatile(class), Home::Preserved].into_iter().take(2 - class.bank());
+            homes.map(|home| MachineRegister { home, is_preserved: home == Home::Preserved, is_clobbered: false })
+        }
+        fn classes(&self) -> &[Class] {
+            &[Class::Int, Class::Int, Class::Vector]
+        }
+        fn layout(&self) -> &[BlockId] {
+            &[0, 1, 2]
+        }
+        fn block_count(&self) -> usize {
+            3
+        }
+        fn block_predecessors(&self) -> Vec<SmallVec<[BlockId; 4]>> {
+            vec![smallvec![], smallvec![0, 1], smallvec![1]]
+        }
+        fn block_successors(&self, block: BlockId) -> &[BlockId] {
+            [&[1][..], &[1, 2], &[]][block as usize]
+        }
+        fn ending(&self, block: BlockId) -> Ending {
+            if block == 2 { Ending::Returns } else { Ending::Other }
+        }
+        fn instruction_count(&self) -> usize {
+            CODE.len()
+        }
+        fn instructions(&self, block: BlockId) -> Range<usize> {
+            [0..1, 1..4, 4..5][block as usize].clone()
+        }
+        fn role(&self, index: usize) -> Role {
+            CODE[index].0
+        }
+        fn reads(&self, index: usize, visit: impl FnMut(Reg)) {
+            CODE[index].1.iter().copied().for_each(visit);
+        }
+        fn writes(&self, index: usize, visit: impl FnMut(Reg)) {
+            CODE[index].2.iter().copied().for_each(visit);
+        }
+        fn preferences(&self, _: usize, _: impl FnMut(Preference<Home>)) {}
+    }
+
+    #[test]
+    fn it_accepts_sound_allocations_and_finds_each_kind_of_fault() {
+        use Home::*;
+        const INT: Home = Volatile(Class::Int);
+        const FLOAT: Home = Volatile(Class::Float);
+        let verdict = |homes: [Home; 3], preserved: &[Home], saves: &[(u32, Home, Home)]| {
+            let allocation =
+                Allocation { homes: homes.into(), spill_count: 4, preserved: preserved.into(), saves: saves.into() };
+            check(&Looping, &allocation).err().unwrap_or_default()
+        };
+        assert_eq!(verdict([Preserved, INT, Slots(0, 2)], &[Preserved], &[]), "");
+        assert_eq!(verdict([INT, Slots(2, 1), FLOAT], &[], &[(2, INT, Slots(3, 1)), (2, FLOAT, Slots(0, 2))]), "");
+        let faults = [
+            // Only the loop's second round shows these two.
+            (verdict([Slots(2, 1), Slots(2, 1), Slots(0, 2)], &[], &[]), "instruction 1 overwrites"),
+            (verdict([INT, Slots(2, 1), Slots(0, 2)], &[], &[]), "instruction 2 overwrites"),
+            (verdict([Slots(2, 1), Slots(1, 1), Slots(0, 2)], &[], &[]), "instruction 1 overwrites"),
+            (verdict([Slots(2, 1), INT, FLOAT], &[], &[(2, FLOAT, Slots(0, 1))]), "instruction 2 overwrites"),
+            (verdict([Slots(0, 1), INT, FLOAT], &[], &[(2, FLOAT, Slots(0, 2))]), "instruction 2 overwrites"),
+            (verdict([Slots(0, 1), INT, Slots(0, 2)], &[], &[]), "two things in one place"),
+            (verdict([Preserved, INT, Slots(0, 2)], &[], &[]), "cannot hold"),
+            (verdict([Slots(0, 1), INT, Slots(1, 2)], &[], &[]), "cannot hold"),
+            (verdict([Slots(2, 1), FLOAT, Slots(0, 2)], &[], &[]), "cannot hold"),
+            (verdict([Slots(2, 1), Nowhere, Slots(0, 2)], &[], &[]), "cannot hold"),
+        ];
+        for (found, wanted) in faults {
+            assert!(found.contains(wanted), "`{found}` lacks `{wanted}`");
+        }
+    }
+}

@@ -5,7 +5,7 @@ use irloom::prelude::*;
 use super::arithmetic::BinaryKind;
 use super::math::MathFunction;
 use super::vectors::Operator;
-use crate::calico::ir::types::{FirstClass, IntOrPtr, Ptr, Struct, bit_width, check_align, float_width, lanes};
+use crate::calico::ir::types::{FirstClass, IntOrPtr, Ptr, Struct, bit_width, check_align, lanes};
 
 /// What an atomic access promises to other threads.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,13 +113,8 @@ pub struct AtomicUpdate {
 
 impl AtomicUpdate {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
-        use AtomicOperation::*;
         let ty = self.old.ty(ir);
-        let fits = match self.operation.get(ir) {
-            Xchg => true,
-            Fadd | Fsub | Fmax | Fmin => float_width(ir, ty).is_some(),
-            _ => ty.int_width().is_some(),
-        };
+        let fits = self.operation.get(ir).operator().is_none_or(|operator| operator.applies_to(ir, ty));
         ensure!(fits, "its operation does not apply to `{}`", ty.display(ir));
         ensure!(self.ordering.get(ir) != Ordering::Unordered, "it cannot be `unordered`");
         check_word(ir, ty)

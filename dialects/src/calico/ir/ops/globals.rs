@@ -142,7 +142,7 @@ impl Alias {
 }
 
 /// The `used` of a function, a global or an alias.
-pub(crate) fn used_flag(ir: &Ir, op: Op) -> Option<Flag> {
+pub fn used_flag(ir: &Ir, op: Op) -> Option<Flag> {
     let of_function = op.cast::<Func>(ir).map(|function| function.used);
     of_function.or(op.cast::<Global>(ir).map(|global| global.used)).or(op.cast::<Alias>(ir).map(|alias| alias.used))
 }
@@ -150,6 +150,12 @@ pub(crate) fn used_flag(ir: &Ir, op: Op) -> Option<Flag> {
 /// Whether each thread has its own of what a symbol names.
 pub(crate) fn is_thread_local(ir: &Ir, symbol: Op) -> bool {
     let symbol = symbol.cast::<Alias>(ir).and_then(|alias| alias.resolve(ir)).map_or(symbol, |(target, _)| target);
-    let flag = symbol.cast::<Global>(ir).map(|global| global.thread_local);
-    flag.or(symbol.cast::<ExternGlobal>(ir).map(|global| global.thread_local)).is_some_and(|flag| flag.get(ir))
+    thread_local_flag(ir, symbol).is_some_and(|flag| flag.get(ir))
+}
+
+/// The `thread_local` of a global, whether this module defines it or not.
+pub fn thread_local_flag(ir: &Ir, op: Op) -> Option<Flag> {
+    op.cast::<Global>(ir)
+        .map(|global| global.thread_local)
+        .or(op.cast::<ExternGlobal>(ir).map(|global| global.thread_local))
 }

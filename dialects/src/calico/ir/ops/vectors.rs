@@ -6,7 +6,7 @@ use super::aggregates::{ExtractValue, InsertValue};
 use super::arithmetic::BinaryKind;
 use super::math::{Math, MathFunction};
 use crate::calico::ir::constants::Undef;
-use crate::calico::ir::types::{Lanes, Masks, Vector, lanes};
+use crate::calico::ir::types::{Lanes, Masks, Vector, float_width, lanes};
 
 /// Picks lanes of two vectors.
 #[derive(Operation, Clone, Copy, Debug)]
@@ -88,6 +88,26 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// The one that LLVM's `vector.reduce.NAME` combines lanes by.
+    pub fn reducing(context: &Context, name: &str) -> Option<Self> {
+        Some(match name {
+            "fmax" => Self::Math(MathFunction::Maxnum),
+            "fmin" => Self::Math(MathFunction::Minnum),
+            "smax" | "smin" | "umax" | "umin" => Self::Math(MathFunction::named(context, name)?),
+            "add" | "mul" | "and" | "or" | "xor" | "fadd" | "fmul" => Self::Binary(BinaryKind::named(name)?),
+            _ => return None,
+        })
+    }
+
+    /// Whether it takes scalars of this type.
+    pub fn applies_to(self, context: &Context, ty: Type) -> bool {
+        let takes_floats = match self {
+            Self::Binary(kind) => kind as u8 >= BinaryKind::FAdd as u8,
+            Self::Math(function) => function.takes_floats(),
+        };
+        if takes_floats { float_width(context, ty).is_some() } else { ty.int_width().is_some() }
+    }
+
     /// Inserts the op.
     #[track_caller]
     pub fn build(self, b: &mut Builder<'_>, lhs: Item, rhs: Item) -> Item {

@@ -3,7 +3,7 @@
 use irloom::prelude::*;
 
 use super::importer::Importer;
-use super::vectors::{choose, number_in};
+use super::vectors::{choose, first_set_lane, number_in};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::Bits;
 
@@ -20,6 +20,7 @@ pub(super) fn is_hint(name: &str) -> bool {
         "fake.use",
         "sideeffect",
         "clear_cache",
+        "x86.sse2.pause",
     ]
     .iter()
     .any(|hint| name.starts_with(hint))
@@ -72,6 +73,7 @@ impl Importer<'_> {
             ("va_end", &[list]) => *VaEnd::build(b, list),
             ("va_copy", &[destination, source]) => *VaCopy::build(b, destination, source),
             ("stackrestore", &[top]) => *StackRestore::build(b, top),
+            ("x86.sse.sfence" | "x86.sse2.lfence" | "x86.sse2.mfence", []) => *Fence::build(b, Ordering::SeqCst),
             ("eh.sjlj.longjmp", &[buffer]) => *LongJump::build(b, buffer),
             ("trap" | "ubsantrap", _) => *Trap::build(b),
             _ => return None,
@@ -93,6 +95,10 @@ impl Importer<'_> {
                 &[input, ..],
             ) => self.renamed(input),
             (_, _) if let Some(name) = name.strip_prefix("vector.reduce.") => return self.reduction(name, arguments),
+            (_, _) if let Some(name) = name.strip_prefix("x86.sse2.").or(name.strip_prefix("x86.sse.")) => {
+                return super::sse::spell_out(b, name, arguments);
+            }
+            ("experimental.cttz.elts", &[vector, _]) => return first_set_lane(b, vector, ty),
             ("frameaddress" | "returnaddress", &[depth]) => {
                 let depth: u32 = depth.constant(self.context)?;
                 self.walks_frames |= depth > 0;

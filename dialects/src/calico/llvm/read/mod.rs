@@ -13,6 +13,7 @@ mod locals;
 mod metadata;
 mod module;
 mod scanner;
+mod sse;
 mod symbols;
 mod types;
 mod vectors;

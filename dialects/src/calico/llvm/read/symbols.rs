@@ -63,7 +63,8 @@ impl Importer<'_> {
         }
         if self.walks_frames {
             for function in Vec::from_iter(body.ops(&self.b).filter_map(|op| op.cast::<Func>(&self.b))) {
-                function.frame_pointer.set(&mut self.b, true);
+                let is_defined = function.body.entry(&self.b).is_some();
+                function.frame_pointer.set(&mut self.b, is_defined);
             }
         }
     }

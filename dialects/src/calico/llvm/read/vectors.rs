@@ -30,6 +30,17 @@ pub(super) fn resized(b: &mut Builder<'_>, item: Item, to: Type) -> Item {
     }
 }
 
+/// `llvm.experimental.cttz.elts`: how many lanes come before the first that is not zero.
+pub(super) fn first_set_lane(b: &mut Builder<'_>, vector: Item, ty: Type) -> Option<Item> {
+    let length =
+        lanes(b, vector.ty(b)).filter(|vector| vector.length <= MAX_INT_WIDTH && ty.int_width().is_some())?.length;
+    let zero = Constant::zero(b, vector.ty(b));
+    let mask = ICmp::build(b, IntPredicate::Ne, vector, zero).result.value(b);
+    let bits = CastKind::Bitcast.build(b, mask.into(), Type::int(length));
+    let count = Math::build(b, MathFunction::Cttz, [bits], Type::int(length)).result.value(b).into();
+    Some(if Some(length) < ty.int_width() { CastKind::ZExt.build(b, count, ty).into() } else { resized(b, count, ty) })
+}
+
 impl Importer<'_> {
     fn vector_operand(&mut self) -> Read<(Item, Type, Vector)> {
         let start = self.at;
@@ -118,13 +129,7 @@ impl Importer<'_> {
     pub(super) fn reduction(&mut self, name: &str, arguments: &[Item]) -> Option<Item> {
         let vector = *arguments.last()?;
         let element = lanes(self.context, vector.ty(&self.b))?.element;
-        let operator = match name {
-            "fmax" => Operator::Math(MathFunction::Maxnum),
-            "fmin" => Operator::Math(MathFunction::Minnum),
-            "smax" | "smin" | "umax" | "umin" => Operator::Math(MathFunction::named(self.context, name)?),
-            "add" | "mul" | "and" | "or" | "xor" | "fadd" | "fmul" => Operator::Binary(BinaryKind::named(name)?),
-            _ => return None,
-        };
+        let operator = Operator::reducing(self.context, name)?;
         match *arguments {
             [_] => Some(operator.reduce(&mut self.b, vector)),
             [start, _] if start.ty(&self.b) == element => {
