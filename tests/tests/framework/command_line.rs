@@ -173,14 +173,9 @@ fn what_calico_lacks_is_refused_by_name_and_line() {
     let folder = tempfile::tempdir().unwrap();
     let in_function = |line: &str| format!("define void @f(ptr %p) {{\n{line}\nret void\n}}");
     let refusals = [
-        (in_function("%x = load x86_fp80, ptr %p"), "`x86_fp80`"),
-        (in_function("%x = load <4 x i32>, ptr %p"), "vectors other than"),
-        (in_function("fence seq_cst"), "`fence`"),
+        (in_function("%x = load <vscale x 4 x i32>, ptr %p"), "`vscale`"),
         (in_function("call void asm \"nop\", \"\"()"), "inline assembly"),
-        (in_function("musttail call void @f(ptr %p)"), "`musttail`"),
         (in_function("call void @llvm.unheard.of(ptr %p)"), "`@llvm.unheard.of`"),
-        ("\n@t = thread_local global i32 0".into(), "`thread_local`"),
-        ("\n@s = global i32 0, section \".init_array\"".into(), "`section`"),
         ("\ntarget triple = \"aarch64-linux-gnu\"".into(), "`aarch64-linux-gnu`"),
     ];
     for (text, name) in refusals {

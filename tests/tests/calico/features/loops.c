@@ -36,6 +36,7 @@ KEPT static void intrinsics(__m128i a, __m128i b, int count) {
     show(_mm_srai_epi16(a, 3)), show(_mm_srli_epi64(a, 47)), show(_mm_slli_epi32(a, 40)), show(_mm_srai_epi32(a, count));
     show(_mm_srl_epi16(a, _mm_cvtsi32_si128(count))), show(_mm_set1_epi32(_mm_movemask_epi8(a)));
     show((__m128i)_mm_max_ps(_mm_cvtepi32_ps(a), _mm_cvtepi32_ps(b)));
+    show(_mm_cvtps_epi32(_mm_cvtepi32_ps(a) / 64)), show(_mm_cvttps_epi32(_mm_cvtepi32_ps(b) * 3));
     _mm_pause(), _mm_mfence();
 }
 

@@ -216,19 +216,32 @@ impl Importer<'_> {
         None
     }
 
-    /// An operand that is a constant expression with no form in calico. It is computed in the entry block, which serves a phi too.
+    /// An operand that is or holds a constant expression with no form in calico. It is computed in the entry block, which serves a phi too.
     #[cold]
     pub(super) fn computed_constant(&mut self, ty: Type) -> Option<Item> {
         let point = self.b.point();
         if let Some(end) = self.entry?.terminator(&self.b) {
             self.b.set_point(InsertPoint::Before(end));
         }
-        let item = self.nested(Self::compute_expression);
+        let item = self.nested(|this| this.compute_expression(ty));
         self.b.set_point(point);
         item.ok().filter(|item| item.ty(&self.b) == ty)
     }
 
-    fn compute_expression(&mut self) -> Read<Item> {
+    fn compute_members(&mut self, ty: Type, close: u8) -> Read<Item> {
+        let members = self.list(close, Self::typed_item)?;
+        let fits = (0..).zip(&members).all(|(index, member)| member_type(self.context, ty, index) == Some(member.1));
+        if !fits || member_count(self.context, ty) != Some(members.len() as u64) {
+            return Err(self.at.expected("other members"));
+        }
+        let undefined = Undef.intern(self.context, ty).into();
+        Ok((0..).zip(members).fold(undefined, |whole, (index, (member, _))| self.with_member(whole, index, member)))
+    }
+
+    fn compute_expression(&mut self, ty: Type) -> Read<Item> {
+        if let Some([_, close]) = [b"<>", b"[]", b"{}"].into_iter().find(|brackets| self.at.eat(brackets[0])) {
+            return self.compute_members(ty, *close);
+        }
         let (start, operator) = (self.at, self.at.word());
         self.skip_flags()?;
         self.at.expect(b'(')?;
@@ -237,6 +250,10 @@ impl Importer<'_> {
                 let (lhs, _) = self.typed_item()?;
                 let (rhs, _) = self.after_comma(Self::typed_item)?;
                 kind.build(&mut self.b, lhs, rhs).into()
+            }
+            None if operator == "splat" && lanes(self.context, ty).is_some() => {
+                let (lane, _) = self.typed_item()?;
+                Shuffle::splat(&mut self.b, lane, ty)
             }
             None => self.computation(operator, start)?,
         };

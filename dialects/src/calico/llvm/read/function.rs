@@ -13,12 +13,12 @@ impl<'t> Importer<'t> {
     pub(super) fn item(&mut self, ty: Type) -> Read<Item> {
         match self.at.peek() {
             b'%' => self.value(ty),
-            b'a'..=b'z' => self.worded_operand(ty),
-            _ => self.constant(ty).map(Item::Constant),
+            b'0'..=b'9' | b'@' => self.constant(ty).map(Item::Constant),
+            _ => self.constant_operand(ty),
         }
     }
 
-    fn worded_operand(&mut self, ty: Type) -> Read<Item> {
+    fn constant_operand(&mut self, ty: Type) -> Read<Item> {
         let start = self.at;
         self.constant(ty).map(Item::Constant).or_else(|fault| {
             self.at = start;

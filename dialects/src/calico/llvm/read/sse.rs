@@ -78,6 +78,32 @@ impl Speller<'_, '_> {
         self.apply(kind, lhs, rhs)
     }
 
+    fn on_one_vector(&mut self, name: &str, input: Item) -> Option<Item> {
+        let (ty, Vector { length, element, .. }) = (input.ty(self.0), self.shape(input));
+        let ints = with_lane_type(self.0, ty, Type::int(scalar_width(self.0, element)));
+        match name {
+            "pmovmskb.128" | "movmsk.ps" | "movmsk.pd" if length <= 16 => {
+                let (bits, zero) = (CastKind::Bitcast.build(self.0, input, ints), Constant::zero(self.0, ints));
+                let signs = ICmp::build(self.0, IntPredicate::Slt, bits, zero).result.value(self.0);
+                let mask = CastKind::Bitcast.build(self.0, signs.into(), Type::int(length));
+                Some(CastKind::ZExt.build(self.0, mask.into(), Type::I32).into())
+            }
+            "cvttps2dq" | "cvtps2dq" if element == Type::F32 => {
+                let whole = if name == "cvttps2dq" {
+                    input
+                } else {
+                    Math::build(self.0, MathFunction::Rint, [input], ty).result.value(self.0).into()
+                };
+                // NaN and all that is out of range give the least integer.
+                let end = Constant::splat(self.0, Attribute::float(self.0, 2f64.powi(31), element), ty);
+                let fits = FCmp::build(self.0, FloatPredicate::Olt, whole, end).result.value(self.0).into();
+                let (converted, least) = (self.cast(CastKind::FpToSi, whole, 32), number_in(self.0, 1u32 << 31, ints));
+                Some(choose(self.0, fits, converted, least))
+            }
+            _ => None,
+        }
+    }
+
     fn on_two_vectors(&mut self, name: &str, lhs: Item, rhs: Item) -> Option<Item> {
         use {BinaryKind::*, CastKind::*};
         let element = self.shape(lhs).element;
@@ -119,10 +145,11 @@ impl Speller<'_, '_> {
 
 /// `llvm.x86.sse.NAME` or `llvm.x86.sse2.NAME`. `None` for one that calico lacks.
 pub(super) fn spell_out(b: &mut Builder<'_>, name: &str, arguments: &[Item]) -> Option<Item> {
-    let &[lhs, rhs] = arguments else { return None };
+    let (&lhs, others) = arguments.split_first()?;
     if lanes(b, lhs.ty(b)).is_none() || bit_width(b, lhs.ty(b)) != Some(128) {
         return None;
     }
+    let &[rhs] = others else { return Speller(b).on_one_vector(name, lhs) };
     let kind = match name.get(..4)? {
         "psll" => Some(BinaryKind::Shl),
         "psrl" => Some(BinaryKind::LShr),

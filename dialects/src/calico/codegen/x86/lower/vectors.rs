@@ -37,8 +37,8 @@ impl Lowering<'_> {
             return self.convert_lanes(kind, from, to, &inputs[0]);
         }
         let mut chunks = Parts::new();
-        for at in 0..from.part_count() {
-            let [first, second, third] = [0, 1, 2].map(|index| inputs[index.min(inputs.len() - 1)][at]);
+        for (at, &first) in inputs[0].iter().enumerate() {
+            let [second, third] = [1, 2].map(|index| inputs.get(index).map_or(first, |input| input[at]));
             chunks.push(match inst {
                 _ if from.bits == 1 => self.mask_arithmetic(inst.binary_kind()?, first, second)?,
                 I::ICmp(compare) => self.compare_lanes(compare.predicate.get(ir), from.bits, first, second),
