@@ -96,3 +96,14 @@ pub fn derive_step_options(input: TokenStream) -> TokenStream {
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
+
+/// Makes a string of rewrite rules a `RuleText`, for the `rules` of a `dialect!`.
+///
+/// Messages about the rules then name their lines in this Rust file.
+#[proc_macro]
+pub fn rules(input: TokenStream) -> TokenStream {
+    let text = parse_macro_input!(input as syn::LitStr);
+    let line = text.span().unwrap().line() as u32;
+    let library = common::library();
+    quote::quote!(#library::rules::RuleText::new(::core::file!(), #line, #text)).into()
+}

@@ -14,9 +14,10 @@ use crate::common::{
 };
 use crate::field::{Arity, Field, Role};
 
-const TRAITS: [&str; 10] = [
+const TRAITS: [&str; 11] = [
     "Constant",
     "EffectsOfRegions",
+    "Elementwise",
     "Pure",
     "Removable",
     "Commutative",

@@ -37,7 +37,10 @@ mod formats;
 pub mod io;
 mod loading;
 pub mod pipeline;
+mod proof;
 pub mod rewrite;
+pub mod rules;
+mod terms;
 pub mod testing;
 pub mod transform;
 mod verify;
@@ -50,6 +53,7 @@ pub use self::core::{
     TypeConstraint, TypeKind, Use, Value, builtin, definition, did_you_mean, fields, interfaces, limits,
 };
 pub use self::formats::text as syntax;
+pub use irloom_macros::rules;
 
 const _: fn() = || {
     fn is_shared<T: Send + Sync>() {}

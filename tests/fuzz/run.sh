@@ -33,10 +33,11 @@ fi
 
 # The dictionary is the short string literals of the code under test.
 case $target in
-ir) sources=(ir/src/syntax) ;;
-json) sources=(ir/src/json ir/src/syntax) ;;
+ir) sources=(ir/src/formats/text) ;;
+json) sources=(ir/src/formats) ;;
+rules) sources=(ir/src/rewrite/rules dialects/src/calico/ir/ops dialects/src/standard/arith) ;;
 llvm) sources=(dialects/src/calico/llvm) ;;
-calico) sources=(dialects/src/calico/ops) ;;
+calico) sources=(dialects/src/calico/ir/ops) ;;
 docx | odf) sources=("dialects/src/story/input/read/$target.rs") ;;
 story) sources=(dialects/src/story/{input,vnast,vnmodel,renpy}/ops.rs) ;;
 *) sources=(dialects/src/story/vnast/{vocabulary.rs,parse} dialects/src/story/input/command.pest dialects/src/story/input/read/markdown.rs) ;;

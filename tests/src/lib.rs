@@ -7,6 +7,9 @@
 #[path = "../../book/examples/arrays.rs"]
 pub mod arrays;
 pub mod book;
+#[allow(missing_docs, reason = "the book explains it")]
+#[path = "../../book/examples/bytes.rs"]
+pub mod bytes;
 pub mod fuzz;
 pub mod odd;
 pub mod programs;

@@ -107,6 +107,15 @@ fn the_tutorials_dialect_has_ten_ops_in_under_130_lines() {
     assert!(ops.matches("derive(Operation").count() >= 10 && ops.lines().count() < 130);
 }
 
+#[test]
+fn the_tutorial_proves_three_rules_in_under_30_lines() {
+    let blocks = CodeBlock::all(&root().join("book/src/tutorial/rules.md"));
+    let code = blocks.iter().filter(|block| block.file().is_some_and(|file| file.ends_with(".rs")));
+    let is_written = |block: &CodeBlock, line: &str| !block.info.starts_with("diff") || line.starts_with('+');
+    let lines = Vec::from_iter(code.flat_map(|block| block.text.lines().filter(|line| is_written(block, line))));
+    assert!(lines.iter().filter(|line| line.contains(" => ")).count() == 3 && lines.len() < 30, "{}", lines.len());
+}
+
 fn target_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap().to_owned()
 }

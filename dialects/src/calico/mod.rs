@@ -58,5 +58,9 @@ pub fn dialect() -> Dialect {
     );
     #[cfg(unix)]
     let dialect = dialect.with_step(interpreter::step());
-    llvm::steps().into_iter().chain(opt::steps()).chain(codegen::steps()).fold(dialect, Dialect::with_step)
+    llvm::steps()
+        .into_iter()
+        .chain(opt::steps())
+        .chain(codegen::steps())
+        .fold(opt::with_rules(dialect), Dialect::with_step)
 }

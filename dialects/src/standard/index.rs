@@ -7,18 +7,17 @@ use irloom::interfaces::Effects;
 use irloom::prelude::*;
 use irloom::syntax::{Directive, DirectiveFields, DirectiveSlots, OpParser, OpPrinter};
 
-use super::arith::{combine_constants, constant_to_the_right};
 use super::scalar::Meaning::Int;
 use super::scalar::{Arithmetic, Cast, IntOp, IntPredicate, Meaning, computes, divisions, same_typed};
 
 same_typed! {
     (lhs, rhs: Index, "$lhs, $rhs attr-dict")
     /// The sum, which wraps.
-    Add "index.add" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Add);
+    Add "index.add" [is(Pure, Commutative)] => Int(IntOp::Add);
     /// The difference, which wraps.
-    Sub "index.sub" [is(Pure), patterns(combine_constants)] => Int(IntOp::Sub);
+    Sub "index.sub" [is(Pure)] => Int(IntOp::Sub);
     /// The product, which wraps.
-    Mul "index.mul" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Mul);
+    Mul "index.mul" [is(Pure, Commutative)] => Int(IntOp::Mul);
     /// The signed quotient, rounded toward zero.
     DivS "index.divs" [implements(Effects)] => Int(IntOp::DivS);
     /// The unsigned quotient, rounded down.
@@ -34,13 +33,13 @@ same_typed! {
     /// The unsigned remainder.
     RemU "index.remu" [implements(Effects)] => Int(IntOp::RemU);
     /// The lesser, as signed integers.
-    MinS "index.mins" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MinS);
+    MinS "index.mins" [is(Pure, Commutative)] => Int(IntOp::MinS);
     /// The lesser, as unsigned integers.
-    MinU "index.minu" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MinU);
+    MinU "index.minu" [is(Pure, Commutative)] => Int(IntOp::MinU);
     /// The greater, as signed integers.
-    MaxS "index.maxs" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MaxS);
+    MaxS "index.maxs" [is(Pure, Commutative)] => Int(IntOp::MaxS);
     /// The greater, as unsigned integers.
-    MaxU "index.maxu" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MaxU);
+    MaxU "index.maxu" [is(Pure, Commutative)] => Int(IntOp::MaxU);
     /// A shift to the left, by less than the width.
     Shl "index.shl" [is(Pure)] => Int(IntOp::Shl);
     /// A shift to the right that repeats the sign.
@@ -48,11 +47,11 @@ same_typed! {
     /// A shift to the right that fills with zeros.
     ShrU "index.shru" [is(Pure)] => Int(IntOp::ShrU);
     /// The bits that both have.
-    And "index.and" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::And);
+    And "index.and" [is(Pure, Commutative)] => Int(IntOp::And);
     /// The bits that either has.
-    Or "index.or" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Or);
+    Or "index.or" [is(Pure, Commutative)] => Int(IntOp::Or);
     /// The bits that just one has.
-    XOr "index.xor" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Xor);
+    XOr "index.xor" [is(Pure, Commutative)] => Int(IntOp::Xor);
 }
 
 divisions!(DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU);
@@ -61,7 +60,7 @@ macro_rules! casts {
     ($(#[doc = $doc:literal] $name:ident $text:literal $cast:ident;)*) => {$(
         #[doc = $doc]
         #[derive(Operation, Clone, Copy, Debug)]
-        #[op(name = $text, is(Pure), implements(Arithmetic, Fold), verify = |op, ir| check_cast(ir, *op))]
+        #[op(name = $text, is(Pure), implements(Arithmetic, Fold, irloom::rules::Meaning), verify = |op, ir| check_cast(ir, *op))]
         #[syntax("$input attr-dict : type($input) to type($result)")]
         pub struct $name {
             pub input: Operand<AnyInt>,
@@ -87,7 +86,7 @@ fn check_cast(ir: &Ir, op: Op) -> Result<(), Diagnostic> {
 
 /// Compares two indices.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "index.cmp", is(Pure), implements(Arithmetic, Fold))]
+#[op(name = "index.cmp", is(Pure), implements(Arithmetic, Fold, irloom::rules::Meaning))]
 #[syntax("custom<Predicate>($pred)($lhs, $rhs) attr-dict")]
 pub struct Cmp {
     pub pred: Attr<Predicate>,
@@ -177,6 +176,23 @@ pub struct SizeOf {
     pub result: Output<Index>,
 }
 
+/// They are proved at 64 bits. Each holds for a narrower `index` too: it only swaps, or computes no bit from a higher one.
+const RULES: irloom::rules::RuleText = irloom::rules!(
+    "
+constant_last: $op(C, %x) => $op(%x, C) if !is_constant(%x) for $op in add, mul, and, or, xor, mins, minu, maxs, maxu
+merge_constants: $op($op(%x, A), B) => $op(%x, $both)
+    for $op, $both in (add, A + B), (mul, A * B), (and, A & B), (or, A | B), (xor, A ^ B)
+add_to_difference: add(sub(%x, A), B) => add(%x, B - A)
+add_to_constant_difference: add(sub(A, %x), B) => sub(A + B, %x)
+subtract_from_sum: sub(add(%x, A), B) => sub(%x, B - A)
+subtract_twice: sub(sub(%x, A), B) => sub(%x, A + B)
+subtract_from_constant_difference: sub(sub(A, %x), B) => sub(A - B, %x)
+subtract_sum_from_constant: sub(A, add(%x, B)) => sub(A - B, %x)
+subtract_difference_from_constant: sub(A, sub(%x, B)) => sub(A + B, %x)
+subtract_constant_difference: sub(A, sub(B, %x)) => add(%x, A - B)
+"
+);
+
 pub(super) fn dialect() -> Dialect {
     irloom::dialect!(
         "index",
@@ -185,5 +201,6 @@ pub(super) fn dialect() -> Dialect {
             Constant, BoolConstant, SizeOf, Add, Sub, Mul, DivS, DivU, CeilDivS, CeilDivU, FloorDivS, RemS, RemU, MinS,
             MinU, MaxS, MaxU, Shl, ShrS, ShrU, And, Or, XOr, CastS, CastU, Cmp,
         ],
+        rules: [RULES],
     )
 }

@@ -119,7 +119,7 @@ same_typed! {
 
 /// A float to the power of a signed integer.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "math.fpowi", is(Pure), implements(Arithmetic, Fold), same_type(lhs, result), verify = Self::check)]
+#[op(name = "math.fpowi", is(Pure), implements(Arithmetic, Fold, irloom::rules::Meaning), same_type(lhs, result), verify = Self::check)]
 #[syntax("$lhs, $rhs [$fastmath] attr-dict : type($lhs), type($rhs)")]
 pub struct FPowI {
     pub lhs: Operand<FloatLike>,
@@ -161,7 +161,7 @@ macro_rules! classifications {
     ($(#[doc = $doc:literal] $name:ident $text:literal $class:ident;)*) => {$(
         #[doc = $doc]
         #[derive(Operation, Clone, Copy, Debug)]
-        #[op(name = $text, is(Pure), implements(Arithmetic, Fold))]
+        #[op(name = $text, is(Pure), implements(Arithmetic, Fold, irloom::rules::Meaning))]
         #[op(infer = |op, ir| Some(op.input.ty(ir).with_element(ir, Type::I1)))]
         #[syntax("$input [$fastmath] attr-dict : type($input)")]
         pub struct $name {

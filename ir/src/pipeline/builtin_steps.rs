@@ -1,9 +1,9 @@
 //! The steps that work on any dialect.
 
-use super::{Step, StepOptions};
-use crate::core::Ir;
-use crate::io::write_output;
-use crate::rewrite::Patterns;
+use super::{Step, StepContext, StepOptions};
+use crate::core::{Diagnostic, Ir, Op};
+use crate::io::{Input, write_output};
+use crate::rewrite::{Patterns, Rules};
 use crate::transform;
 
 #[derive(StepOptions)]
@@ -17,6 +17,16 @@ struct InlineOptions {
 struct DotOptions {
     /// Have --dot draw the dominator trees instead
     dot_dominators: bool,
+}
+
+fn rewrite(patterns: &Patterns, ir: &mut Ir, op: Op, step: &StepContext<'_>) -> Result<(), Diagnostic> {
+    let count_one = &mut |name: &str| {
+        if step.settings().count_rewrites {
+            step.count(format!("rewrites by {name}"), 1);
+        }
+    };
+    step.count("rewrites", patterns.apply_and_tell(ir, op, count_one)?);
+    Ok(())
 }
 
 pub(crate) fn builtin_steps() -> Vec<Step> {
@@ -36,14 +46,22 @@ pub(crate) fn builtin_steps() -> Vec<Step> {
         .taking_invalid(),
         Step::local_pass(
             "canonicalize",
-            "Fold ops and run their canonical patterns until nothing changes",
+            "Fold ops and run their canonical patterns and rules until nothing changes",
             |ir, op, step| {
-                step.count("rewrites", Patterns::canonical().apply(ir, op)?);
+                rewrite(&Patterns::canonical(), ir, op, step)?;
                 step.count("constants merged", transform::gather_constants(ir, op));
                 Ok(())
             },
         )
         .resumable(),
+        Step::prepared_local_pass("apply-rules", "Run the rewrite rules in this file until nothing changes", |step| {
+            let rules = Rules::read(step, &Input::read(step.argument())?.into_text(step)?)?;
+            let patterns = Patterns::new().with_rules(rules);
+            Ok(move |ir: &mut Ir, op, step: &StepContext<'_>| Ok(rewrite(&patterns, ir, op, step)?))
+        })
+        .with_argument("FILE")
+        .resumable()
+        .giving_way(),
         Step::counting_pass(
             "cse",
             "Merge ops that compute the same",

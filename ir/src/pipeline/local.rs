@@ -4,15 +4,18 @@
 //! wants to read inside another function is put off for that function until the threads are done. Which those are
 //! depends only on what the passes ask, so the output cannot depend on the number of threads.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::failure::{Failure, catching};
 use super::plan::Invocation;
 use super::settings::Reports;
-use super::step::Action;
+use super::step::{Action, TransformOne};
 use super::{Settings, StepContext};
 use crate::core::{Ir, Op, Trait};
+
+/// A pass that is ready to run.
+type Pass<'p> = (&'p Invocation, Arc<TransformOne>);
 
 /// How far one op has come through the passes.
 #[derive(Default)]
@@ -25,10 +28,9 @@ struct Progress {
 
 impl Progress {
     /// Runs the passes that are not done yet, up to one that fails or has to be put off.
-    fn advance(&mut self, ir: &mut Ir, op: Op, passes: &[Invocation], settings: &Settings) {
+    fn advance(&mut self, ir: &mut Ir, op: Op, passes: &[Pass<'_>], settings: &Settings) {
         let context = ir.context().clone();
-        for Invocation { step, argument, .. } in &passes[self.times.len()..] {
-            let Action::LocalPass(run) = &step.action else { continue };
+        for (Invocation { step, argument, .. }, run) in &passes[self.times.len()..] {
             let reports = Mutex::default();
             let step_context =
                 StepContext { context: &context, settings, name: step.name(), argument, reports: &reports };
@@ -60,7 +62,10 @@ impl Progress {
             *total += time;
         }
         match (&mut self.failure, later.failure) {
-            (Some(Failure::Refused(earlier)), Some(Failure::Refused(later))) => earlier.extend(later),
+            // A faulty rule is the same fault in each function.
+            (Some(Failure::Refused(earlier)), Some(Failure::Refused(later))) if earlier.last() != later.last() => {
+                earlier.extend(later)
+            }
             (earlier @ None, later) => *earlier = later,
             _ => {}
         }
@@ -70,11 +75,18 @@ impl Progress {
 /// Returns the time of each pass, summed over the functions.
 pub(super) fn run(
     ir: &mut Ir,
-    passes: &[Invocation],
+    invocations: &[Invocation],
     settings: &Settings,
     reports: &Mutex<Reports>,
 ) -> Result<Vec<Duration>, Failure> {
-    let mut total = Progress::default();
+    let mut passes = Vec::new();
+    for invocation @ Invocation { step, argument, .. } in invocations {
+        if let Action::LocalPass(prepare) = &step.action {
+            let step = StepContext { context: ir, settings, name: step.name(), argument, reports };
+            passes.push((invocation, prepare(&step).map_err(Failure::Refused)?));
+        }
+    }
+    let (passes, mut total) = (&passes[..], Progress::default());
     if holds_only_declarations(ir) {
         total.times.resize(passes.len(), Duration::ZERO);
         for progress in on_each_function(ir, passes, settings) {
@@ -97,7 +109,7 @@ fn holds_only_declarations(ir: &Ir) -> bool {
     ir.root().regions(ir).all(|region| !region.has_control_flow(ir) && region.ops(ir).all(stands_alone))
 }
 
-fn on_each_function(ir: &mut Ir, passes: &[Invocation], settings: &Settings) -> Vec<Progress> {
+fn on_each_function(ir: &mut Ir, passes: &[Pass<'_>], settings: &Settings) -> Vec<Progress> {
     let mut can_lend = ir.has_separate_bodies();
     if !can_lend {
         *ir = ir.compact();

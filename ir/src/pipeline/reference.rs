@@ -1,11 +1,27 @@
 //! A dialect's reference page, from its definitions.
 
-use crate::core::Dialect;
 use crate::core::definition::{Arity, Content, FieldDef, OpDef, ParamDef, RegionKind, Role, Trait};
+use crate::core::{Context, Diagnostics, Dialect, Registry};
+use crate::rewrite::Rules;
 
 impl Dialect {
-    /// The reference page in Markdown: its ops, types, attributes and steps.
+    /// The reference page in Markdown: its ops with their rules, its types, attributes and steps.
+    ///
+    /// Rules that name another dialect's ops need [`Dialect::reference_in`].
     pub fn reference(&self) -> String {
+        let context = Context::new(Registry::empty().with_dialect(self.clone()));
+        self.reference_with(Rules::of_dialect(&context, self).ok())
+    }
+
+    /// [`Dialect::reference`], for a dialect whose rules name other dialects of this context.
+    ///
+    /// # Errors
+    /// If a rule is faulty.
+    pub fn reference_in(&self, context: &Context) -> Result<String, Diagnostics> {
+        Ok(self.reference_with(Some(Rules::of_dialect(context, self)?)))
+    }
+
+    fn reference_with(&self, rules: Option<Rules>) -> String {
         let mut page = format!("# The `{}` dialect\n\n{}\n", self.name(), prose(self.doc()));
         let mut section = |title: &str, entries: Vec<String>| {
             page.extend((!entries.is_empty()).then(|| format!("\n## {title}\n{}", entries.concat())))
@@ -19,7 +35,10 @@ impl Dialect {
             let facts = facts.into_iter().filter(|(_, list)| !list.is_empty());
             let facts: String = facts.map(|(title, list)| format!("\n{title}: {}.\n", list.join(", "))).collect();
             let syntax = op.syntax().map(|syntax| format!("{} {syntax}", op.name().trim_start_matches("builtin.")));
-            entry(op.name(), op.doc(), syntax, &facts, op.all_fields().map(|(role, _, field)| (role, field)))
+            let entry =
+                entry(op.name(), op.doc(), syntax, &facts, op.all_fields().map(|(role, _, field)| (role, field)));
+            let texts = Vec::from_iter(rules.iter().flat_map(|rules| rules.for_op(op)).map(|rule| rule.text.as_str()));
+            if texts.is_empty() { entry } else { format!("{entry}\nRules:\n\n```text\n{}\n```\n", texts.join("\n")) }
         };
         section("Ops", self.ops().iter().map(op).collect());
         section("Types", self.types().iter().map(|ty| member('!', ty)).collect());

@@ -1,5 +1,6 @@
 //! Running the steps.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -27,7 +28,7 @@ pub struct Outcome {
     /// [`Pipeline::steps`] of the passes that are under suspicion.
     pub broken_passes: Option<std::ops::Range<usize>>,
     timings: Vec<(String, Duration)>,
-    statistics: BTreeMap<(String, &'static str), u64>,
+    statistics: BTreeMap<(String, Cow<'static, str>), u64>,
 }
 
 impl Outcome {
@@ -38,7 +39,7 @@ impl Outcome {
 
     /// What steps [counted](StepContext::count): the step, the subject and the sum.
     pub fn statistics(&self) -> impl Iterator<Item = (&str, &str, u64)> {
-        self.statistics.iter().map(|((step, what), count)| (step.as_str(), *what, *count))
+        self.statistics.iter().map(|((step, what), count)| (step.as_str(), &**what, *count))
     }
 }
 

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
@@ -21,6 +22,8 @@ pub struct Settings {
     pub no_verify: bool,
     /// Show what steps [remark](StepContext::remark).
     pub verbose: bool,
+    /// Add to the statistics how often each pattern and rule fired.
+    pub count_rewrites: bool,
     /// The arguments of a program that a backend runs.
     pub program_arguments: Vec<OsString>,
     /// The steps' options that were given, by name. A flag's value is empty.
@@ -31,7 +34,7 @@ pub struct Settings {
 #[derive(Debug, Default)]
 pub(super) struct Reports {
     pub(super) diagnostics: Vec<Diagnostic>,
-    pub(super) statistics: BTreeMap<(String, &'static str), u64>,
+    pub(super) statistics: BTreeMap<(String, Cow<'static, str>), u64>,
     pub(super) exit_code: Option<i32>,
 }
 
@@ -87,9 +90,9 @@ impl<'a> StepContext<'a> {
     }
 
     /// Adds to one of the step's statistics.
-    pub fn count(&self, what: &'static str, amount: usize) {
+    pub fn count(&self, what: impl Into<Cow<'static, str>>, amount: usize) {
         if amount > 0 {
-            *self.reports().statistics.entry((self.name.to_owned(), what)).or_default() += amount as u64;
+            *self.reports().statistics.entry((self.name.to_owned(), what.into())).or_default() += amount as u64;
         }
     }
 

@@ -9,14 +9,16 @@ use crate::io::Input;
 type Done = Result<(), Diagnostics>;
 type Read = dyn Fn(Input, &StepContext<'_>) -> Result<Ir, Diagnostics> + Send + Sync;
 type Transform = dyn Fn(&mut Ir, &StepContext<'_>) -> Done + Send + Sync;
-type TransformOne = dyn Fn(&mut Ir, Op, &StepContext<'_>) -> Done + Send + Sync;
+pub(super) type TransformOne = dyn Fn(&mut Ir, Op, &StepContext<'_>) -> Done + Send + Sync;
+/// Gets ready for a local pass, once for all functions.
+type Prepare = dyn Fn(&StepContext<'_>) -> Result<Arc<TransformOne>, Diagnostics> + Send + Sync;
 type Emit = dyn Fn(&Ir, &StepContext<'_>) -> Done + Send + Sync;
 
 #[derive(Clone)]
 pub(super) enum Action {
     Frontend(Arc<Read>),
     Pass(Arc<Transform>),
-    LocalPass(Arc<TransformOne>),
+    LocalPass(Arc<Prepare>),
     Backend(Arc<Emit>),
     Sequence(Vec<String>),
 }
@@ -98,7 +100,17 @@ impl Step {
         help: &str,
         run: impl Fn(&mut Ir, Op, &StepContext<'_>) -> Done + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, help, Action::LocalPass(Arc::new(run)))
+        let run: Arc<TransformOne> = Arc::new(run);
+        Self::new(name, help, Action::LocalPass(Arc::new(move |_| Ok(run.clone()))))
+    }
+
+    /// A [local pass](Step::local_pass) that `prepare` makes once for all functions, as when it has a file to read.
+    pub fn prepared_local_pass<F: Fn(&mut Ir, Op, &StepContext<'_>) -> Done + Send + Sync + 'static>(
+        name: &str,
+        help: &str,
+        prepare: impl Fn(&StepContext<'_>) -> Result<F, Diagnostics> + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, help, Action::LocalPass(Arc::new(move |step| Ok(Arc::new(prepare(step)?)))))
     }
 
     /// A [local pass](Step::local_pass) that cannot fail. What `run` returns is added to the statistic `what`.

@@ -14,7 +14,7 @@ pub(super) struct Budget {
     limit: usize,
     pub(super) spent: usize,
     /// Only late rewrites are counted by name: they are the ones that go round.
-    late: HashMap<&'static str, usize>,
+    late: HashMap<String, usize>,
 }
 
 impl Budget {
@@ -25,7 +25,7 @@ impl Budget {
     /// Runs a pattern, and returns whether it changed the IR.
     pub(super) fn run(
         &mut self,
-        name: &'static str,
+        name: &str,
         rewriter: &mut Rewriter<'_>,
         pattern: impl FnOnce(Op, &mut Rewriter<'_>) -> Option<()>,
     ) -> Result<bool, Diagnostic> {
@@ -43,7 +43,7 @@ impl Budget {
         }
         self.spent += 1;
         if self.spent > self.limit / 2 {
-            *self.late.entry(name).or_default() += 1;
+            *self.late.entry_ref(name).or_default() += 1;
         }
         if self.spent <= self.limit {
             return Ok(claims || rewriter.root().is_erased(rewriter));

@@ -281,8 +281,19 @@ impl Conversion {
             }
             let is_retyped = matches!(self.rule_for(ir, op), Some(Legality::OnceRetyped));
             let last_resort = is_retyped.then_some(("retype", &retype as &Rewrite));
-            let mut declined = Vec::new();
-            for (name, pattern) in self.patterns.of(ir, op).chain(last_resort) {
+            let (mut declined, mut is_taken) = (Vec::new(), false);
+            for rules in &self.patterns.rules {
+                rules.check_context(ir);
+                if let Some(definition) = op.definition(ir) {
+                    let rewriter = &mut Rewriter::new(ir, op, Some(&self.converter));
+                    is_taken = rules.apply_first(definition, rewriter, &mut budget)?.is_some();
+                }
+                if is_taken {
+                    break;
+                }
+            }
+            let patterns = (!is_taken).then(|| self.patterns.of(ir, op).chain(last_resort));
+            for (name, pattern) in patterns.into_iter().flatten() {
                 let mut rewriter = Rewriter::new(ir, op, Some(&self.converter));
                 if budget.run(name, &mut rewriter, pattern)? {
                     declined.clear();

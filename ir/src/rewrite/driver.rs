@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 
 use super::budget::Budget;
+use super::rules::OwnRules;
 use super::{Patterns, Rewriter, erase_unreachable_blocks};
 use crate::core::interfaces::Known;
 use crate::core::{Diagnostic, Edit, Ir, Item, Op, SideTable};
@@ -21,6 +22,8 @@ struct Driver<'a> {
     queued: SideTable<Op, bool>,
     edits: Vec<Edit>,
     budget: Budget,
+    own_rules: Option<&'a OwnRules>,
+    tell: &'a mut dyn FnMut(&str),
 }
 
 impl Patterns {
@@ -32,13 +35,23 @@ impl Patterns {
     /// If a pattern claims success without a change, or the patterns do not come to rest. The error names them.
     #[track_caller]
     pub fn apply(&self, ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+        self.apply_and_tell(ir, root, &mut |_| {})
+    }
+
+    /// [`Patterns::apply`], which gives `tell` the name of each pattern or rule that it has applied.
+    #[track_caller]
+    pub fn apply_and_tell(&self, ir: &mut Ir, root: Op, tell: &mut dyn FnMut(&str)) -> Result<usize, Diagnostic> {
+        self.rules.iter().for_each(|rules| rules.check_context(ir));
+        let own_rules = self.is_canonical.then(|| OwnRules::of(ir));
         erase_unreachable_blocks(ir, root);
         let queue: VecDeque<Op> = root.walk(ir).skip(1).collect();
         let (budget, mut queued) = (Budget::for_ops(queue.len()), SideTable::new());
         queue.iter().for_each(|&op| queued[op] = true);
         let was_recording = ir.record_edits(true);
         let is_outermost = root.parent(ir).is_none() || ir.has_root() && ir.root() == root;
-        let result = Driver { ir, patterns: self, root, is_outermost, queue, queued, edits: Vec::new(), budget }.run();
+        let (edits, own_rules) = (Vec::new(), own_rules.as_deref());
+        let result =
+            Driver { ir, patterns: self, root, is_outermost, queue, queued, edits, budget, own_rules, tell }.run();
         ir.record_edits(was_recording);
         result
     }
@@ -87,11 +100,23 @@ impl Driver<'_> {
             };
             return self.budget.run("fold", rewriter, replace).map(drop);
         }
+        let Some(definition) = op.definition(rewriter) else { return Ok(()) };
+        let own_rules = self.own_rules.map(|own| own.for_op(rewriter, definition)).transpose()?.flatten();
+        let mut applied = None;
         for (name, pattern) in patterns.of(rewriter, op) {
             if self.budget.run(name, rewriter, pattern)? {
-                self.push(op);
+                applied = Some(name);
                 break;
             }
+        }
+        for rules in patterns.rules.iter().chain(own_rules) {
+            if applied.is_none() {
+                applied = rules.apply_first(definition, rewriter, &mut self.budget)?;
+            }
+        }
+        if let Some(name) = applied {
+            (self.tell)(name);
+            self.push(op);
         }
         Ok(())
     }

@@ -25,10 +25,12 @@ mod driver;
 mod patterns;
 mod retype;
 mod rewriter;
+pub(crate) mod rules;
 mod types;
 mod unreachable;
 
 pub use conversion::Conversion;
 pub use patterns::{CanonicalPatterns, Patterns};
 pub use rewriter::Rewriter;
+pub use rules::{RuleText, Rules};
 pub use unreachable::erase_unreachable_blocks;

@@ -2,7 +2,7 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
-use super::Rewriter;
+use super::{Rewriter, Rules};
 use crate::core::definition::OpDef;
 use crate::core::{Ir, Op, OpSet};
 
@@ -19,6 +19,7 @@ type Pattern = fn(Op, &mut Rewriter<'_>) -> Option<()>;
 pub struct Patterns {
     all: Vec<(&'static str, Box<Rewrite>)>,
     by_op: HashMap<&'static OpDef, Vec<usize>>,
+    pub(super) rules: Vec<Rules>,
     pub(super) is_canonical: bool,
 }
 
@@ -28,7 +29,8 @@ impl Patterns {
         Self::default()
     }
 
-    /// What `--canonicalize` runs: each op's [`Fold`](crate::interfaces::Fold) and the `patterns(...)` of its definition.
+    /// What `--canonicalize` runs: each op's [`Fold`](crate::interfaces::Fold), the `patterns(...)` of its definition, and then
+    /// the rules of its dialect.
     pub fn canonical() -> Self {
         Self { is_canonical: true, ..Self::default() }
     }
@@ -47,6 +49,13 @@ impl Patterns {
             name.rsplit("::").next().unwrap_or(name),
             Box::new(move |op, rewriter| pattern(op.cast(rewriter)?, rewriter)),
         ));
+        self
+    }
+
+    /// Adds rules. They are tried after the patterns that are functions; in a conversion, before them.
+    #[must_use]
+    pub fn with_rules(mut self, rules: Rules) -> Self {
+        self.rules.push(rules);
         self
     }
 
@@ -69,6 +78,6 @@ impl Patterns {
 
 impl fmt::Debug for Patterns {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.all.iter().map(|(name, _)| name)).finish()
+        f.debug_list().entries(self.all.iter().map(|(name, _)| name)).entries(&self.rules).finish()
     }
 }

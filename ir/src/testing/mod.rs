@@ -5,8 +5,10 @@
 //! ```
 
 mod generate;
+mod rules;
 
 use self::generate::Generator;
+pub use self::rules::check_rules;
 use crate::core::definition::OpDef;
 use crate::core::{Context, Diagnostics, Ir, Mapping, Op, Registry};
 use crate::formats::text::{ParseOptions, PrintOptions};

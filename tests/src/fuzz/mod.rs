@@ -14,6 +14,7 @@ use std::sync::LazyLock;
 pub use calico::{calico, llvm};
 use irloom::io::Input;
 use irloom::pipeline::{Outcome, Pipeline};
+use irloom::rewrite::{Patterns, Rules};
 use irloom::syntax::{ParseOptions, PrintOptions};
 use irloom::{Context, Diagnostics, Ir, Registry};
 #[cfg(feature = "stories")]
@@ -27,6 +28,19 @@ pub fn ir(data: &[u8]) {
 /// Any bytes as the JSON form.
 pub fn json(data: &[u8]) {
     check_reader(data, from_json);
+}
+
+/// Any bytes as rewrite rules. Those that load must leave a program valid.
+pub fn rules(data: &[u8]) {
+    let context = context();
+    let read = || Rules::read(&context, &Input::from_bytes("input.rules", data).into_text(&context)?);
+    let Some(rules) = accepted(&context, read()) else { return };
+    let program = include_str!("../../ir/passes/rules/arithmetic.ir");
+    let mut ir = Ir::parse(&context, program).expect("the program is valid");
+    let root = ir.root();
+    if accepted(&context, Patterns::new().with_rules(rules).apply(&mut ir, root)).is_some() {
+        ir.verify().unwrap_or_else(|faults| panic!("a rule made invalid IR: {faults}\n{ir}"));
+    }
 }
 
 fn check_reader(data: &[u8], read: fn(&Context, &[u8]) -> Result<Ir, Diagnostics>) {

@@ -18,4 +18,5 @@ mod random_functions;
 mod random_signatures;
 mod refusals;
 mod routes;
+mod rules;
 mod torture;

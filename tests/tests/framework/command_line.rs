@@ -5,7 +5,7 @@ use std::process::Command;
 use irloom_tests::programs::run;
 
 /// The status, standard output and standard error.
-fn opt(arguments: &str, input: impl AsRef<[u8]>, folder: &tempfile::TempDir) -> (i32, String, String) {
+pub(crate) fn opt(arguments: &str, input: impl AsRef<[u8]>, folder: &tempfile::TempDir) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_test-opt"));
     let done = run(
         command.args(arguments.split_whitespace()).current_dir(folder).env("TMPDIR", folder.path()),

@@ -6,7 +6,10 @@ use irloom_tests::book::{read, root};
 
 /// Each folder with its parts, from the lowest floor up. Parts on one floor do not import each other.
 const FLOORS: &[(&str, &str)] = &[
-    ("ir/src", "core, analysis, verify, io, formats, rewrite, transform, pipeline, loading, testing"),
+    (
+        "ir/src",
+        "core, analysis, verify, io, formats, terms, rewrite, proof, rules, transform, pipeline, loading, testing",
+    ),
     ("ir/src/formats", "version, text, json"),
     ("ir/src/formats/text", "lex, print read, outline custom, builtin_forms"),
     ("dialects/src", "standard, calico story, to_calico"),

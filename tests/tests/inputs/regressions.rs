@@ -12,6 +12,7 @@ fn seeds_and_past_findings_pass_their_checks() {
             let check = match target.file_name().to_str().unwrap() {
                 "ir" => fuzz::ir,
                 "json" => fuzz::json,
+                "rules" => fuzz::rules,
                 "llvm" => fuzz::llvm,
                 "calico" => fuzz::calico,
                 "commands" => fuzz::commands,

@@ -3,12 +3,15 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::builder::ValueParser;
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use irloom::pipeline::{Settings, Step, StepKind};
 use irloom::{Diagnostic, Registry, ensure};
 
+use super::proving::ProofRequest;
 use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
 use crate::common::flags::{Clash, first_clash};
 use crate::common::plugins::Plugins;
@@ -35,6 +38,7 @@ pub(super) struct Request {
     pub(super) threads: usize,
     pub(super) documented_dialect: Option<String>,
     pub(super) defined_dialect: Option<String>,
+    pub(super) proof: Option<ProofRequest>,
     matches: ArgMatches,
 }
 
@@ -96,19 +100,36 @@ pub(super) fn check_registry(registry: &Registry) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// An author's step or option may have this name, and then keeps it.
-const NO_VERIFY: &str = "no-verify";
+/// The flags that an author's step or option may have too, and then keeps.
+fn yielding_flags() -> [Arg; 3] {
+    [
+        flag("no-verify", "Print or export IR even if it is invalid; other steps still need valid IR"),
+        paths(
+            "prove-rules",
+            "FILE",
+            "Prove the rewrite rules in this file, or else the dialects' own, and do nothing else",
+        )
+        .action(ArgAction::Set)
+        .num_args(0..=1),
+        flag("proof-timeout", "How long z3 has for each question of --prove-rules [default: 30]")
+            .action(ArgAction::Set)
+            .value_name("SECONDS")
+            .value_parser(seconds),
+    ]
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("it must be a number above 0")
+}
 
 fn is_taken(registry: &Registry, flag: &str) -> bool {
     registry.steps().iter().any(|step| step.name() == flag || step.options().iter().any(|option| option.name() == flag))
 }
 
 fn command(registry: &Registry, plugins: &Plugins) -> Command {
-    let mut command = fixed_command();
-    if !is_taken(registry, NO_VERIFY) {
-        command =
-            command.arg(flag(NO_VERIFY, "Print or export IR even if it is invalid; other steps still need valid IR"));
-    }
+    let mut command =
+        fixed_command().args(yielding_flags().into_iter().filter(|flag| !is_taken(registry, flag.get_id().as_str())));
     let home = |step: &Step| {
         registry.dialects().iter().find(|dialect| dialect.steps().iter().any(|own| own.name() == step.name()))
     };
@@ -158,12 +179,19 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
     settings.print.locations = matches.get_flag("print-locations");
     settings.verbose = matches.get_flag("verbose");
     settings.verify_each = matches.get_flag("verify-each");
-    settings.no_verify = !is_taken(registry, NO_VERIFY) && matches.get_flag(NO_VERIFY);
+    let is_given = |flag| !is_taken(registry, flag) && matches.value_source(flag) == Some(ValueSource::CommandLine);
+    settings.no_verify = is_given("no-verify");
+    settings.count_rewrites = matches.get_flag("statistics");
     settings.parse.keep_invalid = settings.no_verify;
     settings.program_arguments = matches.get_many::<OsString>("ARGS").into_iter().flatten().cloned().collect();
     let options = registry.steps().iter().flat_map(Step::options);
     settings.options.extend(options.filter_map(|option| option_value(&matches, option)));
+    let proof = is_given("prove-rules").then(|| ProofRequest {
+        file: paths_given(&matches, "prove-rules").pop(),
+        time_limit: if is_given("proof-timeout") { matches.get_one("proof-timeout").copied() } else { None },
+    });
     Ok(Request {
+        proof,
         steps: ordered_steps(registry, &matches),
         settings,
         output: paths_given(&matches, "output").pop(),

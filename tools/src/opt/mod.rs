@@ -5,6 +5,7 @@ mod expectations;
 mod file_tests;
 mod in_place;
 mod outputs;
+mod proving;
 mod reproducer;
 mod session;
 mod view;

@@ -21,7 +21,8 @@ struct Kind {
     is_loose: bool,
 }
 
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 8] = [
+    Kind { reader: "apply-rules", writer: None, extensions: &["rules"], is_loose: false },
     Kind { reader: "ir", writer: Some("output"), extensions: &["ir", "mlir"], is_loose: false },
     Kind { reader: "json-import", writer: Some("json-export"), extensions: &["json"], is_loose: true },
     Kind { reader: "from-llvm", writer: Some("to-llvm"), extensions: &["ll"], is_loose: false },
@@ -38,6 +39,7 @@ type FileUse<'r> = (&'r str, bool, &'r Path);
 fn file_uses<'r>(registry: &Registry, request: &'r Request) -> Vec<FileUse<'r>> {
     let of_steps = request.steps.iter().filter_map(|(name, argument)| match registry.step(name)?.kind() {
         StepKind::Frontend => Some((name.as_str(), false, argument.as_path())),
+        StepKind::Pass if !argument.as_os_str().is_empty() => Some((name.as_str(), false, argument.as_path())),
         StepKind::Backend if !argument.as_os_str().is_empty() => Some((name.as_str(), true, argument.as_path())),
         _ => None,
     });

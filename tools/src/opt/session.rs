@@ -9,7 +9,7 @@ use irloom::{Context, Diagnostic, Diagnostics, Dialect, Ir, did_you_mean};
 
 use super::command_line::Request;
 use super::view::{self, History};
-use super::{expectations, in_place, outputs, reproducer};
+use super::{expectations, in_place, outputs, proving, reproducer};
 use crate::common::reading::SPLIT_MARKER;
 use crate::common::terminal::{FAULTY_COMMAND_LINE, FAULTY_INPUT, say, show};
 use crate::common::{interrupt, progress};
@@ -83,6 +83,11 @@ impl Session<'_> {
         outputs::check(self.context.registry(), self.request)?;
         in_place::check_comments(&self.context, self.request)?;
         self.requested_dialect()?;
+        let has_other_work = self.request.output.is_some() || self.request.steps != [("ir".to_owned(), "-".into())];
+        irloom::ensure!(
+            self.request.proof.is_none() || !has_other_work,
+            "--prove-rules takes one file of rules, and no IR, steps or -o"
+        );
         let inputs = pipeline.steps().filter(|step| step.kind() == StepKind::Frontend).count();
         irloom::ensure!(inputs == 1 || !self.request.has("split-input-file"), "--split-input-file takes one input");
         pipeline.check()
@@ -108,10 +113,19 @@ impl Session<'_> {
         if outputs::writes_files(self.context.registry(), request) {
             interrupt::guard_outputs();
         }
+        if let Some(proof) = &request.proof {
+            match proving::run(&self.context, proof) {
+                Ok(is_well) => self.status = if is_well { 0 } else { FAULTY_INPUT },
+                Err(faults) => self.conclude(&faults, true),
+            }
+            return Ok(());
+        }
         if let Some(dialect) = self.requested_dialect()? {
+            let page = request.documented_dialect.as_ref().map(|_| dialect.reference_in(&self.context));
+            let page = page.transpose().map_err(|faults| faults[0].clone())?;
             return write_output(request.output.as_deref().unwrap_or(Path::new("-")), |out| {
-                if request.documented_dialect.is_some() {
-                    return out.write_all(dialect.reference().as_bytes());
+                if let Some(page) = &page {
+                    return out.write_all(page.as_bytes());
                 }
                 let ir = dialect.to_ir(&self.context);
                 ir.root().write_text(&ir, &request.settings.print, out)

@@ -1,11 +1,10 @@
-//! The canonical patterns: instruction combining, and branches that can go only one way.
+//! The canonical patterns that are no rules: those for addresses, copies and branches.
 
 use irloom::interfaces::ConditionalBranch;
 use irloom::prelude::*;
 
 use crate::calico::ir::*;
-use crate::calico::semantics::eval::{self, Bits, bits_of, constant_of, width_of};
-use crate::calico::semantics::fold;
+use crate::calico::semantics::eval::{self, bits_of, width_of};
 
 /// Gives each op its patterns, which are tried in order: those that take any `Op`, then those that take its own type.
 macro_rules! patterns {
@@ -20,178 +19,15 @@ macro_rules! patterns {
 }
 
 patterns! {
-    Add And Or: [constant_last, reassociate] [];
-    Mul: [constant_last, reassociate, by_power_of_two] [];
-    Xor: [constant_last, reassociate] [negated_compare];
-    Sub: [] [subtract_constant];
-    UDiv URem: [by_power_of_two] [];
-    Trunc ZExt SExt FpTrunc FpExt FpToSi FpToUi SiToFp UiToFp PtrToInt IntToPtr Bitcast: [merge_casts] [];
-    ICmp: [] [compare_constant_last, compare_narrow, compare_boolean, compare_choice];
-    Select: [] [select_bit];
     Gep: [] [flatten_address];
     MemCopy: [] [copy_word];
     CondBranch: [settle_branch] [branch_on_negation];
     Switch: [settle_branch] [];
 }
 
-fn swap_operands(op: Op, ir: &mut Ir) -> Option<()> {
-    let lhs = op.operand(ir, 0).as_constant()?;
-    let rhs = op.operand(ir, 1).as_value()?;
-    op.set_operand(ir, 0, rhs);
-    op.set_operand(ir, 1, lhs);
-    Some(())
-}
-
-/// `1 + x` → `x + 1`
-fn constant_last(op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
-    swap_operands(op, rw)
-}
-
-/// `(x + 1) + 2` → `x + 3`
-fn reassociate(op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
-    let outer = bits_of(rw, op.operand(rw, 1))?;
-    let kind = op.cast::<Inst>(rw)?.binary_kind()?;
-    let inner = op.operand(rw, 0).defined_by::<Inst>(rw)?;
-    if *inner == op || inner.binary_kind() != Some(kind) {
-        return None;
-    }
-    let (ty, base) = (op.result(rw, 0).ty(rw), inner.operand(rw, 0));
-    let both = constant_of(rw, eval::binary(kind, bits_of(rw, inner.operand(rw, 1))?, outer, width_of(ty)).ok()?, ty);
-    op.set_operand(rw, 0, base);
-    op.set_operand(rw, 1, both);
-    Some(())
-}
-
-/// Replaces the root by `kind` of its first operand and a number.
-fn become_binary(rw: &mut Rewriter<'_>, kind: BinaryKind, number: Bits) -> Option<()> {
-    let lhs = rw.root().operand(rw, 0);
-    let rhs = constant_of(rw, number, lhs.ty(rw));
-    let new = kind.build(rw, lhs, rhs.into());
-    rw.replace_root(new);
-    Some(())
-}
-
-/// `x - 1` → `x + -1`
-fn subtract_constant(sub: Sub, rw: &mut Rewriter<'_>) -> Option<()> {
-    let negated = bits_of(rw, sub.rhs.get(rw))?.wrapping_neg();
-    become_binary(rw, BinaryKind::Add, negated)
-}
-
-/// `x * 8` → `x << 3`, and likewise unsigned division and remainder.
-fn by_power_of_two(op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
-    let power = bits_of(rw, op.operand(rw, 1)).filter(|number| number.is_power_of_two())?;
-    match op.cast::<Inst>(rw)? {
-        Inst::Mul(_) => become_binary(rw, BinaryKind::Shl, power.trailing_zeros().into()),
-        Inst::UDiv(_) => become_binary(rw, BinaryKind::LShr, power.trailing_zeros().into()),
-        _ => become_binary(rw, BinaryKind::And, power - 1),
-    }
-}
-
 /// The `c` of `c ^ true`.
 fn negation_of(ir: &Ir, item: Item) -> Option<Item> {
     item.defined_by::<Xor>(ir).filter(|xor| xor.rhs.constant(ir) == Some(true)).map(|xor| xor.lhs.get(ir))
-}
-
-/// `!(a < b)` → `a >= b`
-fn negated_compare(xor: Xor, rw: &mut Rewriter<'_>) -> Option<()> {
-    let compare = negation_of(rw, xor.result.value(rw).into())?
-        .defined_by::<ICmp>(rw)
-        .filter(|compare| compare.result.value(rw).has_one_use(rw))?;
-    let negated = compare.predicate.get(rw).negated();
-    compare.predicate.set(rw, negated);
-    rw.replace_root(compare.result);
-    Some(())
-}
-
-/// `1 < x` → `x > 1`
-fn compare_constant_last(compare: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
-    let swapped = compare.predicate.get(rw).swapped();
-    swap_operands(*compare, rw).map(|()| compare.predicate.set(rw, swapped))
-}
-
-/// The narrow input of a `zext` or `sext`, and which it is.
-fn extension_of(ir: &Ir, item: Item) -> Option<(CastKind, Item)> {
-    let extension = item.defined_by::<Inst>(ir)?;
-    extension
-        .cast_kind()
-        .filter(|kind| matches!(kind, CastKind::ZExt | CastKind::SExt))
-        .map(|kind| (kind, extension.operand(ir, 0)))
-}
-
-/// Compares before an extension instead of after it.
-fn compare_narrow(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (kind, left) = extension_of(rw, lhs.get(rw))?;
-    let wide = width_of(lhs.ty(rw));
-    let (ty, narrow) = (left.ty(rw), width_of(left.ty(rw)));
-    let right = match bits_of(rw, rhs.get(rw)) {
-        Some(number) if eval::cast(kind, eval::truncate(number, narrow), narrow, wide) == number => {
-            constant_of(rw, number, ty).into()
-        }
-        Some(_) => return None,
-        None => extension_of(rw, rhs.get(rw)).filter(|&(other, right)| other == kind && right.ty(rw) == ty)?.1,
-    };
-    use IntPredicate::*;
-    let narrowed = match predicate.get(rw) {
-        signed if signed.is_signed() && kind == CastKind::ZExt => [Ult, Ule, Ugt, Uge][signed as usize - Slt as usize],
-        same => same,
-    };
-    predicate.set(rw, narrowed);
-    lhs.set(rw, left);
-    rhs.set(rw, right);
-    Some(())
-}
-
-/// `c != false` → `c`, and `c == false` → `c ^ true`
-fn compare_boolean(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
-    match (rhs.constant::<bool>(rw)?, predicate.get(rw), lhs.get(rw)) {
-        (true, IntPredicate::Eq, same) | (false, IntPredicate::Ne, same) => rw.replace_root(same),
-        (_, IntPredicate::Eq | IntPredicate::Ne, _) => become_binary(rw, BinaryKind::Xor, Bits::ONE)?,
-        _ => return None,
-    }
-    Some(())
-}
-
-/// `(c ? 1 : 2) == 1` → `c ? true : false`
-fn compare_choice(ICmp { predicate, lhs, rhs, .. }: ICmp, rw: &mut Rewriter<'_>) -> Option<()> {
-    let select = lhs.defined_by::<Select>(rw)?;
-    let outcome = |side: Operand<FirstClass>| fold::compare(rw, predicate.get(rw), side.get(rw), rhs.get(rw));
-    let condition = select.condition.get(rw);
-    let if_true = outcome(select.if_true)?;
-    let if_false = outcome(select.if_false)?;
-    let choice = Select::build(rw, condition, if_true, if_false);
-    rw.replace_root(choice.result);
-    Some(())
-}
-
-/// `c ? 1 : 0` → `zext c`, and `c ? false : true` → `c ^ true`
-fn select_bit(Select { condition, if_true, if_false, result }: Select, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (ty, condition) = (result.ty(rw), condition.get(rw));
-    match (ty.int_width()?, bits_of(rw, if_true.get(rw))?, bits_of(rw, if_false.get(rw))?) {
-        (1, Bits::ZERO, Bits::ONE) => become_binary(rw, BinaryKind::Xor, Bits::ONE),
-        (2.., Bits::ONE, Bits::ZERO) => {
-            let bit = ZExt::build(rw, condition, ty);
-            rw.replace_root(bit.result);
-            Some(())
-        }
-        _ => None,
-    }
-}
-
-/// Two integer casts in a row become one.
-fn merge_casts(op: Op, rw: &mut Rewriter<'_>) -> Option<()> {
-    use CastKind::*;
-    let inner = op.operand(rw, 0).defined_by::<Inst>(rw).filter(|inner| **inner != op)?;
-    let ty = op.result(rw, 0).ty(rw);
-    let first = inner.cast_kind()?;
-    let input = inner.operand(rw, 0);
-    let kind = match (first, op.cast::<Inst>(rw)?.cast_kind()?, width_of(input.ty(rw)).cmp(&width_of(ty))) {
-        (ZExt, ZExt | SExt, _) | (SExt, SExt, _) | (ZExt | SExt, Trunc, std::cmp::Ordering::Less) => first,
-        (ZExt | SExt | Trunc, Trunc, std::cmp::Ordering::Greater) => Trunc,
-        _ => return None,
-    };
-    let merged = kind.build(rw, input, ty);
-    rw.replace_root(merged);
-    Some(())
 }
 
 /// Moves constant indices into the offset, and takes in a base that only adds an offset or has no other use.

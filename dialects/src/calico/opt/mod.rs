@@ -4,9 +4,11 @@ mod alias;
 mod combine;
 mod gvn;
 mod inline;
+mod known_bits;
 mod licm;
 mod mem2reg;
 mod phis;
+mod rules;
 mod simplify_cfg;
 mod sroa;
 mod threading;
@@ -14,6 +16,7 @@ mod threading;
 use irloom::prelude::*;
 use irloom::transform::{erase_unreachable_blocks, regions_in};
 
+pub(super) use self::rules::with_rules;
 use crate::calico::ir::Module;
 
 /// Simplifies each function, inlines what is then small, and simplifies again.

@@ -3,3 +3,4 @@
 pub(crate) mod eval;
 pub(crate) mod fold;
 pub(crate) mod lanewise;
+mod meaning;

@@ -6,18 +6,17 @@ use irloom::prelude::*;
 use super::super::common::{BoolLike, FloatLike, IntLike};
 use super::super::scalar::Meaning::{Float, Int};
 use super::super::scalar::{Arithmetic, FloatOp, IntOp, Meaning, computes, divisions, fold_each_result, same_typed};
-use super::flags::{FastMath, Overflow};
-use super::patterns::{combine_constants, constant_to_the_right, negate_comparison};
+use super::super::scalar::{FastMath, Overflow};
 
 same_typed! {
     (lhs, rhs: IntLike, "$lhs, $rhs [$overflow] attr-dict : type($result)",
         #[key("overflowFlags")] #[default(Overflow::default())] pub overflow: Attr<Overflow>)
     /// The sum, which wraps.
-    AddI "arith.addi" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Add);
+    AddI "arith.addi" [is(Pure, Commutative)] => Int(IntOp::Add);
     /// The difference, which wraps.
-    SubI "arith.subi" [is(Pure), patterns(combine_constants)] => Int(IntOp::Sub);
+    SubI "arith.subi" [is(Pure)] => Int(IntOp::Sub);
     /// The product, which wraps.
-    MulI "arith.muli" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Mul);
+    MulI "arith.muli" [is(Pure, Commutative)] => Int(IntOp::Mul);
     /// A shift to the left, by less than the width.
     ShLI "arith.shli" [is(Pure)] => Int(IntOp::Shl);
 }
@@ -47,20 +46,19 @@ same_typed! {
     /// The unsigned remainder.
     RemUI "arith.remui" [implements(Effects)] => Int(IntOp::RemU);
     /// The bits that both have.
-    AndI "arith.andi" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::And);
+    AndI "arith.andi" [is(Pure, Commutative)] => Int(IntOp::And);
     /// The bits that either has.
-    OrI "arith.ori" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants)] => Int(IntOp::Or);
+    OrI "arith.ori" [is(Pure, Commutative)] => Int(IntOp::Or);
     /// The bits that just one has.
-    XOrI "arith.xori" [is(Pure, Commutative), patterns(constant_to_the_right, combine_constants, negate_comparison)]
-        => Int(IntOp::Xor);
+    XOrI "arith.xori" [is(Pure, Commutative)] => Int(IntOp::Xor);
     /// The lesser, as signed integers.
-    MinSI "arith.minsi" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MinS);
+    MinSI "arith.minsi" [is(Pure, Commutative)] => Int(IntOp::MinS);
     /// The lesser, as unsigned integers.
-    MinUI "arith.minui" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MinU);
+    MinUI "arith.minui" [is(Pure, Commutative)] => Int(IntOp::MinU);
     /// The greater, as signed integers.
-    MaxSI "arith.maxsi" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MaxS);
+    MaxSI "arith.maxsi" [is(Pure, Commutative)] => Int(IntOp::MaxS);
     /// The greater, as unsigned integers.
-    MaxUI "arith.maxui" [is(Pure, Commutative), patterns(constant_to_the_right)] => Int(IntOp::MaxU);
+    MaxUI "arith.maxui" [is(Pure, Commutative)] => Int(IntOp::MaxU);
 }
 
 divisions!(DivSI, DivUI, CeilDivSI, CeilDivUI, FloorDivSI, RemSI, RemUI);
@@ -69,23 +67,23 @@ same_typed! {
     (lhs, rhs: FloatLike, "$lhs, $rhs [$fastmath] attr-dict : type($result)",
         #[default(FastMath::default())] pub fastmath: Attr<FastMath>)
     /// The sum.
-    AddF "arith.addf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::Add);
+    AddF "arith.addf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::Add);
     /// The difference.
     SubF "arith.subf" [is(Pure)] => Float(FloatOp::Sub);
     /// The product.
-    MulF "arith.mulf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::Mul);
+    MulF "arith.mulf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::Mul);
     /// The quotient.
     DivF "arith.divf" [is(Pure)] => Float(FloatOp::Div);
     /// The remainder, which has the sign of `lhs`.
     RemF "arith.remf" [is(Pure)] => Float(FloatOp::Rem);
     /// The lesser, or NaN if either is.
-    MinimumF "arith.minimumf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::Minimum);
+    MinimumF "arith.minimumf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::Minimum);
     /// The greater, or NaN if either is.
-    MaximumF "arith.maximumf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::Maximum);
+    MaximumF "arith.maximumf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::Maximum);
     /// The lesser; if one is NaN, the other.
-    MinNumF "arith.minnumf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::MinNum);
+    MinNumF "arith.minnumf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::MinNum);
     /// The greater; if one is NaN, the other.
-    MaxNumF "arith.maxnumf" [is(Pure, Commutative), patterns(constant_to_the_right)] => Float(FloatOp::MaxNum);
+    MaxNumF "arith.maxnumf" [is(Pure, Commutative), patterns(constant_last)] => Float(FloatOp::MaxNum);
 }
 
 same_typed! {
@@ -152,4 +150,16 @@ whole_products! {
 
 fn fold_results<T>(_: T, rw: &mut Rewriter<'_>) -> Option<()> {
     fold_each_result(rw)
+}
+
+/// This is no rule, since one cannot be proved to keep the liberties of fast maths.
+fn constant_last<T>(_: T, rw: &mut Rewriter<'_>) -> Option<()> {
+    let op = rw.root();
+    let (lhs, rhs) = (op.operand(rw, 0), op.operand(rw, 1));
+    if lhs.folded(rw).as_constant().is_none() || rhs.folded(rw).as_constant().is_some() {
+        return None;
+    }
+    op.set_operand(rw, 0, rhs);
+    op.set_operand(rw, 1, lhs);
+    Some(())
 }

@@ -7,7 +7,7 @@ use irloom::prelude::*;
 
 use super::super::common::{BitsLike, FixedIntLike, FloatLike, IntContainer, shapes_agree};
 use super::super::scalar::{Arithmetic, Cast, Meaning, Rounding, computes};
-use super::flags::{FastMath, Overflow, RoundingMode};
+use super::super::scalar::{FastMath, Overflow, RoundingMode};
 
 /// What a cast does to the number of bits.
 #[derive(Clone, Copy)]
@@ -51,7 +51,7 @@ macro_rules! casts {
     )*) => {$(
         #[doc = $doc]
         #[derive(Operation, Clone, Copy, Debug)]
-        #[op(name = $text, is(Pure), implements(Arithmetic, Fold), verify = |op, ir| check_cast(ir, *op, Width::$rule))]
+        #[op(name = $text, is(Pure, Elementwise), implements(Arithmetic, Fold, irloom::rules::Meaning), verify = |op, ir| check_cast(ir, *op, Width::$rule))]
         $(#[op(patterns($pattern))])?
         #[syntax("$input attr-dict : type($input) to type($result)")]
         pub struct $name {
@@ -65,9 +65,9 @@ macro_rules! casts {
 
 casts! {
     /// A wider integer with the same signed value.
-    ExtSI "arith.extsi": FixedIntLike -> FixedIntLike, Grows, Signed, cast_once;
+    ExtSI "arith.extsi": FixedIntLike -> FixedIntLike, Grows, Signed;
     /// A wider integer with the same unsigned value.
-    ExtUI "arith.extui": FixedIntLike -> FixedIntLike, Grows, Unsigned, cast_once;
+    ExtUI "arith.extui": FixedIntLike -> FixedIntLike, Grows, Unsigned;
     /// The float nearest to a signed integer.
     SIToFP "arith.sitofp": FixedIntLike -> FloatLike, Free, SignedToFloat;
     /// The float nearest to an unsigned integer.
@@ -84,7 +84,7 @@ casts! {
     Bitcast "arith.bitcast": BitsLike -> BitsLike, Stays, Bits, cast_once;
 }
 
-/// Two casts of one kind in a row are one.
+/// Two bitcasts in a row are one. This is no rule, since terms do not tell one NaN's bits from another's.
 fn cast_once<T>(_: T, rw: &mut Rewriter<'_>) -> Option<()> {
     let op = rw.root();
     let inner = op.operand(rw, 0).as_value()?.defining_op(rw).filter(|&inner| inner != op)?;
@@ -95,7 +95,7 @@ fn cast_once<T>(_: T, rw: &mut Rewriter<'_>) -> Option<()> {
 
 /// The lowest bits of an integer.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.trunci", is(Pure), implements(Arithmetic, Fold), patterns(truncate_once))]
+#[op(name = "arith.trunci", is(Pure, Elementwise), implements(Arithmetic, Fold, irloom::rules::Meaning))]
 #[op(verify = |op, ir| check_cast(ir, *op, Width::Shrinks))]
 #[syntax("$input [$overflow] attr-dict : type($input) to type($result)")]
 pub struct TruncI {
@@ -108,25 +108,9 @@ pub struct TruncI {
 
 computes!(TruncI, |_, _| Some(Meaning::Cast(Cast::Unsigned)));
 
-/// Cuts or extends the number that another cast started from.
-fn truncate_once(op: TruncI, rw: &mut Rewriter<'_>) -> Option<()> {
-    let inner = op.input.get(rw).as_value()?.defining_op(rw).filter(|&inner| inner != *op)?;
-    let is_signed = inner.is::<ExtSI>(rw);
-    let source = (is_signed || inner.is::<ExtUI>(rw) || inner.is::<TruncI>(rw)).then(|| inner.operand(rw, 0))?;
-    let ty = op.result.ty(rw);
-    let cast = match source.ty(rw).element(rw).int_width().cmp(&ty.element(rw).int_width()) {
-        Ordering::Greater => *TruncI::build(rw, source, ty),
-        Ordering::Less if is_signed => *ExtSI::build(rw, source, ty),
-        Ordering::Less => *ExtUI::build(rw, source, ty),
-        Ordering::Equal => return None,
-    };
-    rw.replace_root_with_op(cast);
-    Some(())
-}
-
 /// A wider float with the same value.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.extf", is(Pure), implements(Arithmetic, Fold), verify = |op, ir| check_cast(ir, *op, Width::Grows))]
+#[op(name = "arith.extf", is(Pure, Elementwise), implements(Arithmetic, Fold, irloom::rules::Meaning), verify = |op, ir| check_cast(ir, *op, Width::Grows))]
 #[syntax("$input [$fastmath] attr-dict : type($input) to type($result)")]
 pub struct ExtF {
     pub input: Operand<FloatLike>,
@@ -138,7 +122,7 @@ computes!(ExtF, |_, _| Some(Meaning::Cast(Cast::Float)));
 
 /// A narrower float: the nearest, unless a rounding mode is given.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.truncf", is(Pure), implements(Arithmetic, Fold))]
+#[op(name = "arith.truncf", is(Pure, Elementwise), implements(Arithmetic, Fold, irloom::rules::Meaning))]
 #[op(verify = |op, ir| check_cast(ir, *op, Width::Shrinks))]
 #[syntax("$input [$roundingmode] [$fastmath] attr-dict : type($input) to type($result)")]
 pub struct TruncF {

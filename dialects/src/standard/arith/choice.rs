@@ -4,12 +4,17 @@ use irloom::prelude::*;
 use irloom::syntax::{Directive, DirectiveFields, DirectiveSlots, OpParser, OpPrinter};
 
 use super::super::common::{BoolLike, FloatLike, IntLike};
+use super::super::scalar::FastMath;
 use super::super::scalar::{Arithmetic, FloatPredicate, IntOp, IntPredicate, Meaning, computes, int_constant};
-use super::flags::FastMath;
 
 /// Compares two integers.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.cmpi", is(Pure), implements(Arithmetic, Fold), same_type(lhs, rhs), patterns(compare_to_constant))]
+#[op(
+    name = "arith.cmpi",
+    is(Pure, Elementwise),
+    implements(Arithmetic, Fold, irloom::rules::Meaning),
+    same_type(lhs, rhs)
+)]
 #[op(infer = |op, ir| Some(op.lhs.ty(ir).with_element(ir, Type::I1)))]
 #[syntax("$predicate, $lhs, $rhs attr-dict : type($lhs)")]
 pub struct CmpI {
@@ -21,18 +26,14 @@ pub struct CmpI {
 
 computes!(CmpI, |op, ir| Some(Meaning::CompareInts(op.predicate.get(ir))));
 
-fn compare_to_constant(op: CmpI, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (lhs, rhs, predicate) = (op.lhs.get(rw), op.rhs.get(rw), op.predicate.get(rw));
-    (lhs.folded(rw).as_constant().is_some() && rhs.folded(rw).as_constant().is_none()).then(|| {
-        op.predicate.set(rw, predicate.swapped());
-        op.lhs.set(rw, rhs);
-        op.rhs.set(rw, lhs);
-    })
-}
-
 /// Compares two floats.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.cmpf", is(Pure), implements(Arithmetic, Fold), same_type(lhs, rhs))]
+#[op(
+    name = "arith.cmpf",
+    is(Pure, Elementwise),
+    implements(Arithmetic, Fold, irloom::rules::Meaning),
+    same_type(lhs, rhs)
+)]
 #[op(infer = |op, ir| Some(op.lhs.ty(ir).with_element(ir, Type::I1)))]
 #[syntax("$predicate, $lhs, $rhs [$fastmath] attr-dict : type($lhs)")]
 pub struct CmpF {
@@ -48,8 +49,13 @@ computes!(CmpF, |op, ir| Some(Meaning::CompareFloats(op.predicate.get(ir))));
 
 /// One of two values. With a vector or tensor as the condition, each element is chosen by itself.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "arith.select", is(Pure), implements(Arithmetic, Fold), same_type(if_true, if_false, result))]
-#[op(verify = Self::check, patterns(drop_negation, skip_decided_select))]
+#[op(
+    name = "arith.select",
+    is(Pure, Elementwise),
+    implements(Arithmetic, Fold, irloom::rules::Meaning),
+    same_type(if_true, if_false, result)
+)]
+#[op(verify = Self::check)]
 #[syntax("$condition, $if_true, $if_false attr-dict : custom<SelectTypes>(type($condition), type($result))")]
 pub struct Select {
     pub condition: Operand<BoolLike>,
@@ -78,24 +84,6 @@ pub(in super::super) fn negated(ir: &Ir, item: Item) -> Option<Item> {
     let is_negation =
         Meaning::of(ir, op, 0) == Some(Meaning::Int(IntOp::Xor)) && int_constant(ir, op.operand(ir, 1))? == -1;
     is_negation.then(|| op.operand(ir, 0))
-}
-
-fn drop_negation(op: Select, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (condition, if_true, if_false) = (negated(rw, op.condition.get(rw))?, op.if_true.get(rw), op.if_false.get(rw));
-    op.condition.set(rw, condition);
-    op.if_true.set(rw, if_false);
-    op.if_false.set(rw, if_true);
-    Some(())
-}
-
-/// An operand that is a choice on the same condition can only go the same way.
-fn skip_decided_select(op: Select, rw: &mut Rewriter<'_>) -> Option<()> {
-    let (field, chosen) = [op.if_true, op.if_false].into_iter().find_map(|field| {
-        let inner = field.defined_by::<Select>(rw).filter(|inner| inner.condition.get(rw) == op.condition.get(rw))?;
-        (*inner != *op).then(|| (field, inner.operand(rw, field.index(rw))))
-    })?;
-    field.set(rw, chosen);
-    Some(())
 }
 
 /// The result's type, after that of the condition unless that is `i1`.

@@ -6,18 +6,15 @@ mod binary;
 mod casts;
 mod choice;
 mod constant;
-mod flags;
-mod patterns;
+mod rules;
 
 pub use binary::*;
 pub use casts::*;
 pub(super) use choice::negated;
 pub use choice::{CmpF, CmpI, Select};
 pub use constant::Constant;
-pub use flags::{FastMath, Overflow, RoundingMode};
-pub(super) use patterns::{combine_constants, constant_to_the_right};
 
-pub use super::scalar::{FloatPredicate, IntPredicate};
+pub use super::scalar::{FastMath, FloatPredicate, IntPredicate, Overflow, RoundingMode};
 
 pub(super) fn dialect() -> irloom::Dialect {
     irloom::dialect!(
@@ -30,5 +27,6 @@ pub(super) fn dialect() -> irloom::Dialect {
             ExtSI, ExtUI, TruncI, ExtF, TruncF, SIToFP, UIToFP, FPToSI, FPToUI, IndexCast, IndexCastUI, Bitcast,
             ScalingExtF, ScalingTruncF,
         ],
+        rules: [rules::RULES],
     )
 }

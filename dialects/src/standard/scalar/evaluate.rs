@@ -234,7 +234,7 @@ impl IntPredicate {
 }
 
 impl FloatPredicate {
-    fn holds(self, order: Option<Ordering>) -> bool {
+    pub(super) fn holds(self, order: Option<Ordering>) -> bool {
         use FloatPredicate::*;
         let Some(order) = order else { return matches!(self, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True) };
         match self {

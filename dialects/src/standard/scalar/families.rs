@@ -1,12 +1,18 @@
 //! Macros for the many ops that differ only in name and meaning.
 
-/// Gives an op of one result its [`Meaning`](super::Meaning), and the folder that follows from it.
+/// Gives an op of one result its [`Meaning`](super::Meaning), and the folder and the terms that follow from it.
 macro_rules! computes {
     ($name:ident, |$op:pat_param, $ir:pat_param| $meaning:expr) => {
         impl $crate::standard::scalar::Arithmetic for $name {
             fn meaning(&self, $ir: &Ir, _: usize) -> Option<Meaning> {
                 let $op = self;
                 $meaning
+            }
+        }
+
+        impl irloom::rules::Meaning for $name {
+            fn meaning<'t>(&self, ir: &Ir, inputs: &irloom::rules::Inputs<'t>) -> Option<irloom::rules::Computed<'t>> {
+                $crate::standard::scalar::terms(ir, **self, inputs)
             }
         }
 
@@ -30,7 +36,7 @@ macro_rules! same_typed {
     ) => {
         $(#[doc = $doc])*
         #[derive(Operation, Clone, Copy, Debug)]
-        #[op(name = $text, implements(Arithmetic, Fold), same_type($($operand,)+ result), $($options)*)]
+        #[op(name = $text, is(Elementwise), implements(Arithmetic, Fold, irloom::rules::Meaning), same_type($($operand,)+ result), $($options)*)]
         #[syntax($syntax)]
         pub struct $name {
             $(pub $operand: Operand<$constraint>,)+

@@ -24,7 +24,7 @@ pub(crate) fn int_constant(ir: &Ir, item: Item) -> Option<i128> {
 }
 
 /// The integer constant of type `ty`, each of whose elements is `value`.
-pub(crate) fn splat(context: &Context, value: i128, ty: Type) -> Option<Item> {
+fn splat(context: &Context, value: i128, ty: Type) -> Option<Item> {
     let element = Attribute::int(context, value, ty.element(context));
     let Some(shaped) = ty.shaped(context) else { return Some(element.into()) };
     shaped.element_count().map(|_| DenseElements { ty, values: vec![element] }.to_attribute(context).into())

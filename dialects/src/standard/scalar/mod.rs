@@ -2,14 +2,18 @@
 
 mod evaluate;
 mod families;
+mod flags;
 mod fold;
 mod meaning;
 mod number;
+mod terms;
 
 pub use evaluate::Undefined;
 pub(super) use families::{computes, divisions, same_typed};
-pub(super) use fold::{division_effect, fold, fold_each_result, int_constant, splat};
+pub use flags::{FastMath, Overflow, RoundingMode};
+pub(super) use fold::{division_effect, fold, fold_each_result, int_constant};
 pub use meaning::{
     Arithmetic, BitCount, Cast, FloatClass, FloatOp, FloatPredicate, Function, IntOp, IntPredicate, Meaning, Rounding,
 };
 pub use number::{Format, Scalar};
+pub(super) use terms::terms;

@@ -13,6 +13,8 @@ pub struct Dialect {
     pub(crate) types: Vec<&'static ParamDef>,
     pub(crate) attributes: Vec<&'static ParamDef>,
     pub(crate) steps: ErasedList,
+    pub(crate) rule_texts: ErasedList,
+    pub(crate) predicates: ErasedList,
     pub(super) constant_op: Option<ConstantOp>,
     pub(crate) is_open: bool,
     pub(crate) gives_way: bool,
@@ -31,6 +33,8 @@ impl Dialect {
             types: Vec::new(),
             attributes: Vec::new(),
             steps: ErasedList::default(),
+            rule_texts: ErasedList::default(),
+            predicates: ErasedList::default(),
             constant_op: None,
             is_open: false,
             gives_way: false,
@@ -121,7 +125,7 @@ impl Dialect {
     }
 }
 
-/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its `ops`, `types`, `attributes` and `steps`.
+/// Makes a [`Dialect`](crate::Dialect) from its name, a description, and its `ops`, `types`, `attributes`, `rules` and `steps`.
 ///
 /// A type or attribute that a field names need not be listed.
 ///
@@ -138,10 +142,11 @@ macro_rules! dialect {
     (@add $dialect:ident, ops: $($op:ty),* $(,)?) => { $dialect $(.with_ops::<$op>())* };
     (@add $dialect:ident, types: $($ty:ty),* $(,)?) => { $dialect $(.with_type::<$ty>())* };
     (@add $dialect:ident, attributes: $($attribute:ty),* $(,)?) => { $dialect $(.with_attribute::<$attribute>())* };
+    (@add $dialect:ident, rules: $($text:expr),* $(,)?) => { $dialect $(.with_rules($text))* };
     (@add $dialect:ident, steps: $($step:expr),* $(,)?) => { $dialect $(.with_step($step))* };
     (@add $dialect:ident, $other:ident: $($members:tt)*) => {
         ::core::compile_error!(::core::concat!(
-            "a dialect has no `", ::core::stringify!($other), "`; choose from: ops, types, attributes, steps"
+            "a dialect has no `", ::core::stringify!($other), "`; choose from: ops, types, attributes, rules, steps"
         ))
     };
     ($name:expr, $doc:expr $(, $key:ident: [$($members:tt)*])* $(,)?) => {{

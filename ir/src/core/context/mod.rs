@@ -9,10 +9,11 @@ mod name;
 mod registry;
 mod source;
 
+use std::any::Any;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 pub use auditor::{AuditError, FileAuditor, FoundFile};
 pub use dialect::Dialect;
@@ -54,6 +55,8 @@ pub(crate) struct Shared {
     pub(crate) locations: Interner<LocationData>,
     pub(crate) assets: Interner<AssetData>,
     call_sites: Interner<CallSite>,
+    /// The dialects' rewrite rules once they are loaded, whose type only a higher floor knows.
+    pub(crate) own_rules: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 /// A place in Rust code.
@@ -79,6 +82,7 @@ impl Context {
             locations: Interner::default(),
             assets: Interner::default(),
             call_sites: Interner::default(),
+            own_rules: OnceLock::new(),
         }));
         Name::intern_well_known(&context);
         assert!(Attribute::untyped(&context, AttributeKind::List(&[])) == Attribute::EMPTY_LIST);

@@ -133,6 +133,11 @@ impl Registry {
             && self.op(op.name()).is_none()
     }
 
+    /// Whether ops of this kind answer for the interface `I`.
+    pub fn implements<I: ?Sized + 'static>(&self, op: &'static OpDef) -> bool {
+        op.caster::<I>().is_some() || self.attached::<I>(op).is_some()
+    }
+
     pub(crate) fn attached<I: ?Sized + 'static>(&self, op: &'static OpDef) -> Option<fn(Op) -> Box<I>> {
         self.attached.iter().filter(|(known, _)| *known == op).find_map(|(_, cast)| cast.downcast_ref().copied())
     }

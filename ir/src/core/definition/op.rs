@@ -55,6 +55,8 @@ pub enum Trait {
     Constant,
     /// It has no effect but those of the ops that it holds, and always comes to an end.
     EffectsOfRegions,
+    /// On vectors and tensors of one shape, it does to each element what it does to a number. Rules then fire on those too.
+    Elementwise,
 }
 
 impl Trait {
@@ -70,6 +72,7 @@ impl Trait {
         Self::Metadata,
         Self::Constant,
         Self::EffectsOfRegions,
+        Self::Elementwise,
     ];
 
     /// The weaker trait that comes with it, or else itself.

@@ -140,13 +140,20 @@ impl<'a> Builder<'a> {
     /// # Panics
     /// If the parts do not have the shape that its definition states.
     #[track_caller]
-    pub fn finish(&mut self, mut state: Box<OpState>) -> Op {
-        let op = match self.try_create(&mut state) {
+    pub fn finish(&mut self, state: Box<OpState>) -> Op {
+        let name = state.definition().name();
+        match self.try_finish(state) {
             Ok(op) => op,
-            Err(fault) => panic!("cannot build `{}`: {fault}", state.definition().name()),
-        };
+            Err(fault) => panic!("cannot build `{name}`: {fault}"),
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn try_finish(&mut self, mut state: Box<OpState>) -> Result<Op, String> {
+        let made = self.try_create(&mut state);
         self.ir.spare_state = Some(state);
-        op
+        made
     }
 
     /// Makes and inserts a registered op, inferring the types that `state` leaves open.

@@ -9,6 +9,7 @@ mod read;
 
 pub use custom::{CustomParameters, CustomSyntax, Directive, print_parameters};
 pub use print::{DirectiveFields, OpPrinter, PrintDirectives, PrintOp, PrintOptions};
+pub(crate) use read::read_constant;
 pub use read::{
     ArgumentName, Arguments, Dictionary, DirectiveSlots, OpParser, ParseDirectives, ParseOp, ParseOptions,
     ParseParameters, UnresolvedItem,

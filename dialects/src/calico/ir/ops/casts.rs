@@ -1,9 +1,9 @@
 //! Conversions between types.
 
 use irloom::prelude::*;
+use irloom::rules::Meaning;
 
 use super::kinds::op_kinds;
-use super::patterns::Combine;
 use crate::calico::ir::types::{FirstClass, Floats, Ints, Ptr, Ptrs, bit_width, lane_type, lanes};
 
 macro_rules! cast_ops {
@@ -11,7 +11,7 @@ macro_rules! cast_ops {
         $(
             $(#[$doc])*
             #[derive(Operation, Clone, Copy, Debug)]
-            #[op(name = $name, is(Pure), implements(Fold), patterns(Combine::combine), verify = |op, ir| CastKind::$op.check(ir, op.input.ty(ir), op.result.ty(ir)))]
+            #[op(name = $name, is(Pure), implements(Fold, Meaning), verify = |op, ir| CastKind::$op.check(ir, op.input.ty(ir), op.result.ty(ir)))]
             #[syntax("$input : type($input) to type($result)")]
             #[non_exhaustive]
             pub struct $op {

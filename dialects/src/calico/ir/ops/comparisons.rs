@@ -1,8 +1,8 @@
 //! Comparisons, and choosing a value.
 
 use irloom::prelude::*;
+use irloom::rules::Meaning;
 
-use super::patterns::Combine;
 use crate::calico::ir::types::{FirstClass, Floats, IntsOrPtrs, Masks, with_lane_type};
 
 /// How [`ICmp`] compares: `U` unsigned, `S` signed.
@@ -75,7 +75,7 @@ fn outcome_type(context: &Context, compared: Type) -> Option<Type> {
 
 /// Compares integers or pointers.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.icmp", implements(Fold), patterns(Combine::combine), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
+#[op(name = "calico.icmp", implements(Fold, Meaning), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct ICmp {
@@ -91,7 +91,7 @@ pub struct ICmp {
 
 /// Compares floats.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.fcmp", implements(Fold), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
+#[op(name = "calico.fcmp", implements(Fold, Meaning), is(Pure), same_type(lhs, rhs), infer = |op, ir| outcome_type(ir, op.lhs.ty(ir)))]
 #[syntax("$predicate $lhs, $rhs : type($lhs)")]
 #[non_exhaustive]
 pub struct FCmp {
@@ -107,13 +107,7 @@ pub struct FCmp {
 
 /// Chooses one of two items, without a branch.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(
-    name = "calico.select",
-    implements(Fold),
-    patterns(Combine::combine),
-    is(Pure),
-    same_type(if_true, if_false, result)
-)]
+#[op(name = "calico.select", implements(Fold, Meaning), is(Pure), same_type(if_true, if_false, result))]
 #[syntax("$condition, $if_true, $if_false : type($result)")]
 #[non_exhaustive]
 pub struct Select {

@@ -2,6 +2,7 @@
 
 use irloom::definition::Parametric;
 use irloom::prelude::*;
+use irloom::rules::Meaning;
 
 use crate::calico::ir::types::{FirstClass, Struct, float_width, lane_type};
 
@@ -168,7 +169,7 @@ pub(crate) fn machine_mode(width: u32) -> &'static str {
 /// and `lrint` give an `i64`, and `modf`, `frexp`, `sincos` and the `with_overflow` family give a struct of two.
 /// A function with none of these exceptions also applies to vectors.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.math", implements(Fold), is(Pure), verify = Self::check)]
+#[op(name = "calico.math", implements(Fold, Meaning), is(Pure), verify = Self::check)]
 #[syntax("$function($inputs) : type($result)")]
 #[non_exhaustive]
 pub struct Math {

@@ -53,3 +53,9 @@ impl<'t> Fragment<'t> {
         })
     }
 }
+
+/// One attribute, by itself.
+pub(crate) fn read_constant(context: &Context, text: &str) -> Result<Attribute, String> {
+    let (source, aliases, options) = (context.source("<attribute>"), &Preamble::default(), &ParseOptions::new());
+    Fragment { context, text, source, aliases, options }.constant()
+}

@@ -19,6 +19,7 @@ mod unresolved;
 
 pub use directives::{DirectiveSlots, ParseDirectives};
 pub(in crate::formats) use fragment::Fragment;
+pub(crate) use fragment::read_constant;
 pub use op_parser::{OpParser, ParseOp, ParseParameters};
 pub use reader::ParseOptions;
 pub(in crate::formats) use reader::unknown_name;

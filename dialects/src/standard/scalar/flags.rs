@@ -35,6 +35,7 @@ pub struct FastMath {
 /// Which float is taken when none is exact.
 #[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
 #[attribute(name = "arith.rounding_mode", integer = I32)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum RoundingMode {
     ToNearestEven,
     Downward,
