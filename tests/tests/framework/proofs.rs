@@ -131,6 +131,13 @@ fn the_bundled_rules_are_proved() {
 }
 
 #[test]
+#[ignore = "needs z3"]
+fn the_books_file_of_rules_is_right() {
+    let file = irloom_tests::book::root().join("book/src/framework/samples/shifts.rules");
+    assert_eq!(prove(Prover::z3().unwrap(), &irloom_tests::book::read(&file)).0.passed, 2);
+}
+
+#[test]
 fn without_z3_the_program_says_how_to_get_it() {
     let done = run(Command::new(env!("CARGO_BIN_EXE_test-opt")).arg("--prove-rules").env("PATH", ""), b"");
     let messages = String::from_utf8_lossy(&done.stderr);
@@ -145,9 +152,6 @@ fn the_books_rules_are_right() {
     let registry = Registry::new().with_dialect(irloom_tests::bytes::dialect());
     irloom::testing::check_rules(registry.clone(), "bytes");
     let context = Context::new(registry);
-    let file = irloom_tests::book::read(&irloom_tests::book::root().join("book/src/framework/samples/shifts.rules"));
-    assert_eq!(prove(Prover::Sampling, &file).0.passed, 2);
-
     let mut ir =
         Ir::parse(&context, "%d = bytes.digit\n%small = bytes.div %d, 10\n%kept = bytes.div %small, 11").unwrap();
     let root = ir.root();

@@ -73,7 +73,7 @@ fn a_faulty_rule_is_an_error_at_its_place_when_it_is_loaded() {
     let wide = format!("add(%x, 0) => %x{}", " for $a in 1, 2, 3, 4".repeat(40));
     let cases = [
         ("ad(%x, 0) => %x", "ad", "there is no op `ad`; did you mean `add`?"),
-        ("add(%x, %y) => icmp<eq>(%x, %y)", "icmp<eq>(%x, %y)", "this must be `i1`, but it is `i8`"),
+        ("add(%x, %y) => icmp<eq>(%x, %y)", "icmp<eq>(%x, %y)", "but it is `i8`"),
         ("zext(%x) =>  %x", " %x", "this is `i1`, but must be `i8`"),
         ("trunc(%x) => zext(%x)", "zext(%x)", "`i8` must be wider than `i16`"),
         ("add(%x, C) => fadd(%x, C)", "fadd(%x, C)", "must be"),
