@@ -11,12 +11,16 @@ pub mod to_calico;
 
 #[cfg(feature = "input")]
 pub use story::input;
+#[cfg(feature = "player")]
+pub use story::player;
 #[cfg(feature = "renpy")]
 pub use story::renpy;
 #[cfg(feature = "vnast")]
 pub use story::vnast;
 #[cfg(feature = "vnmodel")]
 pub use story::vnmodel;
+#[cfg(feature = "web")]
+pub use story::web;
 
 use irloom::Registry;
 
@@ -31,8 +35,10 @@ pub fn registry() -> Registry {
         input::dialect(),
         #[cfg(feature = "vnast")]
         vnast::dialect(),
-        #[cfg(feature = "vnmodel")]
+        #[cfg(all(feature = "vnmodel", not(feature = "web")))]
         vnmodel::dialect(),
+        #[cfg(feature = "web")]
+        vnmodel::dialect().with_step(web::step()),
         #[cfg(feature = "renpy")]
         renpy::dialect(),
     ];

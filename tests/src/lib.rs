@@ -7,6 +7,8 @@
 #[path = "../../book/examples/arrays.rs"]
 pub mod arrays;
 pub mod book;
+#[cfg(unix)]
+pub mod browser;
 #[allow(missing_docs, reason = "the book explains it")]
 #[path = "../../book/examples/bytes.rs"]
 pub mod bytes;

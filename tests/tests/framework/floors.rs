@@ -16,7 +16,7 @@ const FLOORS: &[(&str, &str)] = &[
     ("dialects/src/standard", "common, scalar, arith, index math cf memref vector, func scf, running"),
     ("dialects/src/calico", "ir, semantics host, opt, llvm, interpreter, codegen"),
     ("dialects/src/calico/codegen", "program, regalloc debug, x86, targets, object, jit"),
-    ("dialects/src/story", "common, input, vnast, vnmodel, renpy"),
+    ("dialects/src/story", "common, input, vnast, vnmodel, game, player, renpy web"),
     ("tools/src", "common, lsp opt reduce vn, bin"),
 ];
 

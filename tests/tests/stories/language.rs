@@ -209,7 +209,7 @@ fn each_mistake_is_reported_at_its_place_and_the_story_goes_on() {
         ("[Label: (x]", "vnparser-cmd-match-error"),
         ("[ASM: \"pass\", backend=webgal]", "renpy-other-backend"),
         ("[Select: x]", "vnparser-cmd-match-error"),
-        ("[DeclVariable: x]", "vnparser-unsupported-command"),
+        ("[SpecialEffect: rain]", "vnparser-unsupported-command"),
         ("[DeclCharacter: Ann]", "vnparse-nameclash-characterdecl"),
         ("[DeclCharacter: C]\n* Sprit: x", "vnparse-unknown-setting"),
         ("[DeclCharacter: C]\n* Sprite: gone", "vnparse-invalid-imageexpr"),

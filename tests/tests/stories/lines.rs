@@ -166,7 +166,7 @@ fn brackets_hold_a_command_a_slip_or_words_of_the_story() {
         "[SwichScene: pier]",
         "[Switch Scene: pier]",
         "[Retrun]",
-        "[EndGame]",
+        "[RollCredits]",
         "[Note: she did it.]",
         "【切换场境：海边】",
     ] {

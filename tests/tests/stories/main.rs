@@ -2,14 +2,19 @@
 #![cfg(feature = "stories")]
 
 mod chapters;
+mod direction;
 mod documents;
 mod export;
 mod language;
 mod lines;
 mod no_word_lost;
 mod play;
+mod players;
+mod random_stories;
 mod readers;
 mod reference;
 mod structure;
 mod support;
+mod variables;
 mod vn;
+mod web;

@@ -3,13 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use irloom_tests::programs::{check_all, files};
-
-use crate::support::{Desk, bmp, odt, repository, run, wav};
-
-fn shared(path: &str) -> PathBuf {
-    irloom_tests::programs::shared().join("stories").join(path)
-}
+use crate::support::{Desk, bmp, odt, run, shared, wav};
 
 fn play(desk: &Desk, choices: &[&str]) -> String {
     let played = run(Command::new(shared("play.sh")).arg(desk.path("game")).args(choices)).ok().stdout;
@@ -49,45 +43,6 @@ fn each_case_gives_its_transcript() {
             "{transcript:?}"
         );
     }
-}
-
-/// Whether a play shows what a `.wants` file asks for. The folder's README explains its lines.
-fn meets(wants: &str, transcript: &str) -> Result<(), String> {
-    let untagged: String = transcript
-        .split('<')
-        .enumerate()
-        .map(|(index, piece)| if index == 0 { piece } else { piece.split_once('>').map_or(piece, |(_, rest)| rest) })
-        .collect();
-    irloom::ensure!(!untagged.contains(" (vn") && !untagged.contains(" (input-"), "it shows a report:\n{transcript}");
-    let mut lines = untagged.lines();
-    for want in wants.lines() {
-        let is_met = match want.split_at_checked(2).unwrap_or_default() {
-            ("! ", text) => !untagged.contains(text),
-            ("? ", text) => lines.any(|line| line.starts_with("? ") && line.contains(text)),
-            ("> ", _) => lines.any(|line| line == want),
-            ("* ", _) => lines.any(|line| line.starts_with(want)),
-            _ => {
-                let (speaker, text) = want.split_once('\t').ok_or(format!("`{want}` is no want"))?;
-                lines.any(|line| line.split_once('\t').is_some_and(|(own, said)| own == speaker && said.contains(text)))
-            }
-        };
-        irloom::ensure!(is_met, "`{want}` is not met by\n{transcript}");
-    }
-    Ok(())
-}
-
-#[test]
-#[ignore = "needs Ren'Py and the shared cases"]
-fn each_piece_of_ordinary_writing_plays_as_it_wants() {
-    check_all(&files(&shared("writing"), "wants"), |wants| {
-        let script = ["md", "txt", "docx", "odt"]
-            .map(|extension| wants.with_extension(extension))
-            .into_iter()
-            .find(|file| file.exists());
-        let wants = std::fs::read_to_string(wants).unwrap();
-        let choices: Vec<&str> = wants.lines().filter_map(|line| line.strip_prefix("> ")).collect();
-        meets(&wants, &play(&build(&script.ok_or("it has no script")?, &["--strict"]), &choices))
-    });
 }
 
 /// The other formats of each story give the same script, as `reference.rs` shows.
@@ -200,9 +155,58 @@ B[o]b {x} 100% \ 'q'	hi
     assert_eq!(play(&desk, &["0"]), wanted);
 }
 
+/// Ren'Py's own code runs where a player would click, and each check that fails there stops the game.
 #[test]
 #[ignore = "needs Ren'Py"]
-fn the_sample_story_plays() {
-    let played = play(&build(&repository("book/src/stories/sample/dengta.md"), &["--strict"]), &["0", "1"]);
-    assert!(played.contains("* show xm GaoXing\n小满\t把火柴给我吧。\n* scene bg TaDing\n"), "{played}");
+fn each_screen_opens_and_variables_are_saved_loaded_and_rolled_back() {
+    let script = r#"[GameTitle: 灯{塔} "[1]"] [GameAuthor: {b}]
+[DeclScene: 海, kind=cg]
+* Background: wide
+[DeclVariable: 信任=0]
+[SwitchScene: 海][SetBGM: tune]
+[Set: 信任 += 0.1]
+小满：现在信任是{信任}，这是存档的地方。
+[ASM: backend=renpy]
+```
+python:
+    if not renpy.session.get("saved"):
+        renpy.session["saved"] = True
+        renpy.take_screenshot()
+        renpy.save("1-1")
+        for page in ["history", "save", "load", "preferences", "irloom_gallery"]:
+            ShowMenu(page)()
+        renpy.call_screen("irloom_picture", names=["bg Hai"])
+        renpy.call_screen("confirm", layout.QUIT, None, None)
+        renpy.call_screen("input", "?")
+        assert irloom_ui.word("start") == "开始游戏" and renpy.slot_screenshot("1-1") is not None
+```
+[Set: 信任 += 1]
+小满：现在信任是{信任}，这是回退的地方。
+[ASM: backend=renpy]
+```
+python:
+    renpy.session["visits"] = renpy.session.get("visits", 0) + 1
+    if renpy.session["visits"] == 1:
+        renpy.rollback(force=True, checkpoints=2)
+    elif renpy.session["visits"] == 2:
+        renpy.load("1-1")
+```
+"#;
+    let desk = Desk::new();
+    desk.write("story.md", script).write("wide.bmp", bmp(40, 4)).write("tune.wav", wav());
+    desk.vn(&["build", "story.md", "-o", "game", "--vn-resolution", "320x180", "--strict"]).ok();
+    let played = play(&desk, &[]);
+    let values: Vec<&str> = played.lines().filter_map(|line| line.split_once("信任是")?.1.split('，').next()).collect();
+    assert_eq!(values, ["0.1", "1.1", "0.1", "1.1", "0.1", "1.1"], "{played}");
+}
+
+#[test]
+#[ignore = "needs Ren'Py"]
+fn a_screen_of_the_writers_wins() {
+    let desk = Desk::new();
+    let screen = "screen say(who, what):\n    text what id \"what\"\n    $ renpy.session[\"own\"] = True\n";
+    desk.write("game/screens.rpy", screen)
+        .write("s.txt", "Hi.\n[ASM: \"$ assert renpy.session['own']\", backend=renpy]");
+    desk.vn(&["build", "s.txt", "-o", "game", "--vn-resolution", "320x180"]).ok();
+    assert_eq!(play(&desk, &[]), "\tHi.\n* end\n");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use irloom_tools::vn::{Outcome, Request, Task, build};
 
@@ -28,9 +28,23 @@ pub struct Run {
 pub struct Desk(tempfile::TempDir);
 
 pub fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap_or_else(|fault| panic!("cannot run {command:?}: {fault}"));
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Run { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    command.output().unwrap_or_else(|fault| panic!("cannot run {command:?}: {fault}")).into()
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+}
+
+pub fn shared(path: &str) -> PathBuf {
+    irloom_tests::programs::shared().join("stories").join(path)
+}
+
+/// A file of the book's sample story.
+pub fn sample(name: &str) -> String {
+    repository("book/src/stories/sample").join(name).to_str().unwrap().to_owned()
 }
 
 pub fn repository(path: &str) -> PathBuf {
@@ -79,6 +93,12 @@ impl Desk {
 
     pub fn vn(&self, arguments: &[&str]) -> Run {
         run(&mut self.vn_command(arguments))
+    }
+
+    /// The transcript of `vn play`.
+    pub fn play(&self, script: &str, answers: &[&str]) -> Run {
+        let input: String = answers.iter().map(|answer| format!("{answer}\n")).collect();
+        irloom_tests::programs::run(&mut self.vn_command(&["play", script, "--transcript"]), input.as_bytes()).into()
     }
 
     pub fn opt(&self, arguments: &[&str]) -> Run {

@@ -1,6 +1,6 @@
 //! `vn` as a writer uses it: the export folder, messages, `check`, `graph` and the book's sample.
 
-use crate::support::{Desk, bmp, odt, repository, wav};
+use crate::support::{Desk, bmp, odt, repository, sample, wav};
 use irloom_dialects::input::Language;
 use irloom_dialects::vnast::command_reference;
 
@@ -175,13 +175,15 @@ fn graph_draws_every_passage_and_branch() {
 }
 
 #[test]
-fn the_sample_stories_are_faultless() {
-    for (name, output) in [("lighthouse.md", "lighthouse.rpy"), ("dengta.md", "dengta.rpy")] {
-        let (desk, sample) = (Desk::new(), repository("book/src/stories/sample").join(name));
-        desk.vn(&["check", sample.to_str().unwrap(), "--strict"]).ok();
-        desk.vn(&["build", sample.to_str().unwrap(), "-o", "game", "--strict"]).ok();
-        assert!(desk.read(&format!("game/{output}")).contains("= \"#1d2b45\""));
-        assert_eq!(desk.files("game").keys().filter(|name| name.starts_with("images/anon")).count(), 4);
+fn the_sample_stories_are_faultless_and_the_same_in_word() {
+    let desk = Desk::new();
+    for story in ["lighthouse", "dengta"] {
+        let [markdown, word] = ["md", "docx"].map(|extension| {
+            let script = sample(&format!("{story}.{extension}"));
+            desk.vn(&["check", &script, "--strict"]).ok();
+            [&["", "0", "0", "0"][..], &["Kit", "1"]].map(|answers| desk.play(&script, answers).ok().stdout)
+        });
+        assert!(markdown == word && markdown[0] != markdown[1] && markdown.iter().all(|own| own.ends_with("* end\n")));
     }
 }
 

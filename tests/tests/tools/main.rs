@@ -1,7 +1,6 @@
 //! The programs and their plugins, as a person, an editor and a browser use them. One test program, to link once.
 #![cfg(all(unix, feature = "calico", feature = "stories"))]
 
-mod browser;
 mod desk;
 mod editor;
 mod lsp;

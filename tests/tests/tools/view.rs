@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
+use irloom_tests::browser::Browser;
+
 use crate::desk::{Desk, PNG};
 
 const HOSTILE: &str = "</script><!--<script>window.harmed = 1</script><img src=x onerror='window.harmed = 1'>&amp;中😀";
@@ -72,7 +73,7 @@ fn a_change_is_more_than_a_new_number() {
 #[ignore = "needs chromium"]
 fn the_page_works_in_chromium() {
     let desk = Desk::new();
-    let mut browser = Browser::start(&desk);
+    let mut browser = Browser::start(&desk.path(""));
     small_program(&desk, &mut browser);
     hostile_text(&desk, &mut browser);
     hundred_thousand_ops(&desk, &mut browser);

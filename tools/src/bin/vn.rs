@@ -1,4 +1,4 @@
-//! Builds, checks and draws visual novel scripts.
+//! Builds, plays, checks and draws visual novel scripts.
 
 fn main() -> std::process::ExitCode {
     use irloom_dialects::{input, renpy, vnast, vnmodel};

@@ -8,5 +8,5 @@ pub(crate) mod interrupt;
 pub(crate) mod plugins;
 pub(crate) mod progress;
 pub(crate) mod reading;
-mod streams;
+pub(crate) mod streams;
 pub(crate) mod terminal;

@@ -7,6 +7,6 @@ pub(super) fn is_watched(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
-pub(super) fn is_colored(stream: &impl IsTerminal) -> bool {
+pub(crate) fn is_colored(stream: &impl IsTerminal) -> bool {
     is_watched(stream) && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

@@ -8,13 +8,17 @@ use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use irloom::Registry;
 use irloom::pipeline::{Step, StepKind, StepOption};
 
+use super::play::Playing;
 use super::request::{Extra, Request, Task};
 use super::stages;
 use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
 use crate::common::plugins::Plugins;
+use crate::common::progress;
 
 const EXAMPLES: &str = "Examples:
   vn build story.docx -o mygame/game --searchpath art
+  vn build story.docx --target web -o site
+  vn play story.docx --from \"The Pier\"
   vn check -v chapter*.md
   vn graph story.docx -o branches.html";
 
@@ -22,6 +26,7 @@ const EXAMPLES: &str = "Examples:
 pub(super) struct Given {
     pub(super) request: Request,
     pub(super) lists_notes: bool,
+    pub(super) playing: Playing,
 }
 
 fn plugin_steps<'r>(registry: &'r Registry, plugins: &Plugins) -> Vec<&'r Step> {
@@ -29,7 +34,11 @@ fn plugin_steps<'r>(registry: &'r Registry, plugins: &Plugins) -> Vec<&'r Step> 
 }
 
 fn options<'r>(registry: &'r Registry, task: &str) -> Vec<&'r StepOption> {
-    let own: &[&str] = if task == "build" { &["renpy-export", "vncodegen", "vn-longsaysplitting"] } else { &[] };
+    let own: &[&str] = match task {
+        "build" => &["renpy-export", "vncodegen", "vn-longsaysplitting"],
+        "play" => &["vncodegen", "vn-longsaysplitting"],
+        _ => &[],
+    };
     let mut options: Vec<&StepOption> = Vec::new();
     for option in ["txt"].iter().chain(own).filter_map(|name| registry.step(name)).flat_map(|step| step.options()) {
         if options.iter().all(|known| known.name() != option.name()) {
@@ -93,34 +102,56 @@ fn extras(steps: &[&Step], given: &ArgMatches) -> Vec<Extra> {
 pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsString>) -> Result<Given, ExitCode> {
     let output = |name, help| paths("output", name, help).short('o').action(ArgAction::Set);
     let subcommand = |name, about| subcommand(registry, plugins, name, about);
-    let build = subcommand("build", "Make a Ren'Py game");
+    // A plugin that had one of these flags before `vn` did keeps it.
+    let extra = plugin_steps(registry, plugins);
+    let is_free = |flag: &str| {
+        !extra.iter().any(|step| step.name() == flag || step.options().iter().any(|option| option.name() == flag))
+    };
+    let free = |flags: Vec<Arg>| flags.into_iter().filter(|flag| is_free(flag.get_id().as_str()));
+    let target = flag("target", "What plays the game [default: renpy]")
+        .action(ArgAction::Set)
+        .value_name("TARGET")
+        .value_parser(["renpy", "web"]);
+    let from = flag("from", "Start at this chapter, with the variables at their first values")
+        .action(ArgAction::Set)
+        .value_name("CHAPTER");
+    let transcript = flag("transcript", "Print a line for each thing that happens, and number the options from 0");
+    let build = subcommand("build", "Make a game, for Ren'Py or for the browser").args(free(vec![target]));
+    let play = subcommand("play", "Play the story in the terminal").args(free(vec![from, transcript]));
     let check = subcommand("check", "Look for mistakes, and count lines and words per character");
     let graph = subcommand("graph", "Draw the story's branches as a picture that opens in a browser");
     let mut command = arguments::program("vn", "Turns a writer's documents into a visual novel", EXAMPLES)
         .override_usage("vn <COMMAND>")
         .arg_required_else_help(true)
         .args_conflicts_with_subcommands(true)
-        .subcommand(build.arg(output("DIR", "The game folder of a Ren'Py project").required(true)))
+        .subcommand(build.arg(
+            output("DIR", "The game folder of a Ren'Py project; for the web, a folder or a .zip file").required(true),
+        ))
+        .subcommand(play)
         .subcommand(check.arg(flag("verbose", "List the notes: all the text that the player will not see").short('v')))
         .subcommand(graph.arg(output("FILE", "An .html or .svg file; - is standard output").default_value("-")));
     let matches = arguments::parse(command.clone(), arguments)?;
     let Some((name, given)) = matches.subcommand() else {
         return Err(arguments::complain(&command.error(ErrorKind::MissingSubcommand, "name a command")));
     };
-    let extra = plugin_steps(registry, plugins);
+    let value = |flag: &str| given.try_get_one::<String>(flag).ok().flatten().filter(|_| is_free(flag)).cloned();
+    let output = || paths_given(given, "output").remove(0);
+    let task = match name {
+        "build" if value("target").is_some_and(|target| target == "web") => Task::BuildWeb(output()),
+        "build" => Task::Build(output()),
+        "graph" => Task::Graph(output()),
+        "play" => Task::Play,
+        _ => Task::Check,
+    };
     let options = options(registry, name).into_iter().chain(extra.iter().flat_map(|step| step.options()));
     let request = Request {
-        registry: registry.clone(),
-        task: match name {
-            "build" => Task::Build(paths_given(given, "output").remove(0)),
-            "graph" => Task::Graph(paths_given(given, "output").remove(0)),
-            _ => Task::Check,
-        },
-        scripts: paths_given(given, "SCRIPT"),
         search_paths: paths_given(given, "searchpath"),
         options: options.filter_map(|option| option_value(given, option)).collect(),
         extras: extras(&extra, given),
-        shows_progress: true,
+        on_start: progress::of_steps,
+        ..Request::new(registry.clone(), task, paths_given(given, "SCRIPT"))
     };
-    Ok(Given { request, lists_notes: name == "check" && given.get_flag("verbose") })
+    let is_transcript = name == "play" && is_free("transcript") && given.get_flag("transcript");
+    let playing = Playing { from: value("from"), is_transcript };
+    Ok(Given { request, lists_notes: name == "check" && given.get_flag("verbose"), playing })
 }

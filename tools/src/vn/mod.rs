@@ -1,4 +1,4 @@
-//! `vn`: builds, checks and draws a story, for writers. The command line only calls [`build`]:
+//! `vn`: builds, plays, checks and draws a story, for writers. The command line only calls [`build`]:
 //!
 //! ```no_run
 //! use irloom_tools::vn::{Request, Task, build};
@@ -13,6 +13,7 @@
 mod command_line;
 mod language;
 mod places;
+mod play;
 mod report;
 mod request;
 mod session;
@@ -51,6 +52,8 @@ pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsS
     interrupt::guard_outputs();
     on_threads(1, || {
         let task = given.request.task.clone();
-        summary::print(&build(given.request), &task, given.lists_notes)
+        let report = build(given.request);
+        let status = summary::print(&report, &task, given.lists_notes);
+        if status == 0 && matches!(task, Task::Play) { play::play(&report, &given.playing) } else { status }
     })
 }

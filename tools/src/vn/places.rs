@@ -8,8 +8,6 @@ use irloom::{Context, Diagnostics, Ir, Location, LocationKind};
 use irloom_dialects::input::{Language, Note, NoteKind};
 use irloom_dialects::vnast::Function;
 
-use super::request::reader;
-
 /// A place in a script.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -27,16 +25,7 @@ pub struct Place {
 impl Place {
     /// The file, the number and the heading.
     pub fn render(&self, language: Language) -> String {
-        let Self { file, number, .. } = self;
-        let counts_lines = !matches!(reader(Path::new(file)), Some("docx" | "odf"));
-        let unit = language.pick(if counts_lines { ["line", "行", "行"] } else { ["paragraph", "段", "段"] });
-        match (language, &self.under) {
-            (Language::English, None) => format!("{file}, {unit} {number}"),
-            (Language::English, Some(under)) => format!("{file}, {unit} {number}, under “{under}”"),
-            (_, None) => format!("{file}，第 {number} {unit}"),
-            (Language::SimplifiedChinese, Some(under)) => format!("{file}，第 {number} {unit}，“{under}”之下"),
-            (_, Some(under)) => format!("{file}，第 {number} {unit}，「{under}」之下"),
-        }
+        language.place(&self.file, self.number, self.under.as_deref())
     }
 }
 

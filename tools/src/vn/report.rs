@@ -1,6 +1,6 @@
 //! What `vn` has to tell a writer.
 
-use irloom::Severity;
+use irloom::{Ir, Severity};
 use irloom_dialects::input::{Language, NoteKind};
 
 use super::places::Place;
@@ -19,6 +19,8 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// After a check, a table of each character's lines and words.
     pub parts: Option<String>,
+    /// For [`Task::Play`](super::Task::Play), the story, which a `Player` of `irloom_dialects::player` takes.
+    pub story: Option<Ir>,
 }
 
 /// How far the work came.

@@ -15,10 +15,23 @@ pub(super) const READ: &str = "read";
 pub enum Task {
     /// A Ren'Py game, in this `game` folder.
     Build(PathBuf),
+    /// A game for the browser, in this folder or `.zip` file.
+    BuildWeb(PathBuf),
+    /// The story as [`Report::story`](super::Report::story), ready to be played.
+    Play,
     /// Only the report, with more findings and a count of each character's words.
     Check,
     /// A picture of the branches, in this `.svg` or `.html` file.
     Graph(PathBuf),
+}
+
+impl Task {
+    pub(super) fn output(&self) -> Option<&Path> {
+        match self {
+            Self::Build(path) | Self::BuildWeb(path) | Self::Graph(path) => Some(path),
+            Self::Play | Self::Check => None,
+        }
+    }
 }
 
 /// The input of [`build`](crate::vn::build).
@@ -30,21 +43,23 @@ pub struct Request {
     pub(super) search_paths: Vec<PathBuf>,
     pub(super) options: BTreeMap<String, String>,
     pub(super) extras: Vec<Extra>,
-    /// A terminal is told which step is running.
-    pub(super) shows_progress: bool,
+    /// It is told of each step that starts.
+    pub(super) on_start: fn(&[&Step], &Path),
 }
 
 impl Request {
     /// A task for these documents, in the order of the story. The registry must hold the story dialects.
     pub fn new(registry: Registry, task: Task, scripts: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        // The web game is a step and no dialect, so a registry that was made of dialects lacks it.
+        let has_web = registry.step("web-export").is_some();
         Self {
-            registry,
+            registry: if has_web { registry } else { registry.with_step(irloom_dialects::web::step()) },
             task,
             scripts: scripts.into_iter().map(Into::into).collect(),
             search_paths: Vec::new(),
             options: BTreeMap::new(),
             extras: Vec::new(),
-            shows_progress: false,
+            on_start: |_, _| {},
         }
     }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use irloom::pipeline::{Pipeline, StepKind};
 use irloom::{Context, Diagnostic, Diagnostics, Ir, Severity};
 use irloom_dialects::input::Language;
+use irloom_dialects::player::Player;
 use irloom_dialects::vnmodel::{self, Review, review};
 
 use super::places::{Landmarks, Place};
@@ -12,7 +13,6 @@ use super::report::{Message, Note, Outcome, Report};
 use super::request::{Request, Task, reader, reader_for};
 use super::{language, stages};
 use crate::common::arguments::{is_same_file, replaced_extension};
-use crate::common::progress;
 
 /// Besides scripts, what a story is made of.
 const ASSET_EXTENSIONS: &str = "png jpg jpeg webp gif bmp tif tiff ogg oga opus mp3 mp2 wav flac ttf otf ttc otc";
@@ -30,6 +30,7 @@ pub fn build(mut request: Request) -> Report {
         reported: Diagnostics::new(),
         landmarks: Landmarks::default(),
         parts: None,
+        story: None,
     };
     if let Err(fault) = session.check() {
         session.reported.extend([fault]);
@@ -51,6 +52,7 @@ struct Session {
     reported: Diagnostics,
     landmarks: Landmarks,
     parts: Option<String>,
+    story: Option<Ir>,
 }
 
 /// What Word and LibreOffice keep beside an open document, which `*.docx` picks up too.
@@ -77,8 +79,7 @@ impl Session {
         }
         let files_of =
             |kind| request.extras.iter().filter(move |extra| extra.step.kind() == kind).map(|extra| &extra.argument);
-        let own = if let Task::Build(output) | Task::Graph(output) = &request.task { Some(output) } else { None };
-        for output in own.into_iter().chain(files_of(StepKind::Backend)) {
+        for output in request.task.output().into_iter().chain(files_of(StepKind::Backend).map(PathBuf::as_path)) {
             let replaced = replaced_extension(output).unwrap_or_default();
             let is_input = |input: &PathBuf| is_same_file(input, output);
             if reader_for(&replaced).is_some()
@@ -104,9 +105,7 @@ impl Session {
 
     fn pipeline<'o>(&self) -> Result<Pipeline<'o>, Diagnostic> {
         let mut pipeline = Pipeline::new(&self.context);
-        if self.request.shows_progress {
-            pipeline.on_start = progress::of_steps;
-        }
+        pipeline.on_start = self.request.on_start;
         for (name, value) in &self.request.options {
             pipeline.set_option(name, value)?;
         }
@@ -145,9 +144,19 @@ impl Session {
         let outcome = pipeline.observe(&mut self.landmarks).run_on(documents);
         self.reported.extend(outcome.reported);
         let story = outcome.result?;
-        if !matches!(self.request.task, Task::Check) || !story.root().is::<vnmodel::Story>(&story) {
-            return Ok(());
+        match self.request.task {
+            _ if !story.root().is::<vnmodel::Story>(&story) => {}
+            Task::Check => self.review(story)?,
+            Task::Play => {
+                self.reported.extend(Player::new(&story, self.language).left_out());
+                self.story = Some(story);
+            }
+            _ => {}
         }
+        Ok(())
+    }
+
+    fn review(&mut self, story: Ir) -> Result<(), Diagnostics> {
         let Review { mut findings, parts, .. } = review(&story, self.language);
         if self.request.options.contains_key("strict") {
             findings.iter_mut().for_each(|finding| finding.severity = Severity::Error);
@@ -182,6 +191,6 @@ impl Session {
         });
         let mut notes: Vec<Note> = notes.collect();
         notes.sort_by_cached_key(|note| order(&note.place));
-        Report { outcome, language: self.language, messages, notes, parts: self.parts }
+        Report { outcome, language: self.language, messages, notes, parts: self.parts, story: self.story }
     }
 }

@@ -18,18 +18,28 @@ const STAGES: [&str; 8] = [
 
 /// The stages of the subcommand with this name.
 pub(super) fn of(subcommand: &str) -> &'static [&'static str] {
-    if subcommand == "build" { &STAGES } else { &STAGES[..6] }
+    match subcommand {
+        "build" => &STAGES,
+        "play" => &STAGES[..7],
+        _ => &STAGES[..6],
+    }
+}
+
+pub(super) fn of_task(task: &Task) -> &'static [&'static str] {
+    of(match task {
+        Task::Build(_) => "build",
+        Task::BuildWeb(_) | Task::Play => "play",
+        Task::Check | Task::Graph(_) => "check",
+    })
 }
 
 /// Adds all that comes after reading.
 pub(super) fn add(pipeline: &mut Pipeline<'_>, task: &Task, extras: &[Extra]) -> Result<(), Diagnostic> {
-    let subcommand = if matches!(task, Task::Build(_)) { "build" } else { "check" };
-    if let Some(late) = extras.iter().find(|extra| !of(subcommand).contains(&extra.after.as_str())) {
-        return Err(
-            format!("`--{}` runs after `{}`, which only `vn build` reaches", late.step.name(), late.after).into()
-        );
+    if let Some(late) = extras.iter().find(|extra| !of_task(task).contains(&extra.after.as_str())) {
+        let (name, stage) = (late.step.name(), &late.after);
+        return Err(format!("`--{name}` runs after `{stage}`, which only `vn build` reaches, for Ren'Py").into());
     }
-    for &stage in of(subcommand) {
+    for &stage in of_task(task) {
         if stage != READ {
             pipeline.add(stage)?;
         }
@@ -39,7 +49,8 @@ pub(super) fn add(pipeline: &mut Pipeline<'_>, task: &Task, extras: &[Extra]) ->
     }
     match task {
         Task::Build(folder) => pipeline.add_with_argument("renpy-export", folder)?.check(),
+        Task::BuildWeb(folder) => pipeline.add_with_argument("web-export", folder)?.check(),
         Task::Graph(file) => pipeline.add_with_argument("vn-graph", file)?.check(),
-        Task::Check => pipeline.check(),
+        Task::Check | Task::Play => pipeline.check(),
     }
 }

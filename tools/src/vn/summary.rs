@@ -27,7 +27,8 @@ pub(super) fn print(report: &Report, task: &Task, lists_notes: bool) -> u8 {
     }
     match task {
         Task::Graph(file) if file == Path::new("-") => {}
-        Task::Build(path) | Task::Graph(path) => {
+        Task::Play => {}
+        Task::Build(path) | Task::BuildWeb(path) | Task::Graph(path) => {
             say(&format!("{}{}\n", language.pick(["Wrote ", "已写入 ", "已寫入 "]), path.display()))
         }
         Task::Check => {

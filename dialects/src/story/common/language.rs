@@ -7,6 +7,9 @@ use irloom::Severity;
 use irloom::builtin::Error;
 use irloom::prelude::*;
 
+use super::paths::stem_and_extension;
+use super::prose::{is_among, is_han};
+
 /// The language of messages. Commands are understood in all three, whichever is chosen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,6 +32,39 @@ impl Language {
             Self::English => english,
             Self::SimplifiedChinese => simplified,
             Self::TraditionalChinese => traditional,
+        }
+    }
+
+    /// The kind of Chinese that a sample of text is mostly in, or else English.
+    pub fn of_text(text: &str) -> Self {
+        // Frequent characters that the two ways of writing Chinese do not share.
+        const SIMPLIFIED: &str =
+            "这个们来说时会为对过还没么样发见话让声场选项节转门问间开关东车长书买钱灯头现听远边给请谢爱风气点里吗";
+        const TRADITIONAL: &str =
+            "這個們來說時會為對過還沒麼樣發見話讓聲場選項節轉門問間開關東車長書買錢燈頭現聽遠邊給請謝愛風氣點裡嗎";
+        let count = |is_counted: &dyn Fn(char) -> bool| text.chars().filter(|&c| is_counted(c)).count();
+        let han = count(&is_han);
+        // A Han character says about as much as three letters. Kana mean that the text is Japanese.
+        let is_chinese =
+            han * 3 > count(&|c| c.is_ascii_alphabetic()) && han > count(&|c| ('ぁ'..='ヺ').contains(&c)) * 5;
+        if !is_chinese {
+            Self::English
+        } else if count(&|c| TRADITIONAL.contains(c)) > count(&|c| SIMPLIFIED.contains(c)) {
+            Self::TraditionalChinese
+        } else {
+            Self::SimplifiedChinese
+        }
+    }
+
+    /// A place in a script: a paragraph of a Word or LibreOffice document, or a line of any other.
+    pub fn place(self, file: &str, number: u32, under: Option<&str>) -> String {
+        let extension = stem_and_extension(file).1;
+        let counts_lines = !is_among(extension, "docx docm odt");
+        let unit = self.pick(if counts_lines { ["line", "行", "行"] } else { ["paragraph", "段", "段"] });
+        let place = self.format(["{0}, {1} {2}", "{0}，第 {2} {1}", "{0}，第 {2} {1}"], &[&file, &unit, &number]);
+        match under {
+            Some(under) => self.format(["{0}, under “{1}”", "{0}，“{1}”之下", "{0}，「{1}」之下"], &[&place, &under]),
+            None => place,
         }
     }
 
@@ -115,8 +151,13 @@ impl Mistake {
     /// Leaves an error op at the builder's place, and has it printed. The work goes on.
     pub(crate) fn record(&self, builder: &mut Builder<'_>, step: &StepContext<'_>) {
         Error::builder(builder, self.code).message(self.text.as_str()).build();
+        self.report(builder.location(), step);
+    }
+
+    /// Has it printed as a warning, or with `--strict` as an error.
+    pub(crate) fn report(&self, location: Location, step: &StepContext<'_>) {
         let is_strict = is_strict(step);
-        step.report(self.diagnostic(if is_strict { Severity::Error } else { Severity::Warning }, builder.location()));
+        step.report(self.diagnostic(if is_strict { Severity::Error } else { Severity::Warning }, location));
         if is_strict {
             step.set_exit_code(1);
         }

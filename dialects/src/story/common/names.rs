@@ -2,8 +2,14 @@
 
 use std::collections::HashMap;
 
-/// The one command that the readers know, since what follows it is code and not prose.
+/// The readers know this command, since what follows it is code and not prose.
 pub(crate) const CODE_COMMAND: &str = "ASM/内嵌汇编/內嵌匯編";
+
+/// The commands that hold a formula. The readers know these too, since `*` and `<` in them are no markup.
+pub(crate) const DECLARE_COMMAND: &str = "DeclVariable/声明变量/聲明變量";
+pub(crate) const SET_COMMAND: &str = "Set/设置/設置,設定";
+pub(crate) const IF_COMMAND: &str = "If/如果";
+pub(crate) const ELSE_IF_COMMAND: &str = "ElseIf,Elif/否则如果/否則如果";
 
 /// A name without what a writer does not tell apart: letter case, and the shape of an apostrophe.
 pub(crate) fn folded(name: &str) -> String {

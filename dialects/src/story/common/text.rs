@@ -115,3 +115,34 @@ pub(crate) fn excerpt(characters: impl Iterator<Item = char>) -> String {
     }
     excerpt
 }
+
+/// The ASCII character that a Chinese keyboard or a word processor has given another shape.
+pub(crate) fn narrowed(c: char) -> char {
+    match c {
+        '！'..='～' => char::from_u32(u32::from(c) - 0xfee0).unwrap_or(c),
+        '−' | '–' | '—' => '-',
+        '×' => '*',
+        '÷' => '/',
+        _ => c,
+    }
+}
+
+/// The inside of the quotes that a value starts with, and what follows them.
+pub(crate) fn quoted(text: &str) -> Option<(&str, &str)> {
+    let opener = text.chars().next()?;
+    let closers: &[char] = match opener {
+        '"' | '“' | '”' | '＂' => &['"', '“', '”', '＂'],
+        '\'' | '‘' | '’' => &['\'', '‘', '’'],
+        '「' => &['」'],
+        '『' => &['』'],
+        _ => return None,
+    };
+    let inside = &text[opener.len_utf8()..];
+    let is_apostrophe =
+        |mark: &str, after: &str| "'’".contains(mark) && after.starts_with(|c: char| c.is_ascii_alphanumeric());
+    let splits = inside.match_indices(closers).map(|(at, mark)| (&inside[..at], mark, &inside[at + mark.len()..]));
+    let mut splits = splits.filter(|&(_, mark, after)| !is_apostrophe(mark, after));
+    // Between straight quotes, curly ones are text.
+    let straight = splits.clone().find(|&(_, mark, _)| opener == '"' && mark == "\"");
+    straight.or_else(|| splits.next()).map(|(inside, _, rest)| (inside, rest))
+}

@@ -2,8 +2,6 @@
 
 mod codegen;
 mod export;
-mod messages;
-mod names;
 mod ops;
 
 use irloom::Dialect;
@@ -16,6 +14,7 @@ pub fn dialect() -> Dialect {
         "renpy",
         "As much of Ren'Py's script language as a story needs.",
         ops: [Project, ops::Part, ops::Statement, Choice],
+        attributes: [Fill],
         steps: [codegen::step(), export::step()],
     )
 }

@@ -2,9 +2,10 @@ use std::collections::HashSet;
 
 use irloom::prelude::*;
 
-use super::names::is_identifier;
+use crate::story::common::language::Language;
 use crate::story::common::paths::stays_inside;
 use crate::story::common::regions::holds_only;
+use crate::story::game::names::is_identifier;
 use crate::story::vnast::Picture;
 use crate::story::vnast::attributes::{LONGEST_SIDE, check_colors};
 use crate::story::vnmodel::Rectangle;
@@ -12,7 +13,7 @@ use crate::story::vnmodel::Rectangle;
 /// A game's `game/` folder.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.project", is(TopLevel), verify = Project::check)]
-#[syntax("$title screen($width, $height) $parts")]
+#[syntax("$title screen($width, $height) [author $author] [language $language] [cover $cover] $parts")]
 #[non_exhaustive]
 pub struct Project {
     /// The window's title.
@@ -21,6 +22,12 @@ pub struct Project {
     pub width: Attr<u32>,
     /// The screen's height in pixels.
     pub height: Attr<u32>,
+    /// Who wrote it.
+    pub author: Attr<Option<String>>,
+    /// The language of its menus, unless that is English.
+    pub language: Attr<Option<String>>,
+    /// The image behind the title.
+    pub cover: Attr<Option<String>>,
     /// Its files.
     pub parts: Sequence,
 }
@@ -76,7 +83,7 @@ pub struct Gallery {
 /// `define variable = Character(…)`.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.character", inside(Script), verify = Character::check)]
-#[syntax("$variable [= $display] [what_color $what_color] [who_color $who_color]")]
+#[syntax("$variable [= $display] [what_color $what_color] [who_color $who_color] [fills $fills]")]
 #[non_exhaustive]
 pub struct Character {
     /// The variable.
@@ -87,6 +94,8 @@ pub struct Character {
     pub what_color: Attr<Option<String>>,
     /// The colour of the name.
     pub who_color: Attr<Option<String>>,
+    /// The variables that the name shows.
+    pub fills: Attr<Vec<Fill>>,
 }
 
 /// `image name = "source"`.
@@ -116,25 +125,29 @@ pub struct Label {
 /// A line of dialogue. The export escapes it and writes its text tags.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.say", inside(Label), verify = |op, ir| check_words(op.speaker.get(ir)))]
-#[syntax("$text [by $speaker]")]
+#[syntax("$text [by $speaker] [fills $fills]")]
 #[non_exhaustive]
 pub struct Say {
     /// What is said.
     pub text: Operand<Text>,
     /// The character's variable.
     pub speaker: Attr<Option<String>>,
+    /// The variables that it shows.
+    pub fills: Attr<Vec<Fill>>,
 }
 
 /// `scene`.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.scene", inside(Label), verify = |op, ir| check_image(op.image.get(ir), op.transition.get(ir)))]
-#[syntax("[to $image] [with $transition]")]
+#[syntax("[to $image] [with $transition] [$cropped]")]
 #[non_exhaustive]
 pub struct Scene {
     /// The background, which is stretched to fill the screen.
     pub image: Attr<Option<String>>,
     /// The expression after `with`.
     pub transition: Attr<Option<String>>,
+    /// The background keeps its proportions, and what lies outside the screen is cut off.
+    pub cropped: Flag,
 }
 
 /// `show`.
@@ -209,6 +222,28 @@ pub struct Code {
     pub lines: OneOrMore<String>,
 }
 
+/// `default variable = value`, which is saved with the game.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "renpy.variable", inside(Script), verify = Variable::check)]
+#[syntax("$variable = $value")]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name.
+    pub variable: Attr<String>,
+    /// A Python expression for its first value.
+    pub value: Attr<String>,
+}
+
+/// `$ statement`.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "renpy.python", inside(Label), verify = |op, ir| check_python(Some(op.statement.get(ir))))]
+#[syntax("$statement")]
+#[non_exhaustive]
+pub struct Python {
+    /// One line of Python.
+    pub statement: Attr<String>,
+}
+
 /// `call`.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.call", inside(Label))]
@@ -221,12 +256,14 @@ pub struct Call {
 
 /// `jump`.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "renpy.jump", inside(Label))]
-#[syntax("$label")]
+#[op(name = "renpy.jump", inside(Label), verify = |op, ir| check_python(op.condition.get(ir)))]
+#[syntax("$label [if $condition]")]
 #[non_exhaustive]
 pub struct Jump {
     /// The label.
     pub label: Attr<String>,
+    /// It jumps only if this Python expression is true.
+    pub condition: Attr<Option<String>>,
 }
 
 /// `return`.
@@ -241,25 +278,41 @@ pub struct Return {
 /// `menu:`.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "renpy.menu", inside(Label), verify = Menu::check)]
-#[syntax("[asking $question] $choices")]
+#[syntax("[asking $question] [fills $fills] $choices")]
 #[non_exhaustive]
 pub struct Menu {
     /// What the narrator says while the options are shown.
     pub question: Attr<Option<String>>,
+    /// The variables that the question and the options show.
+    pub fills: Attr<Vec<Fill>>,
     /// Its options.
     pub choices: Sequence,
 }
 
 /// An option that jumps.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "renpy.choice", inside(Menu))]
-#[syntax("$text -> $label")]
+#[op(name = "renpy.choice", inside(Menu), verify = |op, ir| check_python(op.condition.get(ir)))]
+#[syntax("$text [if $condition] -> $label")]
 #[non_exhaustive]
 pub struct Choice {
     /// What the player reads.
     pub text: Attr<String>,
+    /// It is offered only if this Python expression is true.
+    pub condition: Attr<Option<String>>,
     /// Where it leads.
     pub label: Attr<String>,
+}
+
+/// A stretch of a text in whose place the value of a variable is shown.
+#[derive(Attribute, Clone, Debug, PartialEq, Eq)]
+#[attribute(name = "renpy.fill", verify = Fill::check)]
+#[syntax("$mark = $field")]
+#[non_exhaustive]
+pub struct Fill {
+    /// The stretch, which starts with a brace.
+    pub mark: String,
+    /// The variable, or a path of attributes with dots between them.
+    pub field: String,
 }
 
 irloom::op_set! {
@@ -271,6 +324,7 @@ irloom::op_set! {
     /// What a script holds.
     pub(crate) enum Statement {
         Character, Image, Label, Say, Scene, Show, Hide, Portrait, Play, Voice, Code, Call, Jump, Return, Menu,
+        Variable, Python,
     }
 }
 
@@ -286,10 +340,35 @@ fn check_image(image: Option<String>, transition: Option<String>) -> Result<(), 
     check_words(image)
 }
 
+fn check_python(line: Option<String>) -> Result<(), Diagnostic> {
+    ensure!(
+        line.is_none_or(|line| !line.trim().is_empty() && !line.contains(char::is_control)),
+        "its Python is one line"
+    );
+    Ok(())
+}
+
+impl Fill {
+    fn check(&self, _: &Context) -> Result<(), Diagnostic> {
+        ensure!(self.mark.starts_with('{'), "a mark starts with a brace");
+        ensure!(self.field.split('.').all(is_identifier), "`{}` is no name in Ren'Py", self.field);
+        Ok(())
+    }
+}
+
+impl Variable {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let variable = self.variable.get(ir);
+        ensure!(is_identifier(&variable), "`{variable}` is no name in Ren'Py");
+        check_python(Some(self.value.get(ir)))
+    }
+}
+
 impl Project {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let fits = [self.width, self.height].map(|side| (1..=LONGEST_SIDE).contains(&side.get(ir)));
         ensure!(fits == [true; 2], "the screen has 1 to {LONGEST_SIDE} pixels on a side");
+        self.language.get(ir).map(|code| code.parse::<Language>()).transpose()?;
         holds_only::<Part>(self.parts, ir)?;
         let mut paths = HashSet::new();
         for part in self.parts.ops(ir).filter_map(|op| op.cast(ir)) {
@@ -316,7 +395,7 @@ impl Project {
                 Some(
                     Statement::Label(Label { label, .. })
                     | Statement::Call(Call { label })
-                    | Statement::Jump(Jump { label }),
+                    | Statement::Jump(Jump { label, .. }),
                 ) => Some(label),
                 _ => op.cast::<Choice>(ir).map(|choice| choice.label),
             };

@@ -3,6 +3,9 @@ use irloom::prelude::*;
 /// The most pixels on a side of a picture or of the screen. Graphics cards stop there too.
 pub(crate) const LONGEST_SIDE: u32 = 16384;
 
+/// The seconds over which music usually comes and goes.
+pub(crate) const MUSIC_FADE: Decimal = Decimal::from_parts(5, 0, 0, false, 1);
+
 /// Where an image comes from, and its measurements in pixels. It has exactly one source.
 #[derive(Attribute, Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[attribute(name = "vnast.picture", verify = Picture::check)]
@@ -80,13 +83,28 @@ pub struct Subject {
 /// How the screen changes.
 #[derive(Attribute, Clone, Debug, PartialEq, Eq)]
 #[attribute(name = "vnast.transition", verify = Transition::check)]
-#[syntax("$effect [in $backend]")]
+#[syntax("$effect [in $backend] [over $seconds]")]
 #[non_exhaustive]
 pub struct Transition {
-    /// `fade` or `dissolve`, or an expression of the backend's.
+    /// `fade`, `dissolve`, `flash`, `wipeleft`, `wiperight`, `shake` or `move`, or an expression of the backend's.
     pub effect: String,
     /// The engine that the effect is written for.
     pub backend: Option<String>,
+    /// How long it takes, unless that is the effect's usual time.
+    pub seconds: Option<Decimal>,
+}
+
+/// Where on the stage a character is sent.
+#[derive(Attribute, Clone, Copy, Debug, PartialEq, Eq)]
+#[attribute(name = "vnast.side")]
+#[non_exhaustive]
+pub enum Side {
+    /// The left.
+    Left,
+    /// The middle.
+    Centre,
+    /// The right.
+    Right,
 }
 
 /// A sprite's place, as shares of the screen and of the sprite.
@@ -148,17 +166,36 @@ impl Subject {
 }
 
 impl Transition {
-    /// `fade` or `dissolve`. Any other effect needs a `backend` as well.
+    /// The effects that every engine has, each with its usual time in tenths of a second.
+    const EFFECTS: [(&str, i64); 7] =
+        [("fade", 10), ("dissolve", 5), ("flash", 6), ("wipeleft", 10), ("wiperight", 10), ("shake", 4), ("move", 5)];
+
+    /// An effect such as `fade` or `dissolve`. One that only some engine knows needs a `backend` as well.
     pub fn new(effect: &str) -> Self {
-        Self { effect: effect.to_owned(), backend: None }
+        Self { effect: effect.to_owned(), backend: None, seconds: None }
+    }
+
+    /// How long it takes, unless it is an engine's own.
+    pub fn duration(&self) -> Option<Decimal> {
+        let usual = Self::EFFECTS.iter().find(|(effect, _)| *effect == self.effect && self.backend.is_none())?;
+        Some(self.seconds.unwrap_or(Decimal::new(usual.1, 1)))
     }
 
     fn check(&self, _: &Context) -> Result<(), Diagnostic> {
-        let is_known = self.backend.is_some() || ["fade", "dissolve"].contains(&self.effect.as_str());
-        ensure!(is_known, "without a backend the effect is `fade` or `dissolve`");
+        let is_known = self.backend.is_some() || self.duration().is_some();
+        ensure!(
+            is_known,
+            "without a backend the effect is one of {}",
+            Self::EFFECTS.map(|(effect, _)| effect).join(", ")
+        );
         ensure!(!self.effect.trim().is_empty() && !self.effect.contains(char::is_control), "an effect is one line");
-        Ok(())
+        self.seconds.map_or(Ok(()), check_seconds)
     }
+}
+
+pub(crate) fn check_seconds(seconds: Decimal) -> Result<(), Diagnostic> {
+    ensure!(seconds >= Decimal::ZERO && within(seconds, 600), "0 ≤ seconds ≤ 600");
+    Ok(())
 }
 
 fn within(number: Decimal, bound: u32) -> bool {

@@ -1,8 +1,10 @@
 //! Finding pictures and sounds, and telling them by their content.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use irloom::limits::FILE_SIZE;
@@ -117,6 +119,24 @@ fn measure(bytes: &[u8], finds_box: bool) -> Option<Picture> {
     if is_copied && !(finds_box && decoder.color_type().has_alpha()) || width == 0 {
         return Some(whole);
     }
+    // Decoding is slow, and a program that builds at every save meets the same pictures each time.
+    const MOST_REMEMBERED: usize = 10_000;
+    static KNOWN: Mutex<BTreeMap<u64, Picture>> = Mutex::new(BTreeMap::new());
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes);
+    if let Some(picture) = known().get(&key) {
+        return Some(picture.clone());
+    }
+    let picture = with_opaque_box(bytes, whole)?;
+    if known().len() >= MOST_REMEMBERED {
+        known().clear();
+    }
+    known().insert(key, picture.clone());
+    Some(picture)
+}
+
+fn with_opaque_box(bytes: &[u8], whole: Picture) -> Option<Picture> {
+    let Picture { width, height, .. } = whole;
     let pixels = image::load_from_memory(bytes).ok()?.into_rgba8();
     let mut found = Picture { left: width, top: height, right: 0, bottom: 0, ..whole.clone() };
     for (y, row) in (0..).zip(pixels.as_raw().chunks_exact(width as usize * 4)) {

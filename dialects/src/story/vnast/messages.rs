@@ -61,6 +61,22 @@ messages! {
     AUDIO_MISSING "vncodegen-audio-notfound"
         "no sound “{0}” was found beside the script or on a --searchpath{1}"
         "在剧本所在的文件夹和 --searchpath 中都找不到音频“{0}”{1}" "在劇本所在的資料夾和 --searchpath 中都找不到音訊「{0}」{1}";
+    NEEDS_FIRST_VALUE "vnparse-variable"
+        "“{0}” needs a name and a first value, as in [DeclVariable: trust = 0]"
+        "“{0}”需要名字和初始值，如【声明变量：信任=0】" "「{0}」需要名字和初始值，如【聲明變量：信任=0】";
+    UNCLOSED_IF "vnparse-unclosed-if"
+        "this If is never closed; write [EndIf] where it stops. To rule one line only, put it at the end of that line"
+        "这个“如果”没有结束；请在它结束的地方写【结束如果】。如果只管一行，请把它写在那一行的末尾"
+        "這個「如果」沒有結束；請在它結束的地方寫【結束如果】。如果只管一行，請把它寫在那一行的末尾";
+    STRAY_BRANCH "vnparse-stray-branch"
+        "“{0}” has no open If above it; an If at the end of a line rules only that line"
+        "“{0}”前面没有尚未结束的“如果”；写在行末的“如果”只管那一行" "「{0}」前面沒有尚未結束的「如果」；寫在行末的「如果」只管那一行";
+    AFTER_ELSE "vnparse-stray-branch"
+        "“{0}” comes after the Else of its If; Else must be the last" "“{0}”写在了“否则”之后；“否则”必须在最后" "「{0}」寫在了「否則」之後；「否則」必須在最後";
+    CONDITION_AS_OPTION "vnparse-stray-branch"
+        "“{0}” stands where an option's words should; to offer an option only sometimes, write [If: …] after its words"
+        "“{0}”占了选项文字的位置；要让选项只在某些时候出现，请把【如果：……】写在选项文字之后"
+        "「{0}」佔了選項文字的位置；要讓選項只在某些時候出現，請把【如果：……】寫在選項文字之後";
     OUTPUT_OUTSIDE "vnparse-invalid-exportpath"
         "“{0}” is refused, as it would lie outside the export folder" "“{0}”不在导出文件夹之内，已拒绝" "「{0}」不在導出資料夾之內，已拒絕";
 }

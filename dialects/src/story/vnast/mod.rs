@@ -12,7 +12,7 @@ pub(crate) mod wav;
 
 use irloom::Dialect;
 
-pub use attributes::{Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition};
+pub use attributes::{Anchor, ImageRole, Picture, SayMode, Side, Stance, Subject, Transition};
 pub use ops::*;
 pub use reference::command_reference;
 
@@ -21,8 +21,8 @@ pub fn dialect() -> Dialect {
     irloom::dialect!(
         "vnast",
         "A story as its script tells it, with names not yet resolved.",
-        ops: [Story, File, Function, ops::Declaration, Variant, OtherName, Choice, ops::Statement],
-        attributes: [Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition],
+        ops: [Story, File, Function, ops::Declaration, Variant, OtherName, Choice, Case, ops::Statement],
+        attributes: [Anchor, ImageRole, Picture, SayMode, Side, Stance, Subject, Transition],
         steps: [parse::step()],
     )
 }

@@ -1,8 +1,10 @@
 use irloom::prelude::*;
 
-use super::attributes::{Anchor, ImageRole, Picture, SayMode, Stance, Subject, Transition, check_colors};
+use super::attributes::{
+    Anchor, ImageRole, Picture, SayMode, Side, Stance, Subject, Transition, check_colors, check_seconds,
+};
 use crate::story::common::paths::stays_inside;
-use crate::story::common::regions::holds_only;
+use crate::story::common::regions::{holds_only, members};
 
 /// All the scripts of a story.
 #[derive(Operation, Clone, Copy, Debug)]
@@ -120,9 +122,33 @@ pub struct DeclareImage {
     pub picture: Attr<Picture>,
 }
 
+/// Declares a variable of the whole story.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.variable", inside(File))]
+#[syntax("$called = $formula")]
+#[non_exhaustive]
+pub struct DeclareVariable {
+    /// The name.
+    pub called: Attr<String>,
+    /// Its first value, as written.
+    pub formula: Attr<String>,
+}
+
+/// Names the game, or who wrote it.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.credit", inside(File))]
+#[syntax("[title $title] [author $author]")]
+#[non_exhaustive]
+pub struct Credit {
+    /// The game's title.
+    pub title: Attr<Option<String>>,
+    /// Its author.
+    pub author: Attr<Option<String>>,
+}
+
 /// A line of speech or narration.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.say", inside(File, Function, Choice))]
+#[op(name = "vnast.say", inside(File, Function, Choice, Case))]
 #[syntax("$text [by $speaker] [in $states] [$quoted] [$tentative] [written $raw] [voice $voice]")]
 #[non_exhaustive]
 pub struct Say {
@@ -144,7 +170,7 @@ pub struct Say {
 
 /// Changes who says the lines that follow.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.mode", inside(File, Function, Choice), verify = SetMode::check)]
+#[op(name = "vnast.mode", inside(File, Function, Choice, Case), verify = SetMode::check)]
 #[syntax("$mode [of $speakers]")]
 #[non_exhaustive]
 pub struct SetMode {
@@ -156,7 +182,7 @@ pub struct SetMode {
 
 /// Gives a character or scene another name, from here on.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.alias", inside(File, Function, Choice))]
+#[op(name = "vnast.alias", inside(File, Function, Choice, Case))]
 #[syntax("$alias = $target")]
 #[non_exhaustive]
 pub struct Alias {
@@ -168,19 +194,35 @@ pub struct Alias {
 
 /// Characters come on stage.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.enter", inside(File, Function, Choice))]
-#[syntax("characters $characters [with $transition]")]
+#[op(name = "vnast.enter", inside(File, Function, Choice, Case))]
+#[syntax("characters $characters [with $transition] [at $side]")]
 #[non_exhaustive]
 pub struct Enter {
     /// Who enters.
     pub characters: Attr<Vec<Subject>>,
     /// How the screen changes, unless it is at once.
     pub transition: Attr<Option<Transition>>,
+    /// Where they stand, unless they are spread out with the others.
+    pub side: Attr<Option<Side>>,
+}
+
+/// Characters on stage go to another place.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.move", inside(File, Function, Choice, Case))]
+#[syntax("characters $characters to $side [with $transition]")]
+#[non_exhaustive]
+pub struct Move {
+    /// Who moves.
+    pub characters: Attr<Vec<Subject>>,
+    /// Where they go.
+    pub side: Attr<Side>,
+    /// How the screen changes, unless it is at once.
+    pub transition: Attr<Option<Transition>>,
 }
 
 /// Characters leave the stage.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.exit", inside(File, Function, Choice))]
+#[op(name = "vnast.exit", inside(File, Function, Choice, Case))]
 #[syntax("characters $characters [with $transition]")]
 #[non_exhaustive]
 pub struct Exit {
@@ -192,7 +234,7 @@ pub struct Exit {
 
 /// Changes the states of characters.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.state", inside(File, Function, Choice))]
+#[op(name = "vnast.state", inside(File, Function, Choice, Case))]
 #[syntax("of $requests")]
 #[non_exhaustive]
 pub struct SetState {
@@ -202,7 +244,7 @@ pub struct SetState {
 
 /// Clears the stage and shows a scene.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.switch_scene", inside(File, Function, Choice))]
+#[op(name = "vnast.switch_scene", inside(File, Function, Choice, Case))]
 #[syntax("$scene [with $transition]")]
 #[non_exhaustive]
 pub struct SwitchScene {
@@ -214,7 +256,7 @@ pub struct SwitchScene {
 
 /// Shows a picture that stands in the text.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.show_picture", inside(File, Function, Choice))]
+#[op(name = "vnast.show_picture", inside(File, Function, Choice, Case))]
 #[syntax("$picture [caption $caption]")]
 #[non_exhaustive]
 pub struct ShowPicture {
@@ -226,7 +268,7 @@ pub struct ShowPicture {
 
 /// Hides pictures by name.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.hide_picture", inside(File, Function, Choice))]
+#[op(name = "vnast.hide_picture", inside(File, Function, Choice, Case))]
 #[syntax("$part [with $transition]")]
 #[non_exhaustive]
 pub struct HidePicture {
@@ -238,7 +280,7 @@ pub struct HidePicture {
 
 /// Plays music.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.music", inside(File, Function, Choice))]
+#[op(name = "vnast.music", inside(File, Function, Choice, Case))]
 #[syntax("$audio")]
 #[non_exhaustive]
 pub struct Music {
@@ -248,7 +290,7 @@ pub struct Music {
 
 /// Plays a sound effect.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.sound", inside(File, Function, Choice))]
+#[op(name = "vnast.sound", inside(File, Function, Choice, Case))]
 #[syntax("$audio")]
 #[non_exhaustive]
 pub struct Sound {
@@ -256,9 +298,83 @@ pub struct Sound {
     pub audio: Operand<Asset>,
 }
 
+/// Stops the music.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.stop_music", inside(File, Function, Choice, Case), verify = |op, ir| check_seconds(op.fade.get(ir)))]
+#[syntax("fade $fade")]
+#[non_exhaustive]
+pub struct StopMusic {
+    /// The seconds over which it goes.
+    pub fade: Attr<Decimal>,
+}
+
+/// Waits for a time.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.pause", inside(File, Function, Choice, Case), verify = |op, ir| check_seconds(op.seconds.get(ir)))]
+#[syntax("$seconds")]
+#[non_exhaustive]
+pub struct Pause {
+    /// How long.
+    pub seconds: Attr<Decimal>,
+}
+
+/// Ends the game, also from a function that was called.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.end", inside(File, Function, Choice, Case))]
+#[syntax("[saying $closing]")]
+#[non_exhaustive]
+pub struct End {
+    /// The last words, which stand alone on the screen.
+    pub closing: Attr<Option<String>>,
+}
+
+/// Gives a variable a new value.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.assign", inside(File, Function, Choice, Case))]
+#[syntax("$formula")]
+#[non_exhaustive]
+pub struct Assign {
+    /// As written, such as `trust += 2`. It can be read only once all the variables' names are known.
+    pub formula: Attr<String>,
+}
+
+/// Lets the player type a variable's value.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.ask", inside(File, Function, Choice, Case))]
+#[syntax("$variable [asking $prompt]")]
+#[non_exhaustive]
+pub struct Ask {
+    /// The variable's name.
+    pub variable: Attr<String>,
+    /// The question.
+    pub prompt: Attr<Option<String>>,
+}
+
+/// Plays the first case whose condition holds.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.if", inside(File, Function, Choice, Case), verify = Conditional::check)]
+#[syntax("$cases")]
+#[non_exhaustive]
+pub struct Conditional {
+    /// The cases.
+    pub cases: Sequence,
+}
+
+/// What follows an `If`, an `ElseIf` or an `Else`.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnast.case", inside(Conditional), verify = |op, ir| holds_only::<Statement>(op.body, ir))]
+#[syntax("[when $condition] $body")]
+#[non_exhaustive]
+pub struct Case {
+    /// As written. Only the last case may have none.
+    pub condition: Attr<Option<String>>,
+    /// What happens then.
+    pub body: Sequence,
+}
+
 /// Lines in an engine's own language.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.code", inside(File, Function, Choice))]
+#[op(name = "vnast.code", inside(File, Function, Choice, Case))]
 #[syntax("for $backend: $lines")]
 #[non_exhaustive]
 pub struct Code {
@@ -270,7 +386,7 @@ pub struct Code {
 
 /// Runs a function and comes back.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.call", inside(File, Function, Choice))]
+#[op(name = "vnast.call", inside(File, Function, Choice, Case))]
 #[syntax("$callee")]
 #[non_exhaustive]
 pub struct Call {
@@ -280,7 +396,7 @@ pub struct Call {
 
 /// Goes to a function for good.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.tail_call", inside(File, Function, Choice))]
+#[op(name = "vnast.tail_call", inside(File, Function, Choice, Case))]
 #[syntax("$callee")]
 #[non_exhaustive]
 pub struct TailCall {
@@ -290,7 +406,7 @@ pub struct TailCall {
 
 /// Leaves the function.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.return", inside(File, Function, Choice))]
+#[op(name = "vnast.return", inside(File, Function, Choice, Case))]
 #[non_exhaustive]
 pub struct Return {
     /// The op itself.
@@ -299,7 +415,7 @@ pub struct Return {
 
 /// A place in a function.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.label", inside(File, Function, Choice))]
+#[op(name = "vnast.label", inside(File, Function, Choice, Case))]
 #[syntax("$label")]
 #[non_exhaustive]
 pub struct Label {
@@ -309,7 +425,7 @@ pub struct Label {
 
 /// Goes to a label of this function.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.jump", inside(File, Function, Choice))]
+#[op(name = "vnast.jump", inside(File, Function, Choice, Case))]
 #[syntax("$label")]
 #[non_exhaustive]
 pub struct Jump {
@@ -319,7 +435,7 @@ pub struct Jump {
 
 /// Lets the player choose.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.menu", inside(File, Function, Choice), verify = Menu::check)]
+#[op(name = "vnast.menu", inside(File, Function, Choice, Case), verify = Menu::check)]
 #[syntax("[named $title] [$loops] $choices")]
 #[non_exhaustive]
 pub struct Menu {
@@ -334,18 +450,20 @@ pub struct Menu {
 /// One option of a menu.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnast.choice", inside(Menu), verify = |op, ir| holds_only::<Statement>(op.body, ir))]
-#[syntax("$text $body")]
+#[syntax("$text [when $condition] $body")]
 #[non_exhaustive]
 pub struct Choice {
     /// What the player reads.
     pub text: Attr<String>,
+    /// It is offered only while this holds.
+    pub condition: Attr<Option<String>>,
     /// What happens then.
     pub body: Sequence,
 }
 
 /// Goes past the end of the nearest looping menu, or else of the nearest menu.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "vnast.exit_loop", inside(File, Function, Choice))]
+#[op(name = "vnast.exit_loop", inside(File, Function, Choice, Case))]
 #[non_exhaustive]
 pub struct ExitLoop {
     /// The op itself.
@@ -354,7 +472,7 @@ pub struct ExitLoop {
 
 irloom::op_set! {
     /// What holds for the whole story.
-    pub(crate) enum Declaration { Character, Scene, DeclareImage }
+    pub(crate) enum Declaration { Character, Scene, DeclareImage, DeclareVariable, Credit }
 }
 
 irloom::op_set! {
@@ -366,7 +484,7 @@ irloom::op_set! {
     /// What happens in a function.
     pub(crate) enum Statement {
         Say, SetMode, Alias, Enter, Exit, SetState, SwitchScene, ShowPicture, HidePicture, Music, Sound, Code,
-        Call, TailCall, Return, Label, Jump, Menu, ExitLoop,
+        Call, TailCall, Return, Label, Jump, Menu, ExitLoop, Move, StopMusic, Pause, End, Assign, Ask, Conditional,
     }
 }
 
@@ -426,5 +544,17 @@ impl Menu {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         ensure!(self.choices.ops(ir).any(|op| op.is::<Choice>(ir)), "a menu needs an option");
         holds_only::<Choice>(self.choices, ir)
+    }
+}
+
+impl Conditional {
+    fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
+        let cases: Vec<Case> = members(self.cases.region(ir), ir).collect();
+        let guarded = cases.iter().take_while(|case| case.condition.get(ir).is_some()).count();
+        ensure!(
+            guarded > 0 && cases.len() - guarded <= 1,
+            "its first case needs a condition, and so do all but its last"
+        );
+        holds_only::<Case>(self.cases, ir)
     }
 }

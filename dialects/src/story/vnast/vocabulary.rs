@@ -1,7 +1,8 @@
 //! Every word of the script language. Parsing, "did you mean" and the manual's reference all come from here.
 
+use super::attributes::Side;
 use crate::story::common::language::Language;
-use crate::story::common::names::CODE_COMMAND;
+use crate::story::common::names::{CODE_COMMAND, DECLARE_COMMAND, ELSE_IF_COMMAND, IF_COMMAND, SET_COMMAND};
 
 /// One word in English, simplified and traditional Chinese, between slashes. Commas part its synonyms, and a
 /// language that is left out spells it like the one before.
@@ -77,18 +78,24 @@ macro_rules! signatures {
     };
 }
 
-const NAME: &str = "name/名称/名稱";
+pub(crate) const NAME: &str = "name/名称/名稱";
 const TRANSITION: &str = "transition/转场/轉場";
 const CHARACTERS: &str = "characters/角色";
 const SAYER: &str = "sayer/发言者/發言者";
 const BACKEND: &str = "backend/后端/後端";
+const POSITION: &str = "position/位置";
+const SECONDS: &str = "seconds/秒数/秒數";
+const CONDITION: &str = "condition/条件/條件";
+const TEXT: &str = "text/文字";
 const RESOLUTION: &str = "Resolution/分辨率";
 
 signatures!(COMMANDS of Verb {
     DeclCharacter "DeclCharacter/声明角色/聲明角色" (One "name/姓名") then List
         => "Declares a character. The list gives sprites and colours." "声明角色。列表给出立绘和颜色。";
-    Enter "CharacterEnter/角色入场/角色入場" (Many CHARACTERS, Optional TRANSITION)
-        => "Each `Name(states)` takes the states and is shown." "每个 `名字（状态）` 先改变状态，再上场。";
+    Enter "CharacterEnter/角色入场/角色入場" (Many CHARACTERS, Optional TRANSITION, Optional POSITION)
+        => "Each `Name(states)` takes the states and is shown. The position is `left`, `centre` or `right`." "每个 `名字（状态）` 先改变状态，再上场。位置是 `左`、`中` 或 `右`。";
+    Move "CharacterMove/角色移动/角色移動" (Many CHARACTERS, Optional TRANSITION, One POSITION)
+        => "Moves characters to the `left`, `centre` or `right`." "把角色移到 `左`、`中` 或 `右`。";
     Exit "CharacterExit/角色退场/角色退場" (Many CHARACTERS, Optional TRANSITION)
         => "Each takes the states and is hidden." "每个角色先改变状态，再退场。";
     SetState "SwitchCharacterState/切换角色状态/切換角色狀態" (Many "state_expr/状态表达式/狀態表達式")
@@ -103,6 +110,16 @@ signatures!(COMMANDS of Verb {
         => "Hides each shown picture whose name contains the text." "收起名字包含该文字的所有图片。";
     Music "SetBGM,BGM/设置背景音乐,背景音乐/設置背景音樂,背景音樂" (One "bgm/音乐/音樂")
         => "Plays a file or an embedded sound as music." "把文件或内嵌的声音作为背景音乐播放。";
+    StopMusic "StopBGM,StopMusic/停止背景音乐,停止音乐/停止背景音樂,停止音樂" (Optional SECONDS)
+        => "Fades the music out, in half a second unless you say." "让背景音乐淡出，默认用半秒。";
+    Sound "PlaySound/播放音效" (One "sound/音效")
+        => "Plays a file or an embedded sound once." "把文件或内嵌的声音播放一次。";
+    Pause "Pause/暂停/暫停" (One SECONDS)
+        => "Waits so long, or until the player clicks." "等待这么多秒；玩家点击可以跳过。";
+    End "EndGame/游戏结束,结束游戏/遊戲結束,結束遊戲" (Optional TEXT)
+        => "Shows the text alone on the screen, and ends the game." "在屏幕上单独显示这段文字，然后结束游戏。";
+    Title "GameTitle/游戏标题/遊戲標題" (One TEXT) => "The game's title." "游戏的标题。";
+    Author "GameAuthor/游戏作者/遊戲作者" (One TEXT) => "The game's author." "游戏的作者。";
     Alias "DeclAlias/声明别名/聲明別名" (One "alias_name/别名名称/別名名稱", One "target/目标/目標")
         => "Gives a character or scene another name to type." "给角色或场景起一个便于输入的别名。";
     LongSpeech "LongSpeech/长发言/長發言" (Optional SAYER)
@@ -128,6 +145,18 @@ signatures!(COMMANDS of Verb {
            "选项。以问号结尾的名称会作为问题显示。每项演完后 `继续` 往下，或 `循环` 再问。";
     ExitLoop "ExitLoop/跳出循环/跳出循環" ()
         => "Goes past the end of the nearest looping menu." "跳到最近的循环选项之后。";
+    DeclVariable DECLARE_COMMAND (One NAME, Optional INITIALIZER.0)
+        => "Declares a variable, as in `trust = 0`. Its first value makes it a number, text, or true or false." "声明变量，如 `信任=0`。初始值决定它是数字、文字还是真假。";
+    Set SET_COMMAND (One "assignment/赋值/賦值")
+        => "Changes a variable, as in `trust += 2`, with `=`, `+=`, `-=`, `*=` or `/=`." "用 `=`、`+=`、`-=`、`*=` 或 `/=` 改变变量，如 `信任+=2`。";
+    Ask "Ask/询问/詢問" (One "variable/变量/變量", Optional "prompt/提示")
+        => "The player types the variable's value. An empty answer keeps the old one." "由玩家输入变量的值；不输入则保持原值。";
+    If IF_COMMAND (One CONDITION)
+        => "Plays what follows only if the condition holds. At the end of a line or an option it rules just that, and needs no `EndIf`."
+           "条件成立时才演出其后的内容。写在一行或一个选项的末尾时只管这一行，不需要 `结束如果`。";
+    ElseIf ELSE_IF_COMMAND (One CONDITION) => "Another condition, for when those above do not hold." "前面的条件都不成立时，再试这个条件。";
+    Else "Else/否则/否則" () => "For when no condition above holds." "前面的条件都不成立时演出。";
+    EndIf "EndIf/结束如果/結束如果" () => "Closes an `If`." "结束一个 `如果`。";
     Code CODE_COMMAND (Optional "content/内容/內容", One BACKEND) then Block
         => "Copies Ren'Py code into the game. The backend must be `renpy`." "把 Ren'Py 代码写入游戏。后端必须是 `renpy`。";
     ExportTo "ExportToFile/导出到文件/導出到文件" (One "filepath/文件路径/文件路徑")
@@ -137,7 +166,6 @@ signatures!(COMMANDS of Verb {
     Comment "Comment/注释,注/註釋,註" ()
         => "A note, which becomes a comment in the game's script. Without text, the list, table or block after it is the note."
            "笔记，会成为游戏脚本中的注释。不写文字时，其后的列表、表格或成块的文字就是笔记。";
-    DeclVariable "DeclVariable/声明变量/聲明變量" () => "Not supported." "暂不支持。";
     Switch "Switch/分支" () => "Not supported." "暂不支持。";
     SpecialEffect "SpecialEffect/特效" () => "Not supported." "暂不支持。";
     TemporarySay "SetTemporarySayAttr/设置临时发言属性/設置臨時發言屬性" () => "Not supported." "暂不支持。";
@@ -145,7 +173,17 @@ signatures!(COMMANDS of Verb {
 
 impl Verb {
     pub(crate) fn is_supported(self) -> bool {
-        !matches!(self, Self::DeclVariable | Self::Switch | Self::SpecialEffect | Self::TemporarySay)
+        !matches!(self, Self::Switch | Self::SpecialEffect | Self::TemporarySay)
+    }
+
+    /// Whether its name is so common a word that, without a colon or a formula, it is more likely prose.
+    pub(crate) fn is_common_word(self) -> bool {
+        matches!(self, Self::Set | Self::Ask | Self::If | Self::Pause)
+    }
+
+    /// Whether all its text is a formula, which has no parameters to tell apart.
+    pub(crate) fn takes_formula(self) -> bool {
+        matches!(self, Self::DeclVariable | Self::Set | Self::If | Self::ElseIf)
     }
 }
 
@@ -162,8 +200,15 @@ signatures!(IMAGES of ImageCall {
 
 signatures!(TRANSITIONS of TransitionCall {
     Instant "None/无/無" () => "No transition." "没有转场。";
+    Fade "Fade/淡入淡出,黑场/淡入淡出,黑場" (Optional SECONDS) => "Through black. Scenes change so, in 1 second. `fade(2)` takes 2." "经过黑场。切换场景时默认如此，用 1 秒；`淡入淡出（2）` 用 2 秒。";
+    Dissolve "Dissolve/溶解" (Optional SECONDS) => "One picture melts into the next. Characters come and go so." "两个画面渐变。角色上下场时默认如此。";
+    Flash "Flash/闪白/閃白" (Optional SECONDS) => "Through white." "经过白场。";
+    WipeLeft "WipeLeft/向左擦除" (Optional SECONDS) => "The new picture is uncovered from right to left." "从右向左露出新画面。";
+    WipeRight "WipeRight/向右擦除" (Optional SECONDS) => "The same, from left to right." "从左向右露出新画面。";
+    Shake "Shake/震动/震動" (Optional SECONDS) => "The screen shakes." "画面震动。";
+    Move "Move/移动/移動" (Optional SECONDS) => "Characters glide to their new places. `CharacterMove` does so." "角色平移到新位置。角色移动时默认如此。";
     Backend "BackendTransition/后端转场/後端轉場" (One "expr/表达式/表達式", One BACKEND)
-        => "A transition of the engine's, such as `wipeleft`." "引擎自己的转场，如 `wipeleft`。";
+        => "A transition of the engine's, such as `pixellate`." "引擎自己的转场，如 `pixellate`。";
 });
 
 signatures!(PLACEMENTS of PlacementCall {
@@ -191,6 +236,12 @@ signatures!(SETTINGS of Setting {
 });
 
 pub(crate) const COORDINATE: Word = Word("Coordinate/坐标/坐標");
+pub(crate) const INITIALIZER: Word = Word("initializer/初始值");
+pub(crate) const SIDES: [(Word, Side); 3] = [
+    (Word("left/左,左边,左侧/左邊,左側"), Side::Left),
+    (Word("centre,center,middle/中,中间,中央/中間"), Side::Centre),
+    (Word("right/右,右边,右侧/右邊,右側"), Side::Right),
+];
 pub(crate) const NARRATOR: Word = Word("narrator/旁白");
 /// The default, and then the other value.
 pub(crate) const SCENE_KINDS: [Word; 2] = [Word("normal/正常"), Word("cg/CG")];

@@ -10,7 +10,7 @@ pub(super) fn is_usable(bytes: &[u8]) -> bool {
 }
 
 /// The same sound in 16 bits, unless it has them.
-#[cfg(feature = "renpy")]
+#[cfg(feature = "player")]
 pub(crate) fn in_16_bits(bytes: &[u8]) -> Result<Option<Vec<u8>>, hound::Error> {
     use hound::{SampleFormat, WavSpec, WavWriter};
 

@@ -5,8 +5,11 @@ use std::fmt::Write;
 use irloom::prelude::*;
 use unicode_width::UnicodeWidthChar;
 
+use super::foresight::Foresight;
+use super::formula::Variables;
 use super::map::{Passage, StoryMap};
-use super::ops::{Label, Menu, Say, Story};
+use super::ops::{Instruction, Jump, Label, Say, Story};
+use super::variable_ops::{Branch, Term};
 use crate::story::common::language::{Language, reporting};
 
 const BOX: (usize, usize) = (230, 68);
@@ -16,6 +19,7 @@ const LANE: usize = 14;
 
 const STYLE: &str = "text{font:13px sans-serif;fill:#1f2933}.title{font-weight:bold}.count{fill:#616e7c;font-size:11px}\
     rect{fill:#f5f7fa;stroke:#7b8794}.chapter rect{fill:#dcebfb;stroke:#2f6fb3}.option rect{fill:#fff4d6;stroke:#c99a2e}\
+    .condition rect{fill:#e6f4ea;stroke:#3b8a55}.rule{fill:#1d6b3a;font-style:italic}\
     .unreached rect{fill:#fde8e8;stroke:#c53030;stroke-dasharray:5 3}\
     .edge{fill:none;stroke:#52606d;stroke-width:1.4;marker-end:url(#tip)}.call{stroke-dasharray:5 4}";
 
@@ -25,7 +29,7 @@ pub(super) fn step() -> Step {
 }
 
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let picture = draw(ir, Language::of(step));
+    let picture = graph(ir, Language::of(step));
     let is_page = step
         .argument()
         .extension()
@@ -40,8 +44,8 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
 }
 
 /// The passages in an order in which only the edges that close a loop go backwards.
-fn forward_order(map: &StoryMap) -> Vec<usize> {
-    let mut seen = vec![false; map.passages.len()];
+fn forward_order(map: &StoryMap, is_hidden: &[bool]) -> Vec<usize> {
+    let mut seen = is_hidden.to_vec();
     let mut order = Vec::new();
     for root in map.start.into_iter().chain(0..map.passages.len()) {
         let mut pending = vec![(root, false)];
@@ -60,12 +64,12 @@ fn forward_order(map: &StoryMap) -> Vec<usize> {
 }
 
 /// The column and row of each passage.
-fn arrange(map: &StoryMap) -> Vec<(usize, usize)> {
+fn arrange(map: &StoryMap, is_hidden: &[bool]) -> Vec<(usize, usize)> {
     let mut cells = vec![(0, 0); map.passages.len()];
     let mut is_placed = vec![false; cells.len()];
     let mut next_column = vec![0; cells.len()];
     let mut wanted_column = vec![None; cells.len()];
-    for index in forward_order(map) {
+    for index in forward_order(map, is_hidden) {
         let row = cells[index].1;
         let column = next_column[row].max(wanted_column[index].unwrap_or(0));
         (cells[index].0, next_column[row], is_placed[index]) = (column, column + 1, true);
@@ -77,19 +81,78 @@ fn arrange(map: &StoryMap) -> Vec<(usize, usize)> {
     cells
 }
 
-fn draw(ir: &Ir, language: Language) -> String {
-    let map = StoryMap::new(ir);
-    let cells = arrange(&map);
-    let reached = map.reached();
+/// What leads to a passage.
+#[derive(Clone, Default)]
+struct Way {
+    option: Option<String>,
+    /// The condition, in words.
+    rule: Option<String>,
+}
+
+fn ways(ir: &Ir, map: &StoryMap, variables: &Variables, language: Language) -> Vec<Way> {
+    let mut ways = vec![Way::default(); map.passages.len()];
+    let rule = |condition: Item| {
+        let condition = variables.describe(&variables.formula(condition, ir));
+        language.format(["if {0}", "如果 {0}", "如果 {0}"], &[&condition])
+    };
+    for passage in &map.passages {
+        match passage.block.terminator(ir).and_then(|end| end.cast(ir)) {
+            Some(Instruction::Menu(menu)) => {
+                for ((text, offer), &target) in menu.options.iter(ir).zip(menu.offers(ir)).zip(&passage.next) {
+                    ways[target] = Way { option: Some(text), rule: offer.map(|offer| rule(offer.condition.raw(ir))) };
+                }
+                if let Some(&fallback) = passage.next.get(menu.options.count(ir)) {
+                    ways[fallback].rule =
+                        Some(language.pick(["if no option is left", "没有选项时", "沒有選項時"]).into());
+                }
+            }
+            Some(Instruction::Branch(branch)) => {
+                ways[passage.next[0]].rule = Some(rule(branch.condition.raw(ir)));
+                ways[passage.next[1]].rule = Some(language.pick(["otherwise", "否则", "否則"]).into());
+            }
+            _ => {}
+        }
+    }
+    ways
+}
+
+/// Leads the edges past each passage that is only the empty `Else` or the bare test of an `ElseIf`, and marks those.
+fn skip_empty_cases(ir: &Ir, map: &mut StoryMap) -> Vec<bool> {
+    let mut is_hidden = vec![false; map.passages.len()];
+    let sources = map.sources();
+    let is_branch = |block: Block| block.terminator(ir).is_some_and(|end| end.is::<Branch>(ir));
+    for index in (0..map.passages.len()).rev() {
+        if !is_branch(map.passages[index].block) {
+            continue;
+        }
+        let otherwise = map.passages[index].next[1];
+        let block = map.passages[otherwise].block;
+        let is_empty =
+            block.ops(ir).all(|op| op.is::<Term>(ir) || op.is::<Label>(ir) || op.is::<Jump>(ir) || op.is::<Branch>(ir));
+        if is_empty && otherwise > index && sources[otherwise].len() == 1 {
+            let beyond = std::mem::take(&mut map.passages[otherwise].next);
+            map.passages[index].next.splice(1..2, beyond);
+            is_hidden[otherwise] = true;
+        }
+    }
+    is_hidden
+}
+
+/// The story's branches as an SVG picture. Each box has the position of its block among all blocks in `data-passage`.
+///
+/// # Panics
+/// If the root is no [`Story`].
+pub fn graph(ir: &Ir, language: Language) -> String {
+    let mut map = StoryMap::new(ir);
+    let variables = Variables::of(ir);
+    let reached = Foresight::of(ir, &map, &variables).reached;
+    let ways = ways(ir, &map, &variables, language);
+    let is_hidden = skip_empty_cases(ir, &mut map);
+    let cells = arrange(&map, &is_hidden);
     let corner = |index: usize| (MARGIN + cells[index].0 * PITCH.0, MARGIN + cells[index].1 * PITCH.1);
     let right = MARGIN + cells.iter().map(|cell| cell.0 + 1).max().unwrap_or(1) * PITCH.0;
-    let mut options = vec![None; cells.len()];
     let mut edges = Vec::new();
     for (from, passage) in map.passages.iter().enumerate() {
-        let menu = passage.block.terminator(ir).and_then(|end| end.cast::<Menu>(ir));
-        for (text, &target) in menu.into_iter().flat_map(|menu| menu.options.iter(ir)).zip(&passage.next) {
-            options[target] = Some(text);
-        }
         edges.extend(passage.targets().enumerate().map(|(position, to)| (from, to, position < passage.calls.len())));
     }
 
@@ -115,9 +178,8 @@ fn draw(ir: &Ir, language: Language) -> String {
         };
         let _ = writeln!(body, "<path class=\"edge{}\" d=\"{path}\"/>", if is_call { " call" } else { "" });
     }
-    for (index, passage) in map.passages.iter().enumerate() {
-        let role =
-            Role { option: options[index].take(), is_start: map.start == Some(index), is_reached: reached[index] };
+    for (index, passage) in map.passages.iter().enumerate().filter(|&(index, _)| !is_hidden[index]) {
+        let role = Role { index, way: &ways[index], is_start: map.start == Some(index), is_reached: reached[index] };
         node(&mut body, ir, passage, &role, corner(index), language);
     }
     let width = right + lanes.len() * LANE + MARGIN / 2;
@@ -130,22 +192,39 @@ fn draw(ir: &Ir, language: Language) -> String {
     )
 }
 
-struct Role {
-    option: Option<String>,
+struct Role<'a> {
+    index: usize,
+    way: &'a Way,
     is_start: bool,
     is_reached: bool,
 }
 
-fn node(body: &mut String, ir: &Ir, passage: &Passage, role: &Role, (x, y): (usize, usize), language: Language) {
+/// A label as the writer gave it, or what one that was made up stands for.
+fn plain_label(label: &str, language: Language) -> String {
+    let stem = label.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches('_');
+    match stem.strip_suffix("_header") {
+        Some(menu) if !menu.starts_with("anon_menu_") => menu.to_owned(),
+        Some(_) => language.pick(["The player chooses", "玩家选择", "玩家選擇"]).to_owned(),
+        None if stem.ends_with("_exit") => language.pick(["Then", "然后", "然後"]).to_owned(),
+        None => label.to_owned(),
+    }
+}
+
+fn node(body: &mut String, ir: &Ir, passage: &Passage, role: &Role<'_>, (x, y): (usize, usize), language: Language) {
     let ops = || passage.block.ops(ir);
     let label = ops().find_map(|op| op.cast::<Label>(ir)).map(|label| label.label.get(ir)).unwrap_or_default();
-    let (class, title) = match &role.option {
+    let (class, title) = match role.way {
         _ if passage.is_entry => ("chapter", passage.function.sym_name.get(ir).text(ir).into_owned()),
-        Some(option) => ("option", option.clone()),
-        None => ("passage", label),
+        Way { option: Some(option), .. } => ("option", option.clone()),
+        Way { rule: Some(rule), .. } => ("condition", rule.clone()),
+        _ => ("passage", plain_label(&label, language)),
     };
     let lines: Vec<Say> = ops().filter_map(|op| op.cast(ir)).collect();
-    let first_line = lines.first().map(|say| say.text.get(ir).plain()).unwrap_or_default();
+    // An option's condition takes the place of its first line.
+    let (style, first_line) = match role.way {
+        Way { option: Some(_), rule: Some(rule) } => ("rule", rule.clone()),
+        _ => ("line", lines.first().map(|say| say.text.get(ir).plain()).unwrap_or_default()),
+    };
     let mut facts = vec![language.format(["lines: {0}", "{0} 句", "{0} 句"], &[&lines.len()])];
     let marks = [
         (role.is_start, ["start", "开头", "開頭"]),
@@ -155,10 +234,11 @@ fn node(body: &mut String, ir: &Ir, passage: &Passage, role: &Role, (x, y): (usi
     facts.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| language.pick(mark.1).to_owned()));
     let _ = writeln!(
         body,
-        "<g class=\"{}\" transform=\"translate({x} {y})\"><title>{}\n{}</title><rect width=\"{}\" height=\"{}\" rx=\"7\"/>\
-         <text class=\"title\" x=\"10\" y=\"20\">{}</text><text x=\"10\" y=\"40\">{}</text>\
+        "<g class=\"{}\" data-passage=\"{}\" transform=\"translate({x} {y})\"><title>{}\n{}</title><rect width=\"{}\" height=\"{}\" rx=\"7\"/>\
+         <text class=\"title\" x=\"10\" y=\"20\">{}</text><text class=\"{style}\" x=\"10\" y=\"40\">{}</text>\
          <text class=\"count\" x=\"10\" y=\"58\">{}</text></g>",
         if role.is_reached { class } else { "unreached" },
+        role.index,
         markup(&title, 400),
         markup(&first_line, 400),
         BOX.0,

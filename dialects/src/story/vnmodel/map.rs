@@ -7,29 +7,29 @@ use irloom::prelude::*;
 use super::ops::{Function, Story, callee};
 use crate::story::common::regions::members;
 
-pub(super) struct Passage {
-    pub(super) block: Block,
-    pub(super) function: Function,
-    pub(super) is_entry: bool,
+pub(crate) struct Passage {
+    pub(crate) block: Block,
+    pub(crate) function: Function,
+    pub(crate) is_entry: bool,
     /// The entries of the functions that it calls and comes back from.
-    pub(super) calls: Vec<usize>,
+    pub(crate) calls: Vec<usize>,
     /// Where it goes at its end.
-    pub(super) next: Vec<usize>,
+    pub(crate) next: Vec<usize>,
 }
 
-pub(super) struct StoryMap {
-    pub(super) passages: Vec<Passage>,
-    pub(super) start: Option<usize>,
+pub(crate) struct StoryMap {
+    pub(crate) passages: Vec<Passage>,
+    pub(crate) start: Option<usize>,
 }
 
 impl Passage {
-    pub(super) fn targets(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
+    pub(crate) fn targets(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
         self.calls.iter().chain(&self.next).copied()
     }
 }
 
 impl StoryMap {
-    pub(super) fn new(ir: &Ir) -> Self {
+    pub(crate) fn new(ir: &Ir) -> Self {
         let story = Story::of(ir);
         let functions = members::<Function>(story.functions.region(ir), ir);
         let blocks: Vec<(Function, Block)> = functions
@@ -53,7 +53,7 @@ impl StoryMap {
     }
 
     /// For each passage, whether some path from the start reaches it.
-    pub(super) fn reached(&self) -> Vec<bool> {
+    pub(crate) fn reached(&self) -> Vec<bool> {
         let mut reached = vec![false; self.passages.len()];
         let mut pending = Vec::from_iter(self.start);
         while let Some(index) = pending.pop() {
@@ -65,7 +65,7 @@ impl StoryMap {
     }
 
     /// For each passage, the passages that lead to it.
-    pub(super) fn sources(&self) -> Vec<Vec<usize>> {
+    pub(crate) fn sources(&self) -> Vec<Vec<usize>> {
         let mut sources = vec![Vec::new(); self.passages.len()];
         for (index, passage) in self.passages.iter().enumerate() {
             passage.targets().for_each(|target| sources[target].push(index));

@@ -3,26 +3,33 @@
 
 mod attributes;
 mod codegen;
+mod foresight;
+pub(crate) mod formula;
 mod graph;
-mod map;
+pub(crate) mod map;
 mod messages;
+pub(crate) mod number;
 pub(crate) mod ops;
 mod passes;
 mod review;
+pub(crate) mod variable_ops;
 
 use irloom::Dialect;
 
 pub use attributes::Rectangle;
+pub use graph::graph;
 pub use ops::*;
-pub use review::{Review, review};
+pub use review::{Part, Review, review};
+pub use variable_ops::*;
 
 /// The ops, `--vncodegen`, the `--vn-` passes, `--vn-check` and `--vn-graph`.
 pub fn dialect() -> Dialect {
     let dialect = irloom::dialect!(
         "vnmodel",
         "A story as it is performed, for no engine in particular.",
-        ops: [Story, File, Character, Image, Function, ops::Instruction],
-        attributes: [Rectangle],
+        ops: [Story, File, Character, Image, Function, Variable, ops::Instruction],
+        types: [NumberType, StringType, TruthType],
+        attributes: [Rectangle, Literal, Operator],
         steps: [codegen::step()],
     );
     passes::steps().into_iter().chain([review::step(), graph::step()]).fold(dialect, Dialect::with_step)

@@ -1,16 +1,18 @@
 use irloom::prelude::*;
 
 use super::attributes::Rectangle;
+use super::variable_ops::*;
+use crate::story::common::language::Language;
 use crate::story::common::paths::stays_inside;
 use crate::story::common::regions::{all_are, holds_only, members};
-use crate::story::vnast::attributes::{LONGEST_SIDE, check_colors};
+use crate::story::vnast::attributes::{LONGEST_SIDE, check_colors, check_seconds};
 use crate::story::vnast::{ImageRole, Picture, Transition};
 
 /// A whole performance. Characters, images and functions each have names of their own.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.story", is(TopLevel), verify = Story::check)]
 #[syntax(
-    "screen($width, $height) [entry $entry] files $files characters $characters images $images functions $functions"
+    "screen($width, $height) [entry $entry] [title $title] [author $author] [language $language] files $files characters $characters images $images functions $functions"
 )]
 #[non_exhaustive]
 pub struct Story {
@@ -20,13 +22,19 @@ pub struct Story {
     pub height: Attr<u32>,
     /// Where the game starts.
     pub entry: Attr<Option<SymbolRef<Function>>>,
+    /// The game's title, unless that is the name of its first script.
+    pub title: Attr<Option<String>>,
+    /// Who wrote it.
+    pub author: Attr<Option<String>>,
+    /// The language of the game's own menus, unless the story's text is to decide.
+    pub language: Attr<Option<String>>,
     /// The output files.
     pub files: Sequence,
     /// Who speaks.
     pub characters: SymbolTable,
     /// What can be shown.
     pub images: SymbolTable,
-    /// What happens.
+    /// What happens, and the variables.
     pub functions: SymbolTable,
 }
 
@@ -46,7 +54,7 @@ pub struct File {
 #[derive(Operation, Clone, Copy, Debug, PartialEq)]
 #[op(name = "vnmodel.character", inside(Story), verify = Character::check)]
 #[syntax(
-    "$sym_name in $output [$narrator] [$implicit] [same_as $same_as] [name_color $name_color] [text_color $text_color]"
+    "$sym_name in $output [$narrator] [$implicit] [same_as $same_as] [name_color $name_color] [text_color $text_color] [fills $fills]"
 )]
 #[non_exhaustive]
 pub struct Character {
@@ -64,6 +72,8 @@ pub struct Character {
     pub name_color: Attr<Option<String>>,
     /// The colour of what is said.
     pub text_color: Attr<Option<String>>,
+    /// The variables that its name shows.
+    pub fills: Attr<Vec<SymbolRef<Variable>>>,
 }
 
 /// An image that can be shown.
@@ -117,7 +127,7 @@ pub struct Label {
 /// One line, which waits for the player.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.say", inside(Function), verify = |op, ir| has_role(op.portrait.get(ir), *op, ir, |role| role == ImageRole::Portrait))]
-#[syntax("$text [by $speaker] [portrait $portrait] [voice $voice]")]
+#[syntax("$text [by $speaker] [portrait $portrait] [voice $voice] [fills $fills] [$closing]")]
 #[non_exhaustive]
 pub struct Say {
     /// What is said.
@@ -128,6 +138,10 @@ pub struct Say {
     pub portrait: Optional<SymbolRef<Image>>,
     /// A recording of it.
     pub voice: Optional<Asset>,
+    /// The variables that it shows.
+    pub fills: Attr<Vec<SymbolRef<Variable>>>,
+    /// It stands alone on the screen, as the last words of a game do.
+    pub closing: Flag,
 }
 
 /// Clears the stage.
@@ -190,6 +204,26 @@ pub struct Sound {
     pub audio: Operand<Asset>,
 }
 
+/// Stops the music.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnmodel.stop_music", inside(Function), verify = |op, ir| check_seconds(op.fade.get(ir)))]
+#[syntax("fade $fade")]
+#[non_exhaustive]
+pub struct StopMusic {
+    /// The seconds over which it goes.
+    pub fade: Attr<Decimal>,
+}
+
+/// Waits for a time, or until the player goes on.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnmodel.pause", inside(Function), verify = |op, ir| check_seconds(op.seconds.get(ir)))]
+#[syntax("$seconds")]
+#[non_exhaustive]
+pub struct Pause {
+    /// How long.
+    pub seconds: Attr<Decimal>,
+}
+
 /// Lines in an engine's own language. Other engines pass over them.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.code", inside(File, Function))]
@@ -231,6 +265,15 @@ pub struct Return {
     pub op: Op,
 }
 
+/// Ends the game, however many calls are under way.
+#[derive(Operation, Clone, Copy, Debug)]
+#[op(name = "vnmodel.end", is(Terminator), inside(Function))]
+#[non_exhaustive]
+pub struct End {
+    /// The op itself.
+    pub op: Op,
+}
+
 /// Goes to a block.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.jump", is(Terminator), inside(Function))]
@@ -244,20 +287,30 @@ pub struct Jump {
 /// Goes to the block that the player picks.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "vnmodel.menu", is(Terminator), inside(Function), verify = Menu::check)]
-#[syntax("[asking $question] ($options) -> $targets")]
+#[syntax("[asking $question] [fills $fills] ($options) -> $targets")]
 #[non_exhaustive]
 pub struct Menu {
     /// What the narrator asks while the options are shown.
     pub question: Attr<Option<String>>,
+    /// The variables that the question and the options show.
+    pub fills: Attr<Vec<SymbolRef<Variable>>>,
     /// What the player reads.
     pub options: OneOrMore<String>,
-    /// The block of each option.
+    /// The block of each option. If every option has a `vnmodel.offer`, one more is for when none is offered.
     pub targets: Successors,
 }
 
 irloom::op_set! {
     /// What a function holds.
-    pub(crate) enum Instruction { Label, Say, Scene, Show, Hide, Music, Sound, Code, Call, TailCall, Return, Jump, Menu }
+    pub(crate) enum Instruction {
+        Label, Say, Scene, Show, Hide, Music, StopMusic, Sound, Pause, Code, Call, TailCall, Return, End, Jump, Menu,
+        Constant, Load, Binary, Not, Store, Ask, Branch, Offer,
+    }
+}
+
+irloom::op_set! {
+    /// What a story's last region holds.
+    enum Global { Function, Variable }
 }
 
 impl Story {
@@ -281,12 +334,13 @@ impl Story {
         holds_only::<File>(self.files, ir)?;
         all_are::<Character>(self.characters.region(ir), ir)?;
         all_are::<Image>(self.images.region(ir), ir)?;
-        all_are::<Function>(self.functions.region(ir), ir)
+        self.language.get(ir).map(|code| code.parse::<Language>()).transpose()?;
+        all_are::<Global>(self.functions.region(ir), ir)
     }
 }
 
 /// The function that an op calls or goes to.
-pub(super) fn callee(op: Op, ir: &Ir) -> Option<Name> {
+pub(crate) fn callee(op: Op, ir: &Ir) -> Option<Name> {
     match op.cast(ir)? {
         Instruction::Call(Call { callee }) | Instruction::TailCall(TailCall { callee }) => Some(callee.get(ir).name()),
         _ => None,
@@ -333,15 +387,36 @@ impl Function {
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         ensure!(self.body.entry(ir).is_some(), "it needs a block");
         all_are::<Instruction>(self.body.region(ir), ir)?;
+        self.body.region(ir).blocks(ir).try_for_each(|block| check_formulas(block, ir))?;
         check_output(self.output, ir)
     }
 }
 
 impl Menu {
+    /// The `offer` of each option, where it has one.
+    pub(crate) fn offers(self, ir: &Ir) -> Vec<Option<Offer>> {
+        let mut offers = vec![None; self.options.count(ir)];
+        for offer in self.block(ir).into_iter().flat_map(|block| block.ops(ir)).filter_map(|op| op.cast::<Offer>(ir)) {
+            if let Some(place) = offers.get_mut(offer.option.get(ir) as usize) {
+                *place = Some(offer);
+            }
+        }
+        offers
+    }
+
+    /// Where the story goes when no option is offered, if that can happen.
+    pub(crate) fn fallback(self, ir: &Ir) -> Option<Block> {
+        self.targets.iter(ir).nth(self.options.count(ir))
+    }
+
     fn check(self, ir: &Ir) -> Result<(), Diagnostic> {
         let options = self.options.count(ir);
         let targets = self.targets.iter(ir).len();
-        ensure!(options == targets, "it has {options} options for {targets} blocks");
+        if self.offers(ir).iter().all(Option::is_some) {
+            ensure!(options + 1 == targets, "it needs a block for each option, and one for when none is offered");
+        } else {
+            ensure!(options == targets, "it has {options} options for {targets} blocks");
+        }
         Ok(())
     }
 }

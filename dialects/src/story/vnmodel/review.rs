@@ -9,6 +9,8 @@ use irloom::builtin::Error;
 use irloom::prelude::*;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use super::foresight::{Foresight, unread_variables};
+use super::formula::Variables;
 use super::map::{Passage, StoryMap};
 use super::messages::*;
 use super::ops::{Character, Code, Image, Instruction, Menu, Say, Story};
@@ -17,8 +19,7 @@ use crate::story::common::language::{Language, is_strict, reporting};
 use crate::story::vnast::media::could_be_media;
 
 pub(super) fn step() -> Step {
-    let help =
-        "Report unreachable passages, endless choices and unused assets, and print lines and words per character";
+    let help = "Report what no play reaches, endless or empty choices, and unused variables and assets, and print lines and words per character";
     reporting(Step::backend("vn-check", help, run)).takes::<Story>()
 }
 
@@ -30,10 +31,24 @@ pub struct Review {
     pub findings: Vec<Diagnostic>,
     /// A table of each character's lines and words.
     pub parts: String,
+    /// The rows of that table, the largest first.
+    pub cast: Vec<Part>,
+}
+
+/// How much a character says.
+#[derive(Clone, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Part {
+    /// The character, under their first name.
+    pub name: String,
+    /// How many lines.
+    pub lines: usize,
+    /// How many words. Each Chinese or Japanese character is one.
+    pub words: usize,
 }
 
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let Review { findings, parts } = review(ir, Language::of(step));
+    let Review { findings, parts, .. } = review(ir, Language::of(step));
     for mut finding in findings {
         if is_strict(step) {
             finding.severity = Severity::Error;
@@ -44,7 +59,8 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     Ok(irloom::io::write_output("-", |out| out.write_all(parts.as_bytes()))?)
 }
 
-/// Looks for chapters that nothing reaches, choices that never end and unused assets, and counts lines and words.
+/// Looks for chapters, options and branches that no play reaches, choices that never end or may be empty, and unused
+/// variables and assets. It also counts lines and words.
 ///
 /// # Panics
 /// If the root is no [`Story`].
@@ -76,7 +92,11 @@ pub fn review(ir: &Ir, language: Language) -> Review {
         unused_files(ir).into_iter().map(|file| (UNUSED_FILE.with(language, &[&file.display()]), Location::UNKNOWN));
     let faults = findings.into_iter().map(|(fault, location)| fault.diagnostic(Severity::Warning, location));
     let unused = images.chain(files).map(|(remark, location)| remark.diagnostic(Severity::Note, location));
-    Review { findings: faults.chain(unused).collect(), parts: parts(ir, language) }
+    let variables = Variables::of(ir);
+    let ruled_out = Foresight::of(ir, &map, &variables).findings(ir, &map, &variables, language);
+    let findings = faults.chain(ruled_out).chain(unread_variables(ir, &variables, language)).chain(unused).collect();
+    let cast = cast(ir, language);
+    Review { findings, parts: table(&cast, language), cast }
 }
 
 /// The reached passages from which no path ends, without those that only lead into the loop.
@@ -144,8 +164,7 @@ fn count_words(text: &str) -> usize {
     text.chars().filter(starts_word).count()
 }
 
-/// The table of lines and words, with the largest part first.
-fn parts(ir: &Ir, language: Language) -> String {
+fn cast(ir: &Ir, language: Language) -> Vec<Part> {
     let narrator = language.pick(["(narrator)", "（旁白）", "（旁白）"]);
     let name_of = |character: Character| {
         if character.narrator.get(ir) {
@@ -163,11 +182,18 @@ fn parts(ir: &Ir, language: Language) -> String {
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(&b.0)));
-    let total = counts.iter().fold((0, 0), |sum, (_, part)| (sum.0 + part.0, sum.1 + part.1));
-    counts.push((language.pick(["Total", "合计", "合計"]).into(), total));
+    counts.into_iter().map(|(name, (lines, words))| Part { name: name.into_owned(), lines, words }).collect()
+}
+
+fn table(cast: &[Part], language: Language) -> String {
+    let total = Part {
+        name: language.pick(["Total", "合计", "合計"]).into(),
+        lines: cast.iter().map(|part| part.lines).sum(),
+        words: cast.iter().map(|part| part.words).sum(),
+    };
     let heading = language.pick([["Character", "Lines", "Words"], ["角色", "句数", "字数"], ["角色", "句數", "字數"]]);
     let rows =
-        counts.into_iter().map(|(name, (lines, words))| [name.into_owned(), lines.to_string(), words.to_string()]);
+        cast.iter().chain([&total]).map(|part| [part.name.clone(), part.lines.to_string(), part.words.to_string()]);
     let rows: Vec<[String; 3]> = std::iter::once(heading.map(str::to_owned)).chain(rows).collect();
     let column = rows.iter().map(|row| row[0].width()).max().unwrap_or_default().min(40);
     let mut table = String::new();

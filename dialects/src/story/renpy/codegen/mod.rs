@@ -2,20 +2,20 @@
 
 mod code;
 mod definitions;
-mod files;
 mod generator;
+mod python;
 mod statements;
-
-use std::collections::HashMap;
 
 use irloom::prelude::*;
 
-use self::files::Files;
-use self::generator::Generator;
-use super::names::{Names, identifier};
-use super::ops::{Gallery, Jump, Label, Project, Return};
-use crate::story::common::language::reporting;
+use self::generator::{Generator, Scripts};
+use super::ops::{CopiedFile, Gallery, Jump, Label, Placeholder, Project, Return};
+use crate::story::common::language::{Language, reporting};
 use crate::story::common::regions::{copy, members};
+use crate::story::game::catalogue::Catalogue;
+use crate::story::game::files::{GameFile, Origin};
+use crate::story::game::{self, rounds};
+use crate::story::vnmodel::formula::Variables;
 use crate::story::vnmodel::{self, Story};
 
 pub(super) fn step() -> Step {
@@ -27,28 +27,28 @@ pub(super) fn step() -> Step {
 fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let story = Story::of(ir);
     let mut new = Ir::new(ir);
-    let entry = story.start(ir);
-    let title = entry.map_or_else(|| "story".to_owned(), |entry| entry.output.get(ir));
-    let project = Project::build(&mut Builder::detached(&mut new), title, story.width.get(ir), story.height.get(ir));
+    let catalogue = Catalogue::of(ir);
+    let language = game::language(ir);
+    let name_of = |image: &vnmodel::Image| catalogue.images[&image.sym_name.get(ir)].clone();
+    let project =
+        Project::builder(&mut Builder::detached(&mut new), game::title(ir), story.width.get(ir), story.height.get(ir))
+            .maybe_author(story.author.get(ir))
+            .maybe_language((language != Language::English).then(|| language.to_string()))
+            .maybe_cover(game::cover(ir).as_ref().map(name_of))
+            .build();
     new.set_root(*project);
     let parts = project.parts.block(&new);
     let mut generator = Generator {
         source: ir,
         out: Builder::at_end(&mut new, parts),
         step,
-        files: Files::new(parts),
-        names: Names::global(),
-        functions: HashMap::new(),
-        characters: HashMap::new(),
-        images: HashMap::new(),
+        catalogue: &catalogue,
+        variables: Variables::of(ir),
+        rounds: rounds::counted(ir),
+        language,
+        scripts: Scripts::new(parts),
     };
-    for function in members::<vnmodel::Function>(story.functions.region(ir), ir) {
-        let symbol = function.sym_name.get(ir);
-        let wanted = identifier(&symbol.text(ir));
-        let is_start = wanted == "start" && entry.is_some_and(|entry| *entry == *function);
-        generator.functions.insert(symbol, if is_start { wanted } else { generator.names.claim(&wanted) });
-    }
-    let gallery = generator.define_all(story);
+    generator.define_all();
     for file in members::<vnmodel::File>(story.files.region(ir), ir) {
         generator.open(&file.output.get(ir), *file);
         file.body.ops(ir).for_each(|op| generator.outside_function(op));
@@ -57,17 +57,27 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     for op in story.regions(ir).flat_map(|region| region.ops(ir)).filter(|op| op.has(ir, Trait::Metadata)) {
         copy(ir, op, &mut generator.out);
     }
-    generator.start(entry);
+    generator.start(story.start(ir));
     members(story.functions.region(ir), ir).for_each(|function| generator.function(function));
-    let music = std::mem::take(&mut generator.files.music);
-    Gallery::builder(&mut generator.out.inside(parts)).images(gallery).music(music).build();
+    let mut out = generator.out.inside(parts);
+    for GameFile { path, origin, location } in &catalogue.files.all {
+        match origin {
+            Origin::Copy(asset) => _ = CopiedFile::build(out.set_location(*location), path.as_str(), *asset),
+            Origin::Placeholder(picture) => {
+                _ = Placeholder::build(out.set_location(*location), path.as_str(), picture.clone())
+            }
+        }
+    }
+    let gallery: Vec<Vec<String>> =
+        catalogue.gallery.iter().map(|variants| variants.iter().map(name_of).collect()).collect();
+    Gallery::builder(&mut out).images(gallery).music(catalogue.files.music()).build();
     *ir = new;
     Ok(())
 }
 
 impl Generator<'_> {
     fn start(&mut self, entry: Option<vnmodel::Function>) {
-        let target = entry.map(|entry| self.functions[&entry.sym_name.get(self.source)].as_str());
+        let target = entry.map(|entry| self.catalogue.functions[&entry.sym_name.get(self.source)].as_str());
         if target != Some("start") {
             let body = Label::build(&mut self.out, "start").body.block(&self.out);
             match target {

@@ -1,61 +1,39 @@
 //! `--renpy-export`: a project folder that starts as it is.
 
-mod folder;
-mod font;
 mod placeholder;
-mod script;
+pub(super) mod script;
 
 use std::borrow::Cow;
-use std::io::Cursor;
-use std::path::{Path, PathBuf};
 
-use image::ImageFormat;
 use irloom::Severity;
 use irloom::builtin::Error;
 use irloom::prelude::*;
 
-use self::folder::Output;
-use self::font::Typeface;
-use super::messages::*;
-use super::ops::{Character, Choice, CopiedFile, Gallery, Menu, Part, Placeholder, Project, Say};
-use crate::story::common::language::{Language, Mistake, is_strict, reporting};
+use self::script::python_string;
+use super::ops::{Character, Choice, Gallery, Menu, Part, Placeholder, Portrait, Project, Python, Say, Variable};
+use crate::story::common::language::{Language, Mistake, reporting};
 use crate::story::common::text::SharedText;
-use crate::story::vnast::wav;
+use crate::story::game::folder::{self, Output};
+use crate::story::game::font::{self, Typeface};
+use crate::story::game::messages::*;
+use crate::story::game::rounds::MOST_ROUNDS;
+use crate::story::game::words::words;
+use crate::story::game::{ExportOptions, count_mistakes, files};
+use crate::story::vnmodel::formula::{LONGEST_NUMBER, LONGEST_TEXT};
 
 /// The runtime, the gallery lists and the interface.
 pub(super) const SUPPORT_SCRIPTS: [&str; 3] = ["preppipert.rpy", "01_ui_helper.rpy", "irloom_ui.rpy"];
 
-#[derive(StepOptions)]
-struct Options {
-    /// The game's font [default: one on this system that covers the script and may be given away]
-    #[option(value = "FILE")]
-    font: Option<PathBuf>,
-    /// Replace files that an export did not write, or that were edited since
-    overwrite: bool,
-}
-
 pub(super) fn step() -> Step {
     reporting(Step::backend("renpy-export", "Write a Ren'Py project's game folder", run))
         .with_argument("DIR")
-        .with_options::<Options>()
+        .with_options::<ExportOptions>()
         .takes::<Project>()
 }
 
 fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     export(ir, step).map_err(|fault| fault.diagnostic(Severity::Error, Location::UNKNOWN))?;
-    let mistakes = ir.root().walk_as::<Error>(ir).count();
-    if mistakes > 0 {
-        let is_strict = is_strict(step);
-        let severity = if is_strict { Severity::Error } else { Severity::Warning };
-        step.report(Diagnostic::new(
-            severity,
-            Location::UNKNOWN,
-            MISTAKE_COUNT.with(Language::of(step), &[&mistakes]).text,
-        ));
-        if is_strict {
-            step.set_exit_code(1);
-        }
-    }
+    count_mistakes(ir, step);
     Ok(())
 }
 
@@ -69,13 +47,17 @@ fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
     let root = step.argument();
     let warn = |mistake: Mistake| step.report(mistake.diagnostic(Severity::Warning, Location::UNKNOWN));
     let has_own_interface = ["gui.rpy", "options.rpy"].iter().any(|name| root.join(name).exists());
-    let Options { font: given, overwrite } = step.options();
+    let ExportOptions { font: given, overwrite } = step.options();
     let has_placeholders = project.parts.ops(ir).any(|op| op.is::<Placeholder>(ir));
-    let shown = font::Repertoire::of(shown_texts(ir));
+    let own_language = project.language.get(ir).and_then(|code| code.parse().ok()).unwrap_or_default();
+    let own_words = words(own_language).into_values().filter(|_| own_language != Language::English).map(str::to_owned);
+    let shown = font::Repertoire::of(shown_texts(ir).chain(own_words));
+    // Han characters take the shapes that the story's readers expect, or else those that the writer does.
+    let shapes = if own_language == Language::English { language } else { own_language };
     let needs_font = !has_own_interface && (given.is_some() || shown.needs_own_font());
     let typeface = match &given {
-        Some(path) => Some(Typeface::open(path, language).ok_or_else(|| BAD_FONT.with(language, &[&path.display()]))?),
-        None if needs_font || has_placeholders => font::find(&shown, language, needs_font),
+        Some(path) => Some(Typeface::open(path, shapes).ok_or_else(|| BAD_FONT.with(language, &[&path.display()]))?),
+        None if needs_font || has_placeholders => font::find(&shown, shapes, needs_font),
         None => None,
     };
     match typeface.as_ref().map(|typeface| (typeface, typeface.lacks(&shown))) {
@@ -91,7 +73,9 @@ fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
     for part in project.parts.ops(ir).filter_map(|op| op.cast(ir)) {
         outputs.push(match part {
             Part::Script(source) => text(&source.path.get(ir), script::write(ir, source, language)),
-            Part::CopiedFile(file) => (file.path.get(ir), content(ir, file, language)?),
+            Part::CopiedFile(file) => {
+                (file.path.get(ir), files::content(ir, file.source.get(ir), &file.path.get(ir), language)?)
+            }
             Part::Placeholder(file) => {
                 (file.path.get(ir), placeholder::draw(&file.picture.get(ir), typeface.as_ref()).into())
             }
@@ -99,12 +83,14 @@ fn export(ir: &Ir, step: &StepContext<'_>) -> Result<(), Mistake> {
         });
     }
     let [runtime, gallery, interface] = SUPPORT_SCRIPTS;
-    let direction = if shown.has_right_to_left() { "\ndefine config.rtl = True\n" } else { "" };
-    outputs.push(text(runtime, format!("{}{direction}", include_str!("runtime.rpy"))));
+    // Without a font that has them, Chinese words could not be drawn.
+    let can_draw = has_own_interface || typeface.as_ref().is_some_and(Typeface::has_chinese);
+    let own_language = if can_draw { own_language } else { Language::English };
+    outputs.push(text(runtime, runtime_script(own_language, shown.has_right_to_left())));
     outputs.push(text(gallery, script::gallery(ir, project.walk_as::<Gallery>(ir))));
     if !has_own_interface {
         let typeface = typeface.as_ref().filter(|_| needs_font);
-        outputs.push(text(interface, interface_script(ir, project, typeface, language)));
+        outputs.push(text(interface, interface_script(ir, project, typeface)));
         if let Some(typeface) = typeface {
             outputs.push((typeface.path(), typeface.bytes.as_slice().into()));
             outputs.extend(typeface.notice().map(|notice| text(&format!("{}.txt", typeface.path()), notice)));
@@ -123,6 +109,9 @@ fn shown_texts(ir: &Ir) -> impl Iterator<Item = String> + '_ {
             Character,
             Error,
             Placeholder,
+            Project,
+            Python,
+            Variable,
         }
     );
     ir.root().walk_as(ir).filter_map(|op| match op {
@@ -132,50 +121,42 @@ fn shown_texts(ir: &Ir) -> impl Iterator<Item = String> + '_ {
         Shown::Character(character) => character.display.get(ir),
         Shown::Error(error) => Some(error.message.get(ir)),
         Shown::Placeholder(file) => file.picture.get(ir).placeholder,
+        Shown::Project(project) => Some(project.title.get(ir) + &project.author.get(ir).unwrap_or_default()),
+        // These hold the prompts and the texts of variables.
+        Shown::Python(python) => Some(python.statement.get(ir)),
+        Shown::Variable(variable) => Some(variable.value.get(ir)),
     })
 }
 
-fn content(ir: &Ir, file: CopiedFile, language: Language) -> Result<Cow<'_, [u8]>, Mistake> {
-    let source = file.source.get(ir);
-    let unreadable = |reason: &dyn std::fmt::Display| UNREADABLE.with(language, &[&source.name(ir), reason]);
-    let bytes = source.read(ir).map_err(|fault| unreadable(&fault))?;
-    if file.path.get(ir).to_ascii_lowercase().ends_with(".wav") {
-        return Ok(wav::in_16_bits(&bytes).map_err(|fault| unreadable(&fault))?.map_or(bytes, Cow::Owned));
-    }
-    let wants_png = Path::new(&file.path.get(ir)).extension().is_some_and(|extension| extension == "png");
-    if !wants_png || image::guess_format(&bytes).is_ok_and(|format| format == ImageFormat::Png) {
-        return Ok(bytes);
-    }
-    let mut converted = Cursor::new(Vec::new());
-    let picture = image::load_from_memory(&bytes).map_err(|fault| unreadable(&fault))?;
-    picture.into_rgba8().write_to(&mut converted, ImageFormat::Png).map_err(|fault| unreadable(&fault))?;
-    Ok(converted.into_inner().into())
+fn runtime_script(language: Language, has_right_to_left: bool) -> String {
+    let entry = |(key, word)| format!("        \"{key}\": {},\n", python_string(word));
+    format!(
+        "{}\ninit python in irloom:\n    MOST_ROUNDS = {MOST_ROUNDS}\n    LONGEST_NUMBER = {LONGEST_NUMBER}\n    \
+         LONGEST_TEXT = {LONGEST_TEXT}\n    words = {{\n{}    }}\n{}",
+        include_str!("runtime.rpy"),
+        words(language).into_iter().map(entry).collect::<String>(),
+        if has_right_to_left { "\ndefine config.rtl = True\n" } else { "" },
+    )
 }
 
-fn interface_script(ir: &Ir, project: Project, typeface: Option<&Typeface>, language: Language) -> String {
-    // Without a font of the game's own, Chinese words could not be drawn.
-    let language = if typeface.is_some_and(Typeface::has_chinese) { language } else { Language::English };
-    let words = language.pick([
-        "Start,Load,Save,Quit,Back,Yes,No,Are you sure?,Empty",
-        "开始,读档,存档,退出,返回,是,否,确定吗？,空",
-        "開始,讀檔,存檔,退出,返回,是,否,確定嗎？,空",
-    ]);
-    let keys = ["start", "load", "save", "quit", "back", "yes", "no", "sure", "empty"];
-    let words: Vec<String> =
-        keys.into_iter().zip(words.split(',')).map(|(key, word)| format!("{key}=\"{word}\"")).collect();
-    let font = typeface.map_or("DejaVuSans.ttf".to_owned(), Typeface::path);
-    let portraits = project.walk_as::<super::ops::Portrait>(ir).next().is_some();
+fn interface_script(ir: &Ir, project: Project, typeface: Option<&Typeface>) -> String {
+    let optional = |text: Option<String>| text.map_or("None".to_owned(), |text| python_string(&text));
+    let has_portraits = project.walk_as::<Portrait>(ir).next().is_some();
+    let settings = [
+        ("config.screen_width", project.width.get(ir).to_string()),
+        ("config.screen_height", project.height.get(ir).to_string()),
+        ("title", python_string(&project.title.get(ir))),
+        ("author", optional(project.author.get(ir))),
+        ("cover", optional(project.cover.get(ir))),
+        ("font", python_string(&typeface.map_or("DejaVuSans.ttf".to_owned(), Typeface::path))),
+        ("font_index", typeface.map_or(0, |typeface| typeface.index).to_string()),
+        ("has_portraits", if has_portraits { "True" } else { "False" }.to_owned()),
+    ];
     format!(
-        "# Written by irloom, and left out once this folder has a gui.rpy or options.rpy of your own.\n\n\
-         init -20 python:\n    config.screen_width = {}\n    config.screen_height = {}\n    config.window_title = {}\n    \
-         irloom_font = {}\n    irloom_font_index = {}\n    irloom_has_portraits = {}\n    irloom_words = dict({})\n\n{}",
-        project.width.get(ir),
-        project.height.get(ir),
-        script::python_string(&project.title.get(ir)),
-        script::python_string(&font),
-        typeface.map_or(0, |typeface| typeface.index),
-        if portraits { "True" } else { "False" },
-        words.join(", "),
+        "# Written by irloom, and left out once this folder has a gui.rpy or options.rpy of your own.\n\
+         # A screen in a screens.rpy of yours takes the place of the one with its name here.\n\n\
+         init -20 python in irloom_ui:\n    from store import config\n\n{}\n{}",
+        settings.map(|(name, value)| format!("    {name} = {value}\n")).concat(),
         include_str!("interface.rpy")
     )
 }

@@ -2,7 +2,7 @@
 
 use ab_glyph::{Font, FontRef, PxScale, ScaleFont, point};
 
-use super::font::Typeface;
+use crate::story::game::font::Typeface;
 use crate::story::vnast::Picture;
 
 /// Pixels index a palette: 0 is transparent, and the rest run from the panel's colour to white.

@@ -9,8 +9,10 @@ use irloom::prelude::*;
 use crate::story::common::language::Language;
 use crate::story::common::paths::stem_and_extension;
 use crate::story::common::text::SharedText;
-use crate::story::renpy::ops::{Choice, Gallery, Label, Script, Statement};
+use crate::story::game::option_text;
+use crate::story::renpy::ops::{Choice, Fill, Gallery, Label, Menu, Script, Statement};
 use crate::story::vnmodel::Rectangle;
+use crate::story::vnmodel::formula::split_at_marks;
 
 struct Writer<'a> {
     ir: &'a Ir,
@@ -41,16 +43,28 @@ pub(super) fn gallery(ir: &Ir, galleries: impl Iterator<Item = Gallery> + Clone)
 }
 
 /// Ren'Py would rename a word that starts with two underscores, even in a string.
-pub(super) fn python_string(text: &str) -> String {
+pub(in crate::story::renpy) fn python_string(text: &str) -> String {
     format!(
         "\"{}\"",
         text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ").replace("__", "\\x5f\\x5f")
     )
 }
 
-/// Text that Ren'Py neither interpolates nor reads tags in.
-fn literal(text: &str) -> String {
-    text.replace('[', "[[").replace('{', "{{")
+/// Adds a text to `out` through `push`, but each of its marks as the value of its variable.
+fn push_filled(out: &mut String, text: &str, fills: &[Fill], push: fn(&mut String, &str)) {
+    let marks: Vec<String> = fills.iter().map(|fill| fill.mark.clone()).collect();
+    for (words, mark) in split_at_marks(text, &marks) {
+        push(out, words);
+        // `!q` keeps Ren'Py from reading tags in the value.
+        out.extend(mark.map(|mark| format!("[{}!q]", fills[mark].field)));
+    }
+}
+
+/// A Python string for Ren'Py to show. It reads no tags in it, and interpolates only the fills.
+pub(in crate::story::renpy) fn python_text(text: &str, fills: &[Fill]) -> String {
+    let mut literal = String::new();
+    push_filled(&mut literal, text, fills, |out, words| out.push_str(&words.replace('[', "[[").replace('{', "{{")));
+    python_string(&literal)
 }
 
 /// Ren'Py's lexer makes one plain space of any run of white space, unless it is escaped.
@@ -68,14 +82,14 @@ fn push_escaped(out: &mut String, text: &str) {
             '_' if out.ends_with('_') => out.push_str("\\_"),
             '\n' => out.push_str("\\n"),
             _ if is_in_run && (c == ' ' || c.is_control()) => out.push_str("\\ "),
-            _ if is_in_run => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ if is_gap(c) && !c.is_ascii() && !c.is_control() => _ = write!(out, "\\u{:04x}", u32::from(c)),
             _ if c.is_control() => out.push(' '),
             _ => out.push(c),
         }
     }
 }
 
-fn dialogue(text: &Text) -> String {
+fn dialogue(text: &Text, fills: &[Fill]) -> String {
     let mut out = String::with_capacity(text.spans().iter().map(|span| span.text.len()).sum::<usize>() + 2);
     out.push('"');
     for Span { text, style, .. } in text.spans() {
@@ -86,7 +100,7 @@ fn dialogue(text: &Text) -> String {
             style.highlight.map(|color| ("outlinecolor", format!("={color}"))),
         ];
         tags.iter().flatten().for_each(|(tag, value)| _ = write!(out, "{{{tag}{value}}}"));
-        push_escaped(&mut out, text);
+        push_filled(&mut out, text, fills, push_escaped);
         tags.iter().flatten().rev().for_each(|(tag, _)| _ = write!(out, "{{/{tag}}}"));
     }
     out + "\""
@@ -118,18 +132,13 @@ impl Writer<'_> {
         let ir = self.ir;
         if let Some(statement) = op.cast(ir) {
             self.statement(statement);
-        } else if let Some(choice) = op.cast::<Choice>(ir) {
-            // An option without text would leave the player nothing to click.
-            let text = Some(choice.text.get(ir)).filter(|text| !text.is_empty()).unwrap_or("…".to_owned());
-            self.line(format_args!("{}:", dialogue(&text.as_str().into())));
-            self.nested(|writer| writer.line(format_args!("jump {}", choice.label.get(ir))));
         } else if let Some(comment) = op.cast::<Comment>(ir) {
             self.comment(&comment.text.get(ir));
         } else if let Some(error) = op.cast::<Error>(ir) {
             let report = format!("{} ({})", error.message.get(ir), error.code.get(ir));
             let language = self.language;
             if op.parent(ir).is_some_and(|parent| parent.is::<Label>(ir)) {
-                self.line(format_args!("preppipe_error_sayer_{language} {}", dialogue(&report.as_str().into())));
+                self.line(format_args!("preppipe_error_sayer_{language} {}", dialogue(&report.as_str().into(), &[])));
             } else {
                 self.comment(&report);
             }
@@ -141,7 +150,10 @@ impl Writer<'_> {
         let with = |transition: Attr<Option<String>>| clause(" with ", transition.get(ir));
         match statement {
             Statement::Character(character) => {
-                let name = character.display.get(ir).map_or("None".to_owned(), |name| python_string(&literal(&name)));
+                let name = character
+                    .display
+                    .get(ir)
+                    .map_or("None".to_owned(), |name| python_text(&name, &character.fills.get(ir)));
                 let color =
                     |keyword, color: Attr<Option<String>>| clause(keyword, color.get(ir).as_deref().map(python_string));
                 let what = color(", what_color=", character.what_color);
@@ -157,12 +169,18 @@ impl Writer<'_> {
             }
             Statement::Say(say) => {
                 let speaker = say.speaker.get(ir).map(|speaker| speaker + " ").unwrap_or_default();
-                self.line(format_args!("{speaker}{}", dialogue(&SharedText::of(say.text, ir))));
+                self.line(format_args!("{speaker}{}", dialogue(&SharedText::of(say.text, ir), &say.fills.get(ir))));
             }
             Statement::Scene(scene) => match scene.image.get(ir) {
                 Some(image) => {
                     self.line(format_args!("scene {image}{}:", with(scene.transition)));
-                    self.nested(|writer| writer.line(format_args!("xysize (1.0, 1.0)")));
+                    self.nested(|writer| {
+                        writer.line(format_args!("xysize (1.0, 1.0)"));
+                        if scene.cropped.get(ir) {
+                            writer.line(format_args!("fit \"cover\""));
+                            writer.line(format_args!("align (0.5, 0.5)"));
+                        }
+                    });
                 }
                 // A bare `scene` takes no `with` clause.
                 None => {
@@ -201,17 +219,39 @@ impl Writer<'_> {
                 }
             }
             Statement::Call(call) => self.line(format_args!("call {}", call.label.get(ir))),
-            Statement::Jump(jump) => self.line(format_args!("jump {}", jump.label.get(ir))),
+            Statement::Jump(jump) => match jump.condition.get(ir) {
+                Some(condition) => {
+                    self.line(format_args!("if {condition}:"));
+                    self.nested(|writer| writer.line(format_args!("jump {}", jump.label.get(ir))));
+                }
+                None => self.line(format_args!("jump {}", jump.label.get(ir))),
+            },
             Statement::Return(_) => self.line(format_args!("return")),
             Statement::Menu(menu) => {
                 self.line(format_args!("menu:"));
-                self.nested(|writer| {
-                    if let Some(question) = menu.question.get(ir) {
-                        writer.line(format_args!("{}", dialogue(&question.as_str().into())));
-                    }
-                    menu.choices.ops(ir).for_each(|op| writer.op(op));
-                });
+                self.nested(|writer| writer.menu(menu));
             }
+            Statement::Variable(own) => {
+                self.line(format_args!("default {} = {}", own.variable.get(ir), own.value.get(ir)))
+            }
+            Statement::Python(python) => self.line(format_args!("$ {}", python.statement.get(ir))),
+        }
+    }
+
+    fn menu(&mut self, menu: Menu) {
+        let ir = self.ir;
+        let fills = menu.fills.get(ir);
+        if let Some(question) = menu.question.get(ir) {
+            self.line(format_args!("{}", dialogue(&question.as_str().into(), &fills)));
+        }
+        for op in menu.choices.ops(ir) {
+            let Some(choice) = op.cast::<Choice>(ir) else {
+                self.op(op);
+                continue;
+            };
+            let text = dialogue(&option_text(choice.text.get(ir)).as_str().into(), &fills);
+            self.line(format_args!("{text}{}:", clause(" if ", choice.condition.get(ir))));
+            self.nested(|writer| writer.line(format_args!("jump {}", choice.label.get(ir))));
         }
     }
 }

@@ -3,14 +3,16 @@
 use irloom::{Color, Decimal};
 
 use crate::story::common::language::Mistake;
-use crate::story::common::prose::{COLONS, COMMAS};
-use crate::story::common::text::{MEDIA_MARK, clean_name, is_space, trim};
+use crate::story::common::prose::{COLONS, COMMAS, is_among};
+use crate::story::common::text::{MEDIA_MARK, clean_name, is_space, narrowed, trim};
 use crate::story::input::command_syntax::parse_arguments;
 use crate::story::input::{Argument, Language};
-use crate::story::vnast::attributes::{LONGEST_SIDE, Subject, Transition};
+use crate::story::vnast::attributes::{LONGEST_SIDE, Side, Subject, Transition, check_seconds};
 use crate::story::vnast::likeness::near_miss;
-use crate::story::vnast::messages::{BAD_COLOR, BAD_VALUE, MISSING_ARGUMENT, SURPLUS_ARGUMENT, UNKNOWN_PARAMETER};
-use crate::story::vnast::vocabulary::{self, Arity, COLORS, Signature, TRANSITIONS, TransitionCall, Verb, Word};
+use crate::story::vnast::messages::{
+    BAD_COLOR, BAD_VALUE, MISSING_ARGUMENT, OUT_OF_RANGE, SURPLUS_ARGUMENT, UNKNOWN_PARAMETER,
+};
+use crate::story::vnast::vocabulary::{self, Arity, COLORS, SIDES, Signature, TRANSITIONS, TransitionCall, Verb, Word};
 
 /// Which parameters take values without a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +76,12 @@ pub(super) fn with_whole_first_value(
         };
         read.iter().enumerate().all(is_plain)
     });
-    if is_sound || !matches!(signature.kind, Function | Call | TailCall | Label | Jump | Select | Music | HideImage) {
+    if is_sound
+        || !matches!(
+            signature.kind,
+            Function | Call | TailCall | Label | Jump | Select | Music | Sound | HideImage | End | Title | Author
+        )
+    {
         return None;
     }
     // The title ends before what is, or is nearly, the name of a parameter.
@@ -170,16 +177,43 @@ impl<'a> Bound<'a> {
 
     pub(super) fn transition(&self, index: usize, default: &str) -> Result<Option<Transition>, Mistake> {
         let Some(call) = self.get(index) else { return Ok(Some(Transition::new(default))) };
-        let signature = vocabulary::find(TRANSITIONS, &call.text);
+        // `fade 2` is `fade(2)`.
+        let (name, time) = call.text.split_once(is_space).unwrap_or((&call.text, ""));
+        let time = (!time.is_empty()).then(|| Argument { text: time.to_owned(), ..Argument::default() });
+        let arguments = [time.as_slice(), &call.call].concat();
+        let signature = vocabulary::find(TRANSITIONS, name);
         let signature = signature.ok_or_else(|| self.refusal(call, vocabulary::names(TRANSITIONS)))?;
-        let inner = bind(signature, &call.text, &call.call, Positional::First, self.language)?;
+        let inner = bind(signature, name, &arguments, Positional::First, self.language)?;
         Ok(match signature.kind {
             TransitionCall::Instant => None,
             TransitionCall::Backend => {
                 let effect = inner.required(0)?.replace(char::is_control, " ");
-                Some(Transition { effect, backend: Some(inner.required(1)?) })
+                Some(Transition { backend: Some(inner.required(1)?), ..Transition::new(&effect) })
+            }
+            _ => {
+                let effect = signature.name.in_language(Language::English).to_lowercase();
+                Some(Transition { seconds: inner.seconds(0)?, ..Transition::new(&effect) })
             }
         })
+    }
+
+    /// A time, with or without its unit.
+    pub(super) fn seconds(&self, index: usize) -> Result<Option<Decimal>, Mistake> {
+        let Some(argument) = self.get(index) else { return Ok(None) };
+        let text: String = self.plain(argument)?.chars().map(narrowed).collect();
+        let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+        let is_in_seconds = trim(unit).is_empty() || is_among(trim(unit), "s sec secs second seconds 秒 秒钟 秒鐘");
+        let seconds = number.parse().ok().filter(|_| is_in_seconds).ok_or_else(|| self.refusal(argument, []))?;
+        check_seconds(seconds).map_err(|fault| OUT_OF_RANGE.with(self.language, &[&self.name, &fault.message]))?;
+        Ok(Some(seconds))
+    }
+
+    pub(super) fn side(&self, index: usize) -> Result<Option<Side>, Mistake> {
+        let Some(argument) = self.get(index) else { return Ok(None) };
+        match SIDES.iter().find(|(word, _)| word.is(&argument.text)) {
+            Some(&(_, side)) => Ok(Some(side)),
+            None => Err(self.refusal(argument, SIDES.iter().flat_map(|(word, _)| word.spellings()))),
+        }
     }
 }
 

@@ -29,8 +29,12 @@ pub(super) enum Group {
 }
 
 impl Group {
+    pub(super) fn verb(self) -> Option<Verb> {
+        if let Self::Command(signature) = self { Some(signature.kind) } else { None }
+    }
+
     pub(super) fn is_comment(self) -> bool {
-        matches!(self, Self::Note) || matches!(self, Self::Command(signature) if signature.kind == Verb::Comment)
+        matches!(self, Self::Note) || self.verb() == Some(Verb::Comment)
     }
 }
 
@@ -58,8 +62,10 @@ pub(super) fn classify(source: &str) -> Group {
     let (name, rest) = split_command(source);
     let has_colon = inside[..inside.len() - rest.len()].trim_end_matches(is_space).ends_with(COLONS);
     let has_keys = rest.contains(['=', '＝']);
-    // `[Switch Scene: pier]`
-    if let Some(joined) = head(source).filter(|_| !has_colon).map(|head| head.replace(is_space, ""))
+    let has_formula = has_keys || rest.contains(['<', '>', '＜', '＞', '≤', '≥', '≠']);
+    // `[Switch Scene: pier]`, `[End If]`
+    let spaced = head(source).or(is_among(rest, "if").then_some(inside));
+    if let Some(joined) = spaced.filter(|_| !has_colon).map(|head| head.replace(is_space, ""))
         && let Some(meant) = vocabulary::names(COMMANDS).find(|known| known.eq_ignore_ascii_case(&joined))
     {
         return Group::Misspelt(meant);
@@ -70,11 +76,19 @@ pub(super) fn classify(source: &str) -> Group {
     if let Some(command) = vocabulary::find(COMMANDS, name) {
         let is_question = command.kind == Verb::Select && rest.ends_with(['?', '？']);
         let takes_rest = command.kind == Verb::Comment || !command.parameters.is_empty() && has_values || is_question;
-        let is_command = has_colon || rest.is_empty() || !is_ordinary_word(name) || takes_rest;
+        let is_command = if command.kind.is_common_word() {
+            has_colon || has_formula || command.kind == Verb::Pause && rest.starts_with(char::is_numeric)
+        } else {
+            has_colon || rest.is_empty() || !is_ordinary_word(name) || takes_rest
+        };
         return if is_command { Group::Command(command) } else { Group::Prose };
     }
-    // `[Witch]` is no slip for a command that is not even supported.
-    let supported = COMMANDS.iter().filter(|command| command.kind.is_supported());
+    if name.starts_with("如果") && inside.contains(['=', '＝', '<', '>', '＜', '＞']) {
+        return Group::Misspelt("如果");
+    }
+    // `[Witch]` is no slip for a command that is not even supported, nor `[Elsa]` for `Else`.
+    let supported = COMMANDS.iter().filter(|command| command.kind.is_supported() && !command.kind.is_common_word());
+    let supported = supported.filter(|command| command.kind != Verb::Else || is_among(name, "esle eles els"));
     match near_miss(name, supported.flat_map(|command| command.name.spellings())) {
         Some(meant) if has_colon || has_keys => Group::Misspelt(meant),
         // A name or a word may well be near a short command: `[Sam]`, `【注视】`.
@@ -83,9 +97,7 @@ pub(super) fn classify(source: &str) -> Group {
         _ if has_colon && is_among(name, NOTE_WORDS) => {
             Group::Misspelt(if name.is_ascii() { "Comment" } else { "注" })
         }
-        _ if ends_in_stop(rest) || likeness(name) == Likeness::Phrase && !has_keys && !is_among(name, "if") => {
-            Group::Prose
-        }
+        _ if ends_in_stop(rest) || likeness(name) == Likeness::Phrase && !has_keys => Group::Prose,
         _ if has_colon || has_keys && !name.is_empty() => Group::Unknown,
         _ => Group::Prose,
     }

@@ -11,9 +11,9 @@ use super::settings::{could_be_settings, without_quotes};
 use crate::story::common::language::Mistake;
 use crate::story::common::paths::stays_inside;
 use crate::story::common::text::{MEDIA_MARK, clean_name, excerpt, trim};
-use crate::story::input::command_syntax::{parse_arguments, split_command, without_ends};
+use crate::story::input::command_syntax::{parse_arguments, without_ends};
 use crate::story::input::{Argument, List, NoteKind, Paragraph, Row, SpecialBlock, Table};
-use crate::story::vnast::attributes::SayMode;
+use crate::story::vnast::attributes::{MUSIC_FADE, SayMode};
 use crate::story::vnast::media::MediaKind;
 use crate::story::vnast::messages::*;
 use crate::story::vnast::ops::*;
@@ -38,6 +38,9 @@ impl Parser<'_> {
             Group::Misspelt(meant) => vocabulary::find(COMMANDS, meant),
             _ => None,
         };
+        if command.group.verb() == Some(Verb::Function) {
+            self.close_ifs_before_chapter(rest);
+        }
         let attachment = meant.and_then(|signature| self.take_attachment(signature, rest));
         let Err(mut mistake) = self.try_command(command, attachment) else { return };
         // What belongs to a skipped command is skipped with it, so the report keeps its text.
@@ -55,7 +58,7 @@ impl Parser<'_> {
             return None;
         }
         let stands_between = |part: &Part| match part {
-            Part::Gap | Part::Metadata(_) => true,
+            Part::Gap | Part::Metadata(_) | Part::EndOfGuard => true,
             Part::Command(command) => command.group.is_comment(),
             Part::Block(_) => signature.follows != Follows::Block,
             _ => false,
@@ -78,7 +81,7 @@ impl Parser<'_> {
     fn comment(&mut self, command: &Written, rest: &mut Parts) {
         let text = match command.group {
             Group::Note => trim(without_ends(&command.source)).trim_start_matches(['#', '＃']),
-            _ => split_command(&command.source).1,
+            _ => command.text(),
         };
         self.note(NoteKind::Comment, text);
         if !trim(text).is_empty() {
@@ -127,9 +130,22 @@ impl Parser<'_> {
             );
         }
         let signature = self.signature(if name.is_empty() { source } else { name })?;
-        let whole = with_whole_first_value(signature, split_command(source).1, command.arguments.as_deref());
+        if signature.kind.takes_formula() {
+            return self.perform_formula(signature.kind, name, command.text());
+        }
+        let whole = with_whole_first_value(signature, command.text(), command.arguments.as_deref());
         let arguments = whole.as_deref().or(command.arguments.as_deref());
         self.perform(signature, name, arguments.ok_or_else(|| self.mistake(&MALFORMED, &[source]))?, attachment)
+    }
+
+    fn perform_formula(&mut self, verb: Verb, name: &str, formula: &str) -> Result<(), Mistake> {
+        match verb {
+            Verb::DeclVariable => self.declare_variables(name, formula)?,
+            Verb::If => self.open_if(formula),
+            Verb::ElseIf => self.next_case(name, Some(formula))?,
+            _ => _ = Assign::build(&mut self.out, formula),
+        }
+        Ok(())
     }
 
     fn perform(
@@ -150,6 +166,13 @@ impl Parser<'_> {
                 _ = Enter::builder(out)
                     .characters(given.subjects(0)?)
                     .maybe_transition(given.transition(1, "dissolve")?)
+                    .maybe_side(given.side(2)?)
+                    .build();
+            }
+            Verb::Move => {
+                _ = Move::builder(out, given.side(2)?.ok_or_else(|| given.missing(2))?)
+                    .characters(given.subjects(0)?)
+                    .maybe_transition(given.transition(1, "move")?)
                     .build();
             }
             Verb::Exit => {
@@ -168,7 +191,26 @@ impl Parser<'_> {
                     .maybe_transition(given.transition(1, "dissolve")?)
                     .build();
             }
-            Verb::Music => self.music(&given)?,
+            Verb::Music => {
+                let audio = self.audio(&given)?;
+                Music::build(&mut self.out, audio);
+            }
+            Verb::Sound => {
+                let audio = self.audio(&given)?;
+                Sound::build(&mut self.out, audio);
+            }
+            Verb::StopMusic => _ = StopMusic::build(out, given.seconds(0)?.unwrap_or(MUSIC_FADE)),
+            Verb::Pause => _ = Pause::build(out, given.seconds(0)?.ok_or_else(|| given.missing(0))?),
+            Verb::End => _ = End::builder(out).maybe_closing(given.text(0)?).build(),
+            Verb::Title | Verb::Author => {
+                let text = given.required(0)?;
+                let declarations = self.file.declarations.block(out);
+                let credit = Credit::build(&mut out.inside(declarations));
+                (if signature.kind == Verb::Title { credit.title } else { credit.author }).set(out, Some(text));
+            }
+            Verb::Ask => _ = Ask::builder(out, given.required(0)?).maybe_prompt(given.text(1)?).build(),
+            Verb::Else => self.next_case(name, None)?,
+            Verb::EndIf => self.end_if(name)?,
             Verb::Alias => _ = Alias::build(out, given.required(0)?, given.required(1)?),
             Verb::LongSpeech => _ = SetMode::builder(out, SayMode::LongSpeech).speakers(given.subjects(0)?).build(),
             Verb::Interleave => _ = SetMode::builder(out, SayMode::Interleave).speakers(given.subjects(0)?).build(),
@@ -188,23 +230,22 @@ impl Parser<'_> {
                 self.expand(&given.required(0)?, table.ok_or_else(|| self.mistake(&NEEDS_TABLE, &[&name]))?)?;
             }
             // These are dealt with before their arguments are read.
-            Verb::Comment | Verb::DeclVariable | Verb::Switch | Verb::SpecialEffect | Verb::TemporarySay => {}
+            Verb::Comment | Verb::DeclVariable | Verb::Set | Verb::If | Verb::ElseIf => {}
+            Verb::Switch | Verb::SpecialEffect | Verb::TemporarySay => {}
         }
         Ok(())
     }
 
-    fn music(&mut self, given: &Bound<'_>) -> Result<(), Mistake> {
-        let audio = match given.get(0).and_then(|argument| argument.media) {
-            Some(asset) if self.library.kind(asset) == Some(MediaKind::Sound) => asset,
-            Some(asset) => return Err(self.library.unreadable(asset)),
-            None => self.library.find(&given.required(0)?, MediaKind::Sound)?,
-        };
-        Music::build(&mut self.out, audio);
-        Ok(())
+    fn audio(&mut self, given: &Bound<'_>) -> Result<Asset, Mistake> {
+        match given.get(0).and_then(|argument| argument.media) {
+            Some(asset) if self.library.kind(asset) == Some(MediaKind::Sound) => Ok(asset),
+            Some(asset) => Err(self.library.unreadable(asset)),
+            None => self.library.find(&given.required(0)?, MediaKind::Sound),
+        }
     }
 
     fn function(&mut self, title: &str) {
-        let is_chapter = self.menu_depth == 0;
+        let is_chapter = self.menu_depth == 0 && self.open_ifs.is_empty();
         if !is_chapter {
             Call::build(&mut self.out, title);
         }
@@ -243,6 +284,15 @@ impl Parser<'_> {
         let keys: Vec<String> =
             rows.next().into_iter().flat_map(cells).map(|cell| clean_name(&cell.text.get(ir).plain())).collect();
         for row in rows {
+            if signature.kind.takes_formula() {
+                let texts = cells(row).map(|cell| cell.text.get(ir).plain()).filter(|text| !trim(text).is_empty());
+                let formula = texts.collect::<Vec<_>>().join(" = ");
+                if !formula.is_empty() {
+                    let result = self.perform_formula(signature.kind, name, &formula);
+                    self.checked(result);
+                }
+                continue;
+            }
             let mut arguments = Vec::new();
             for (column, cell) in cells(row).enumerate() {
                 let key = keys.get(column).filter(|key| !key.is_empty());

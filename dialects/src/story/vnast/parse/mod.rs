@@ -4,6 +4,7 @@
 mod arguments;
 mod brackets;
 mod commands;
+mod conditions;
 mod declarations;
 mod images;
 mod menus;
@@ -13,6 +14,7 @@ mod parts;
 mod sequence;
 mod settings;
 mod speech;
+mod variables;
 
 use irloom::prelude::*;
 

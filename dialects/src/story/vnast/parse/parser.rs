@@ -5,6 +5,7 @@ use std::fmt::Display;
 
 use irloom::prelude::*;
 
+use super::conditions::OpenIfs;
 use crate::story::common::language::{Language, Message, Mistake};
 use crate::story::common::paths::{permitted_folder, stays_inside};
 use crate::story::common::regions::copy;
@@ -47,6 +48,7 @@ pub(super) struct Parser<'a> {
     /// Whether a function has been started outside any menu.
     pub(super) has_chapters: bool,
     pub(super) menu_depth: usize,
+    pub(super) open_ifs: OpenIfs,
 }
 
 impl<'a> Parser<'a> {
@@ -76,6 +78,7 @@ impl<'a> Parser<'a> {
             declared: HashSet::new(),
             has_chapters: false,
             menu_depth: 0,
+            open_ifs: OpenIfs::default(),
         }
     }
 

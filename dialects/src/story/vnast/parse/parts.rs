@@ -11,7 +11,7 @@ use crate::story::common::text::{Cutter, MEDIA_MARK, SharedText, map_characters,
 use crate::story::input::command_syntax::{parse_arguments, split_command};
 use crate::story::input::ops::Content;
 use crate::story::input::{Argument, List, ListItem, Paragraph, Row, SpecialBlock, Table};
-use crate::story::vnast::vocabulary::Follows;
+use crate::story::vnast::vocabulary::{Follows, Verb};
 
 /// Text, with the pictures and sounds that are marked in it.
 #[derive(Default)]
@@ -37,6 +37,9 @@ pub(super) struct Written {
 pub(super) enum Part {
     Line(Line),
     Command(Written),
+    /// An `If` that rules only the parts of its own paragraph, up to [`Part::EndOfGuard`].
+    Guard(Written),
+    EndOfGuard,
     List(List),
     Table(Table),
     Block(SpecialBlock),
@@ -44,6 +47,24 @@ pub(super) enum Part {
     Gap,
     /// A note, a comment or an error.
     Metadata(Op),
+}
+
+impl Written {
+    /// All that follows its name.
+    pub(super) fn text(&self) -> &str {
+        split_command(&self.source).1
+    }
+}
+
+impl Part {
+    pub(super) fn verb(&self) -> Option<Verb> {
+        if let Self::Command(command) = self { command.group.verb() } else { None }
+    }
+
+    /// Whether it is a note, a comment or an error.
+    pub(super) fn is_aside(&self) -> bool {
+        matches!(self, Self::Metadata(_)) || matches!(self, Self::Command(command) if command.group.is_comment())
+    }
 }
 
 pub(super) type Parts = VecDeque<(Location, Part)>;

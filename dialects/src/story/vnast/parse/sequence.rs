@@ -4,6 +4,7 @@ use irloom::Style;
 use irloom::limits::with_stack;
 use irloom::prelude::*;
 
+use super::conditions::with_guards;
 use super::parser::{Parser, Setting};
 use super::parts::{self, Line, Part, Parts};
 use crate::story::common::prose::COLONS;
@@ -25,10 +26,12 @@ pub(super) enum Within {
 impl Parser<'_> {
     pub(super) fn document(&mut self, document: Document) {
         self.sequence(parts::of(self.source, document.body.ops(self.source)), Within::Document);
+        self.close_unclosed_ifs();
         self.gather_opening();
     }
 
-    pub(super) fn sequence(&mut self, mut parts: Parts, within: Within) {
+    pub(super) fn sequence(&mut self, parts: Parts, within: Within) {
+        let mut parts = with_guards(parts);
         // The last picture, while a caption may follow it.
         let mut picture = None;
         while let Some((location, part)) = parts.pop_front() {
@@ -38,6 +41,8 @@ impl Parser<'_> {
                 Part::Line(line) if line.is_heading => self.note(NoteKind::Heading, &line.text.plain()),
                 Part::Line(line) => picture = self.line(&line, within, last_picture),
                 Part::Command(command) => self.command(&command, &mut parts),
+                Part::Guard(command) => self.open_if(command.text()),
+                Part::EndOfGuard => self.close_if(),
                 Part::List(list) => with_stack(|| self.list(list, within)),
                 Part::Table(table) => self.sequence(parts::of_table(self.source, table), Within::Display),
                 Part::Block(block) => {

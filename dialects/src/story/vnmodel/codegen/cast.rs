@@ -16,7 +16,9 @@ pub(super) struct Member {
     pub(super) is_declared: bool,
     pub(super) sprites: StateTree,
     pub(super) portraits: StateTree,
-    pub(super) stance: Stance,
+    pub(super) stance: Option<Stance>,
+    /// The height in pixels of a sprite that reaches as high as the stance says.
+    pub(super) full_height: u32,
     pub(super) anchor: Option<Anchor>,
 }
 
@@ -69,5 +71,20 @@ impl Cast {
         let mut speakers = NameTable::default();
         NARRATOR.spellings().for_each(|name| speakers.insert(name, Speaker::NARRATOR));
         Self { members: vec![narrator], speakers, ..Self::default() }
+    }
+
+    /// Sprites that are drawn to one scale stay so: each character's own, and the picture files of all who have no
+    /// placement. A placeholder says nothing of that scale.
+    pub(super) fn share_one_scale(&mut self) {
+        let is_drawn = |member: &Member| {
+            member.stance.is_none()
+                && member.anchor.is_none()
+                && member.sprites.0.iter().any(|leaf| leaf.picture.file.is_some())
+        };
+        let own_height = |member: &Member| member.sprites.0.iter().map(|leaf| leaf.picture.height).max().unwrap_or(1);
+        let tallest = self.members.iter().filter(|member| is_drawn(member)).map(own_height).max();
+        for member in &mut self.members {
+            member.full_height = tallest.filter(|_| is_drawn(member)).unwrap_or_else(|| own_height(member));
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::flow::{Cue, PlacedCue, Script};
 use super::generator::Generator;
 use crate::story::vnast;
 use crate::story::vnmodel::messages::UNREACHED_FUNCTION;
-use crate::story::vnmodel::ops::{Code, Return, TailCall};
+use crate::story::vnmodel::ops::{Code, End, Return, TailCall};
 
 /// A function, as far as the order goes.
 #[derive(Default)]
@@ -122,7 +122,7 @@ fn links(ir: &Ir, scripts: &[Script], symbols: &[String]) -> Vec<Chapter> {
         chapter.has_open_end = script.open_end.is_some();
         let written_ends =
             script.function.walk_as::<Return>(ir).filter(|end| script.open_end.is_none_or(|open| *open != **end));
-        chapter.has_return = written_ends.count() > 0;
+        chapter.has_return = written_ends.count() > 0 || script.function.walk_as::<End>(ir).next().is_some();
     }
     let mut called: Vec<usize> = Vec::new();
     for index in (0..chapters.len()).rev() {

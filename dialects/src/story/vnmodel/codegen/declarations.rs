@@ -13,6 +13,7 @@ use crate::story::vnast::messages::{CHARACTER_CLASH, IMAGE_CLASH, SCENE_CLASH};
 use crate::story::vnast::ops::Declaration;
 use crate::story::vnast::vocabulary::NARRATOR;
 use crate::story::vnast::{self, ImageRole, Picture};
+use crate::story::vnmodel::messages::CREDIT_CLASH;
 use crate::story::vnmodel::ops::{Character, Image};
 
 /// All that a declaration says, to compare with another.
@@ -44,8 +45,21 @@ impl Generator<'_> {
             Some(Declaration::DeclareImage(image)) if self.is_first(op, &image.called.get(ir), &IMAGE_CLASH) => {
                 self.image(ImageRole::Declared, &image.called.get(ir), None, &[], &image.picture.get(ir));
             }
+            Some(Declaration::DeclareVariable(variable)) => self.declare_variable(variable),
+            Some(Declaration::Credit(credit)) => {
+                self.credit(self.story.title, credit.title.get(ir));
+                self.credit(self.story.author, credit.author.get(ir));
+            }
             Some(_) => {}
             None => copy(ir, op, &mut self.out),
+        }
+    }
+
+    fn credit(&mut self, field: Attr<Option<String>>, new: Option<String>) {
+        match (field.get(&self.out), new) {
+            (None, Some(new)) => field.set(&mut self.out, Some(new)),
+            (Some(first), Some(new)) if first != new => self.report(&CREDIT_CLASH, &[&first]),
+            _ => {}
         }
     }
 
@@ -71,9 +85,10 @@ impl Generator<'_> {
             is_declared: true,
             sprites: self.tree(declaration.details, ImageRole::Sprite, &name, Some(symbol)),
             portraits: self.tree(declaration.details, ImageRole::Portrait, &name, Some(symbol)),
-            stance: declaration.stance.get(ir).unwrap_or_default(),
+            stance: declaration.stance.get(ir),
             anchor: declaration.anchor.get(ir),
             name: name.clone(),
+            full_height: 0,
         };
         let index = if is_narrator { 0 } else { self.cast.members.len() };
         if is_narrator {
@@ -101,8 +116,12 @@ impl Generator<'_> {
 
     fn character(&mut self, name: &str, (name_color, text_color): (Option<String>, Option<String>)) -> Character {
         let table = self.story.characters.block(&self.out);
+        let mut fills = Vec::new();
+        let is_taken = |name: &str| self.story.characters.lookup(&self.out, self.out.name(name)).is_some();
+        let name = numbered(&self.marked_plain(name, &mut fills), 1, is_taken);
         let mut out = self.out.inside(table);
-        Character::builder(&mut out, name, self.output.as_str())
+        Character::builder(&mut out, name.as_str(), self.output.as_str())
+            .fills(fills)
             .maybe_name_color(name_color)
             .maybe_text_color(text_color)
             .build()

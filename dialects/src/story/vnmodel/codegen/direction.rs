@@ -93,10 +93,15 @@ fn rehearse(crew: &mut Crew<'_>, ir: &Ir, script: &Script, entry: Stage) -> Rehe
             arrivals[number].sort_unstable();
             let paths: Vec<&Stage> = arrivals[number].iter().map(|&from| &ends[from]).collect();
             let before_menu = script.menus.get(&blocks[number]).map(|menu| &ends[numbers[menu]]);
-            let mut stage = Stage::meeting(before_menu.or(paths.first().copied()).unwrap_or(&entry), &paths);
-            for &from in &arrivals[number] {
-                crew.reconcile(&ends[from], &stage);
-                rehearsal.take(crew, end_of(from), end_of(from).location(ir));
+            let mut stage;
+            if script.ends_of_ifs.contains(&blocks[number]) && !paths.is_empty() {
+                stage = Stage::blend(&paths);
+            } else {
+                stage = Stage::meeting(before_menu.or(paths.first().copied()).unwrap_or(&entry), &paths);
+                for &from in &arrivals[number] {
+                    crew.reconcile(&ends[from], &stage);
+                    rehearsal.take(crew, end_of(from), end_of(from).location(ir));
+                }
             }
             starts[number] = Some(stage.clone());
             for placed in script.cues.get(&blocks[number]).into_iter().flatten() {
@@ -110,7 +115,9 @@ fn rehearse(crew: &mut Crew<'_>, ir: &Ir, script: &Script, entry: Stage) -> Rehe
             }
             for target in blocks[number].successors(ir).map(|target| numbers[&target]) {
                 match &starts[target] {
-                    Some(fixed) if is_reached => crew.reconcile(&stage, fixed),
+                    Some(fixed) if is_reached && !script.ends_of_ifs.contains(&blocks[target]) => {
+                        crew.reconcile(&stage, fixed)
+                    }
                     Some(_) => {}
                     None => {
                         arrivals[target].push(number);

@@ -9,17 +9,17 @@ use super::speakers::{Request, Scope};
 use crate::story::common::names::{NameTable, numbered};
 use crate::story::common::prose::CLOSERS;
 use crate::story::common::regions::{copy, members};
-use crate::story::common::text::excerpt;
+use crate::story::common::text::{SharedText, excerpt};
+use crate::story::vnast::attributes::MUSIC_FADE;
 use crate::story::vnast::ops::Statement;
-use crate::story::vnast::{self, Transition};
+use crate::story::vnast::{self, Side, Transition};
 use crate::story::vnmodel::messages::*;
 use crate::story::vnmodel::ops::*;
-
-/// Seconds.
-const MUSIC_FADE: Decimal = Decimal::from_parts(5, 0, 0, false, 1);
+use crate::story::vnmodel::variable_ops::{Branch, Offer};
 
 pub(super) enum Cue {
-    Enter(Vec<Request>, Option<Transition>),
+    Enter(Vec<Request>, Option<Side>, Option<Transition>),
+    Move(Vec<Request>, Side, Option<Transition>),
     Exit(Vec<Request>, Option<Transition>),
     State(Request),
     Portrait(usize, Say),
@@ -47,6 +47,8 @@ pub(super) struct Script {
     pub(super) cues: HashMap<Block, Vec<PlacedCue>>,
     /// For the block after each menu, the block that ends in that menu.
     pub(super) menus: HashMap<Block, Block>,
+    /// The block after each `If`.
+    pub(super) ends_of_ifs: HashSet<Block>,
 }
 
 struct Flow<'g, 'a> {
@@ -79,7 +81,14 @@ pub(super) fn build(
     let mut flow = Flow {
         block_names: labels.names().map(str::to_owned).collect(),
         labels,
-        script: Script { source, open_end: None, function, cues: HashMap::new(), menus: HashMap::new() },
+        script: Script {
+            source,
+            open_end: None,
+            function,
+            cues: HashMap::new(),
+            menus: HashMap::new(),
+            ends_of_ifs: HashSet::new(),
+        },
         repeats: HashMap::new(),
         block: entry,
         open_menus: Vec::new(),
@@ -137,7 +146,8 @@ impl Flow<'_, '_> {
         }
     }
 
-    fn statements(&mut self, body: Sequence, mut scope: Scope) {
+    /// Gives the scope at their end.
+    fn statements(&mut self, body: Sequence, mut scope: Scope) -> Scope {
         let ir = self.generator.source;
         for op in body.ops(ir) {
             // Comments and reports after a jump move in front of it.
@@ -153,6 +163,7 @@ impl Flow<'_, '_> {
                 Some(statement) => self.statement(statement, &mut scope),
             }
         }
+        scope
     }
 
     fn statement(&mut self, statement: Statement, scope: &mut Scope) {
@@ -167,7 +178,11 @@ impl Flow<'_, '_> {
             }
             Statement::Enter(enter) => {
                 let requests = generator.requests(enter.characters.get(ir), scope);
-                self.cue(Cue::Enter(requests, enter.transition.get(ir)));
+                self.cue(Cue::Enter(requests, enter.side.get(ir), enter.transition.get(ir)));
+            }
+            Statement::Move(send) => {
+                let requests = generator.requests(send.characters.get(ir), scope);
+                self.cue(Cue::Move(requests, send.side.get(ir), send.transition.get(ir)));
             }
             Statement::Exit(exit) => {
                 let requests = generator.requests(exit.characters.get(ir), scope);
@@ -190,6 +205,19 @@ impl Flow<'_, '_> {
             Statement::HidePicture(hide) => self.cue(Cue::HideFigures(hide.part.get(ir), hide.transition.get(ir))),
             Statement::Music(music) => _ = Music::build(&mut generator.out, music.audio.get(ir), MUSIC_FADE),
             Statement::Sound(sound) => _ = Sound::build(&mut generator.out, sound.audio.get(ir)),
+            Statement::StopMusic(stop) => _ = StopMusic::build(&mut generator.out, stop.fade.get(ir)),
+            Statement::Pause(pause) => _ = Pause::build(&mut generator.out, pause.seconds.get(ir)),
+            Statement::End(end) => {
+                if let Some(closing) = end.closing.get(ir) {
+                    let mut fills = Vec::new();
+                    let text = generator.marked_plain(&closing, &mut fills);
+                    Say::builder(&mut generator.out, text.as_str()).fills(fills).closing(true).build();
+                }
+                End::build(&mut generator.out);
+            }
+            Statement::Assign(assign) => generator.assign(&assign.formula.get(ir)),
+            Statement::Ask(ask) => generator.ask(ask),
+            Statement::Conditional(conditional) => self.conditional(conditional, scope),
             Statement::Code(code) => generator.code(code),
             Statement::Call(call) => self.call(&call.callee.get(ir), false),
             Statement::TailCall(call) => self.call(&call.callee.get(ir), true),
@@ -219,7 +247,14 @@ impl Flow<'_, '_> {
         let (speaker, request, text) = self.generator.attribute(say, scope);
         self.cue_states(request);
         let voice = say.voice.get(self.generator.source);
-        let line = Say::builder(&mut self.generator.out, text).maybe_speaker(speaker.symbol).maybe_voice(voice).build();
+        let mut fills = Vec::new();
+        let marked = self.generator.marked(&text, &mut fills);
+        let text = marked.map_or(text, |marked| SharedText::new(&marked, self.generator.source));
+        let line = Say::builder(&mut self.generator.out, text)
+            .maybe_speaker(speaker.symbol)
+            .maybe_voice(voice)
+            .fills(fills)
+            .build();
         if !self.generator.cast.members[speaker.member].portraits.0.is_empty() {
             self.cue(Cue::Portrait(speaker.member, line));
         }
@@ -269,8 +304,7 @@ impl Flow<'_, '_> {
         let header = self.block;
         let exit = out.detached_block();
         let question = menu.title.get(ir).filter(|title| title.trim_end_matches(CLOSERS).ends_with(['?', '？']));
-        let options = choices.iter().map(|(choice, _)| choice.text.get(ir));
-        Menu::builder(out, options, choices.iter().map(|&(_, block)| block)).maybe_question(question).build();
+        let fallback = self.menu_op(question, &choices);
         self.script.menus.insert(exit, header);
         self.open_menus.push((exit, loops));
         for (index, (choice, block)) in choices.into_iter().enumerate() {
@@ -280,8 +314,75 @@ impl Flow<'_, '_> {
             self.jump(if loops { header } else { exit });
         }
         self.open_menus.pop();
+        if let Some(fallback) = fallback {
+            self.generator.out.set_location(menu.location(ir));
+            self.start_generated(fallback, &format!("{title}_none"));
+            self.jump(exit);
+        }
         self.generator.out.set_location(menu.next(ir).unwrap_or(*menu).location(ir));
         self.start_generated(exit, &format!("{title}_exit"));
+    }
+
+    /// Ends the block with a menu. Gives the block for when no option is offered, if that can happen.
+    fn menu_op(&mut self, question: Option<String>, choices: &[(vnast::Choice, Block)]) -> Option<Block> {
+        let generator = &mut *self.generator;
+        let ir = generator.source;
+        let location = generator.out.location();
+        let mut fills = Vec::new();
+        let question = question.map(|question| generator.marked_plain(&question, &mut fills));
+        let mut options = Vec::new();
+        for (position, (choice, _)) in (0_u32..).zip(choices) {
+            generator.out.set_location(choice.location(ir));
+            options.push(generator.marked_plain(&choice.text.get(ir), &mut fills));
+            if let Some(condition) = choice.condition.get(ir) {
+                let condition = generator.condition(&condition);
+                let condition = generator.emit(&condition);
+                Offer::build(&mut generator.out, position, condition);
+            }
+        }
+        let out = generator.out.set_location(location);
+        let may_be_empty = choices.iter().all(|(choice, _)| choice.condition.get(ir).is_some());
+        let fallback = may_be_empty.then(|| out.detached_block());
+        let targets = choices.iter().map(|&(_, block)| block).chain(fallback);
+        Menu::builder(out, options, targets).maybe_question(question).fills(fills).build();
+        fallback
+    }
+
+    /// Each way out of a branch has a block of its own, in which the stage can change for that way alone.
+    fn conditional(&mut self, conditional: vnast::Conditional, scope: &mut Scope) {
+        let ir = self.generator.source;
+        if self.is_ended() {
+            let header = self.generator.out.detached_block();
+            self.start_generated(header, "if_header");
+        }
+        let exit = self.generator.out.detached_block();
+        let before = scope.clone();
+        let out = &mut self.generator.out;
+        conditional.cases.ops(ir).filter(|op| op.has(ir, Trait::Metadata)).for_each(|op| copy(ir, op, out));
+        let mut cases = members::<vnast::Case>(conditional.cases.region(ir), ir).peekable();
+        while let Some(case) = cases.next() {
+            self.generator.out.set_location(case.location(ir));
+            let mut otherwise = None;
+            if let Some(condition) = case.condition.get(ir) {
+                let condition = self.generator.condition(&condition);
+                let condition = self.generator.emit(&condition);
+                let out = &mut self.generator.out;
+                let [then, other] = [out.detached_block(), out.detached_block()];
+                Branch::build(out, condition, then, other);
+                self.start_generated(then, "if_then");
+                otherwise = Some(other);
+            }
+            *scope = irloom::limits::with_stack(|| self.statements(case.body, before.clone()));
+            self.jump(exit);
+            if let Some(otherwise) = otherwise {
+                self.generator.out.set_location(cases.peek().unwrap_or(&case).location(ir));
+                self.start_generated(otherwise, "if_else");
+            }
+        }
+        self.jump(exit);
+        self.script.ends_of_ifs.insert(exit);
+        self.generator.out.set_location(conditional.next(ir).unwrap_or(*conditional).location(ir));
+        self.start_generated(exit, "if_exit");
     }
 
     /// Reports, at the top of the function, where each stretch that nothing reaches begins.

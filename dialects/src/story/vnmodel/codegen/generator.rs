@@ -6,6 +6,7 @@ use std::fmt::Display;
 use irloom::prelude::*;
 
 use super::cast::Cast;
+use super::variables::Declared;
 use crate::story::common::language::{Language, Message};
 use crate::story::common::names::NameTable;
 use crate::story::vnast;
@@ -19,6 +20,7 @@ pub(super) struct Generator<'a> {
     pub(super) language: Language,
     pub(super) story: Story,
     pub(super) cast: Cast,
+    pub(super) variables: Declared,
     /// The symbol of each function, in source order.
     pub(super) function_symbols: Vec<String>,
     /// The position of the function that each name leads to.
@@ -39,7 +41,10 @@ impl Generator<'_> {
         let ir = self.source;
         let lines = statement.walk(ir).filter_map(|op| match op.cast::<vnast::Say>(ir) {
             Some(say) => Some(say.raw.get(ir).unwrap_or_else(|| say.text.get(ir)).plain()),
-            None => op.cast::<vnast::Choice>(ir).map(|choice| choice.text.get(ir)),
+            None => match op.cast::<vnast::End>(ir) {
+                Some(end) => end.closing.get(ir),
+                None => op.cast::<vnast::Choice>(ir).map(|choice| choice.text.get(ir)),
+            },
         });
         let text = lines.collect::<Vec<_>>().join(" / ");
         let colon = if text.is_empty() { "" } else { self.language.pick([": ", "：", "："]) };

@@ -6,11 +6,13 @@ mod chapters;
 mod declarations;
 mod direction;
 mod flow;
+mod formulas;
 mod generator;
 mod layout;
 mod speakers;
 mod stage;
 mod states;
+mod variables;
 
 use std::collections::HashSet;
 
@@ -20,6 +22,7 @@ use self::cast::Cast;
 use self::generator::Generator;
 use self::layout::Screen;
 use self::speakers::Scope;
+use self::variables::Declared;
 use super::messages::{EMPTY_STORY, FUNCTION_CLASH, OUTSIDE_FUNCTION};
 use super::ops::{File, Function, Story};
 use crate::story::common::language::{Language, reporting};
@@ -34,6 +37,12 @@ struct Options {
     /// The size of the screen [default: 1920x1080]
     #[option(value = "WxH")]
     vn_resolution: Option<Screen>,
+    /// The game's title [default: the script's GameTitle, or else its name]
+    #[option(value = "TITLE")]
+    vn_title: Option<String>,
+    /// The language of the game's menus: en, zh_cn or zh_hk [default: the script's]
+    #[option(value = "LANGUAGE")]
+    vn_language: Option<Language>,
 }
 
 pub(super) fn step() -> Step {
@@ -44,7 +53,8 @@ pub(super) fn step() -> Step {
 }
 
 fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
-    let screen = step.options::<Options>().vn_resolution.unwrap_or(Screen { width: 1920, height: 1080 });
+    let Options { vn_resolution, vn_title, vn_language } = step.options();
+    let screen = vn_resolution.unwrap_or(Screen { width: 1920, height: 1080 });
     let mut new = Ir::new(ir);
     let story = Story::build(&mut Builder::detached(&mut new), screen.width, screen.height);
     new.set_root(*story);
@@ -55,6 +65,7 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
         language: Language::of(step),
         story,
         cast: Cast::new(),
+        variables: Declared::default(),
         function_symbols: Vec::new(),
         functions: NameTable::default(),
         output: String::new(),
@@ -77,6 +88,12 @@ fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     }
     chapters::connect(&mut generator, &mut scripts);
     direction::direct(&mut generator, &scripts, screen);
+    if vn_title.is_some() {
+        story.title.set(&mut new, vn_title);
+    }
+    if let Some(language) = vn_language {
+        story.language.set(&mut new, Some(language.to_string()));
+    }
     *ir = new;
     Ok(())
 }
@@ -96,10 +113,7 @@ impl Generator<'_> {
                 }
                 continue;
             };
-            self.output = file.output.get(ir);
-            let body = File::build(&mut self.out, self.output.as_str()).body.block(&self.out);
-            self.out.set_point(InsertPoint::End(body));
-            file.declarations.ops(ir).for_each(|op| self.declare(op));
+            let body = File::build(&mut self.out, file.output.get(ir)).body.block(&self.out);
             // The aliases of a script that only declares hold in all the others.
             if file.functions.ops(ir).next().is_none() {
                 for alias in members::<vnast::Alias>(file.prologue.region(ir), ir) {
@@ -111,6 +125,16 @@ impl Generator<'_> {
         self.name_functions(
             &files.iter().flat_map(|(file, _)| members(file.functions.region(ir), ir)).collect::<Vec<_>>(),
         );
+        // Variables come first, as a character's name may show one.
+        for wants_variables in [true, false] {
+            for &(file, body) in &files {
+                self.output = file.output.get(ir);
+                self.out.set_point(InsertPoint::End(body));
+                let is_wanted = |op: &Op| op.is::<vnast::DeclareVariable>(ir) == wants_variables;
+                file.declarations.ops(ir).filter(is_wanted).for_each(|op| self.declare(op));
+            }
+        }
+        self.cast.share_one_scale();
         files
     }
 

@@ -89,6 +89,7 @@ impl<'a> Generator<'a> {
         let near = near_miss(&name, self.declared_names().chain(["narrator"]));
         match near.map(|near| self.language.did_you_mean(near)) {
             Some(near) => self.report(&MISSPELT_SPEAKER, &[&name, &near]),
+            None if name.starts_with(['{', '｛']) => {}
             None => self.step.report(
                 UNDECLARED_SPEAKER.with(self.language, &[&name]).diagnostic(Severity::Note, self.out.location()),
             ),

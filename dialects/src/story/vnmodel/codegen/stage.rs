@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::cast::Cast;
 use super::flow::Cue;
-use super::layout::{Place, Screen, spread};
+use super::layout::{Hold, Place, Screen, spread};
 use super::speakers::Request;
 use crate::story::common::language::{Language, Mistake};
 use crate::story::common::names::folded;
-use crate::story::vnast::Transition;
+use crate::story::vnast::{Picture, Side, Transition};
 use crate::story::vnmodel::messages::*;
 use crate::story::vnmodel::{Image, Rectangle, Say};
 
@@ -28,6 +28,8 @@ struct Presence {
     is_inherited: bool,
     /// The screen may show another sprite, so the next request is carried out even if it changes nothing.
     is_unsure: bool,
+    /// It is there on only some of the paths through an `If`, so nothing may show it unasked.
+    is_optional: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -48,7 +50,7 @@ pub(super) enum Change {
 
 impl Presence {
     fn new(actor: Actor, leaf: usize, place: Place) -> Self {
-        Self { actor, leaf, place, is_inherited: false, is_unsure: false }
+        Self { actor, leaf, place, is_inherited: false, is_unsure: false, is_optional: false }
     }
 
     fn looks_like(&self, other: &Presence) -> bool {
@@ -73,8 +75,35 @@ impl Stage {
         self.present.retain_mut(|own| {
             let theirs = other.find(own.actor);
             own.is_unsure |= theirs.is_some_and(|theirs| theirs.is_unsure || !theirs.looks_like(own));
+            own.is_optional |= theirs.is_some_and(|theirs| theirs.is_optional);
             theirs.is_some()
         });
+    }
+
+    /// The stage after an `If`. Each path keeps what it has shown, so this knows less where they differ.
+    pub(super) fn blend(arrivals: &[&Stage]) -> Stage {
+        let mut stage = Stage::default();
+        for arrival in arrivals {
+            for presence in &arrival.present {
+                if stage.find(presence.actor).is_none() {
+                    let theirs = || arrivals.iter().map(|other| other.find(presence.actor));
+                    stage.present.push(Presence {
+                        is_unsure: theirs()
+                            .any(|other| other.is_none_or(|other| other.is_unsure || !other.looks_like(presence))),
+                        is_optional: theirs().any(|other| other.is_none_or(|other| other.is_optional)),
+                        ..*presence
+                    });
+                }
+            }
+            stage.states.extend(&arrival.states);
+            stage.has_background |= arrival.has_background;
+        }
+        stage
+    }
+
+    /// The places of all but this actor.
+    fn places_beside(&self, actor: Actor) -> Vec<Place> {
+        self.present.iter().filter(|other| other.actor != actor).map(|other| other.place).collect()
     }
 
     /// The stage where paths meet: what they all agree on, and for the rest what `base` has.
@@ -92,6 +121,7 @@ impl Stage {
             own.leaf = if theirs().all(|other| other.leaf == shared.leaf) { shared.leaf } else { own.leaf };
             own.place = if theirs().all(|other| other.place == shared.place) { shared.place } else { own.place };
             own.is_unsure = theirs().any(|other| other.is_unsure);
+            own.is_optional = theirs().any(|other| other.is_optional);
         }
         let is_agreed =
             |(member, leaf): &(&usize, &usize)| arrivals.iter().all(|other| other.states.get(member) == Some(leaf));
@@ -113,7 +143,8 @@ impl Crew<'_> {
     pub(super) fn perform(&mut self, stage: &mut Stage, cue: &Cue) {
         match cue {
             Cue::State(request) => _ = self.take_states(stage, request),
-            Cue::Enter(requests, transition) => self.enter(stage, requests, transition),
+            Cue::Enter(requests, side, transition) => self.enter(stage, requests, *side, transition),
+            Cue::Move(requests, side, transition) => self.send(stage, requests, *side, transition),
             Cue::Exit(requests, transition) => self.exit(stage, requests, transition),
             &Cue::Portrait(member, say) => {
                 let known = &self.cast.members[member];
@@ -161,16 +192,22 @@ impl Crew<'_> {
     }
 
     /// Absent for a member without sprites.
-    fn image(&self, presence: &Presence) -> Option<Image> {
+    fn look(&self, presence: &Presence) -> Option<(Image, &Picture)> {
         match presence.actor {
-            Actor::Member(member) => self.cast.members[member].sprites.0.get(presence.leaf).map(|leaf| leaf.image),
-            Actor::Figure(figure) => Some(self.cast.figures[figure].image),
+            Actor::Member(member) => {
+                self.cast.members[member].sprites.0.get(presence.leaf).map(|leaf| (leaf.image, &leaf.picture))
+            }
+            Actor::Figure(figure) => Some((self.cast.figures[figure].image, &self.cast.figures[figure].picture)),
         }
     }
 
+    fn image(&self, presence: &Presence) -> Option<Image> {
+        self.look(presence).map(|(image, _)| image)
+    }
+
     fn show(&mut self, presence: &Presence, transition: Option<Transition>) {
-        self.changes
-            .extend(self.image(presence).map(|image| Change::Show(image, presence.place.rectangle, transition)));
+        let show = |(image, picture)| Change::Show(image, presence.place.rectangle_for(picture), transition);
+        self.changes.extend(self.look(presence).map(show));
     }
 
     fn hide(&mut self, presence: &Presence, transition: Option<Transition>) {
@@ -195,17 +232,18 @@ impl Crew<'_> {
         if let Some(presence) = presence.filter(|presence| presence.leaf != leaf || presence.is_unsure) {
             presence.leaf = leaf;
             presence.is_unsure = false;
+            presence.is_optional = false;
             self.show(presence, None);
         }
         leaf
     }
 
-    fn enter(&mut self, stage: &mut Stage, requests: &[Request], transition: &Option<Transition>) {
+    fn enter(&mut self, stage: &mut Stage, requests: &[Request], side: Option<Side>, transition: &Option<Transition>) {
         let mut newcomers: Vec<Presence> = Vec::new();
         for request in requests {
             let actor = Actor::Member(request.member);
             let known = &self.cast.members[request.member];
-            stage.present.retain(|presence| presence.actor != actor || !presence.is_inherited);
+            stage.present.retain(|presence| presence.actor != actor || !presence.is_inherited && !presence.is_optional);
             let leaf = self.take_states(stage, request);
             if stage.present.iter().chain(&newcomers).any(|presence| presence.actor == actor) {
                 self.changes.push(Change::Report(ALREADY_ON_STAGE.with(self.language, &[&known.name])));
@@ -213,24 +251,52 @@ impl Crew<'_> {
             }
             let place = known.sprites.0.get(leaf).map(|sprite| match &known.anchor {
                 Some(anchor) => Place::anchored(&sprite.picture, anchor),
-                None => Place::standing(&sprite.picture, &known.stance, self.screen),
+                None => Place::standing(
+                    &sprite.picture,
+                    &known.stance.clone().unwrap_or_default(),
+                    known.full_height,
+                    self.screen,
+                ),
             });
-            newcomers.push(Presence::new(actor, leaf, place.unwrap_or_default()));
+            let mut place = place.unwrap_or_default();
+            if let Some(side) = side {
+                let others: Vec<Place> = stage.present.iter().chain(&newcomers).map(|other| other.place).collect();
+                place.send(side, &others, self.screen);
+            }
+            newcomers.push(Presence::new(actor, leaf, place));
         }
         self.admit(stage, newcomers, transition);
+    }
+
+    fn send(&mut self, stage: &mut Stage, requests: &[Request], side: Side, transition: &Option<Transition>) {
+        let mut moved = Vec::new();
+        for request in requests {
+            self.take_states(stage, request);
+            let Some(position) = self.position_on_stage(stage, request.member) else { continue };
+            let others = stage.places_beside(Actor::Member(request.member));
+            stage.present[position].place.send(side, &others, self.screen);
+            stage.present[position].is_optional = false;
+            moved.push(position);
+        }
+        self.rearrange(stage, stage.present.len());
+        moved.into_iter().for_each(|position| self.show(&stage.present[position], transition.clone()));
+    }
+
+    /// Reports a member who is not there.
+    fn position_on_stage(&mut self, stage: &Stage, member: usize) -> Option<usize> {
+        let position = stage.present.iter().position(|presence| presence.actor == Actor::Member(member));
+        if position.is_none() {
+            self.changes.push(Change::Report(NOT_ON_STAGE.with(self.language, &[&self.cast.members[member].name])));
+        }
+        position
     }
 
     fn exit(&mut self, stage: &mut Stage, requests: &[Request], transition: &Option<Transition>) {
         let mut leavers = Vec::new();
         for request in requests {
             self.take_states(stage, request);
-            match stage.present.iter().position(|presence| presence.actor == Actor::Member(request.member)) {
-                Some(position) => leavers.push(stage.present.remove(position)),
-                None => {
-                    let name = &self.cast.members[request.member].name;
-                    self.changes.push(Change::Report(NOT_ON_STAGE.with(self.language, &[name])));
-                }
-            }
+            leavers
+                .extend(self.position_on_stage(stage, request.member).map(|position| stage.present.remove(position)));
         }
         self.dismiss(stage, &leavers, transition);
     }
@@ -253,11 +319,15 @@ impl Crew<'_> {
 
     /// Spreads out all that can move, and shows again those of the first `old` that did.
     fn rearrange(&mut self, stage: &mut Stage, old: usize) {
+        let is_seen = |&index: &usize| {
+            stage.present[index].place.hold != Hold::Anchored && self.image(&stage.present[index]).is_some()
+        };
         let can_move =
-            |&index: &usize| !stage.present[index].place.is_fixed && self.image(&stage.present[index]).is_some();
-        let movable: Vec<usize> = (0..stage.present.len()).filter(can_move).collect();
+            |&index: &usize| stage.present[index].place.hold == Hold::Free && !stage.present[index].is_optional;
+        let (movable, staying): (Vec<usize>, Vec<usize>) = (0..stage.present.len()).filter(is_seen).partition(can_move);
+        let taken: Vec<Place> = staying.iter().map(|&index| stage.present[index].place).collect();
         let mut places: Vec<Place> = movable.iter().map(|&index| stage.present[index].place).collect();
-        for position in spread(&mut places, movable.partition_point(|&index| index < old), self.screen) {
+        for position in spread(&mut places, movable.partition_point(|&index| index < old), &taken, self.screen) {
             let presence = &mut stage.present[movable[position]];
             if std::mem::replace(&mut presence.place, places[position]) != places[position] && movable[position] < old {
                 self.show(presence, None);
@@ -277,6 +347,7 @@ impl Crew<'_> {
         self.hide_surplus(path, meeting);
         for wanted in &meeting.present {
             match (path.find(wanted.actor), wanted.actor) {
+                _ if wanted.is_optional => {}
                 (Some(own), _) if own.looks_like(wanted) => {}
                 (Some(_), _) => self.show(wanted, None),
                 (None, _) if wanted.is_inherited => {}

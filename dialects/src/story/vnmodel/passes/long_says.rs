@@ -27,7 +27,12 @@ const AMBIGUOUS_LETTERS: &str = "¨ª¯´¸ºÆÐØÞßàáæèéêìíðòóø�
 
 pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
     let Options { longsaysplitting_length_split: limit, longsaysplitting_length_target: target } = step.options();
-    for say in ir.root().walk_as::<Say>(ir).filter(|say| say.voice.get(ir).is_none()).collect::<Vec<_>>() {
+    for say in ir
+        .root()
+        .walk_as::<Say>(ir)
+        .filter(|say| say.voice.get(ir).is_none() && !say.closing.get(ir))
+        .collect::<Vec<_>>()
+    {
         if SharedText::of(say.text, ir).characters().map(width).sum::<usize>() <= limit {
             continue;
         }
@@ -35,13 +40,34 @@ pub(super) fn run(ir: &mut Ir, step: &StepContext<'_>) -> Result<(), Diagnostics
         let speaker = say.speaker.get(ir);
         let portrait = say.portrait.get(ir);
         let mut cutter = Cutter::new(&text);
-        for piece in pieces(&text, target) {
+        let fills = say.fills.get(ir);
+        let mut pieces = pieces(&text, target);
+        if !fills.is_empty() {
+            keep_braces_whole(&mut pieces, &text.plain());
+        }
+        for piece in pieces {
             let mut builder = Builder::before(ir, *say);
-            Say::builder(&mut builder, cutter.cut(piece)).maybe_speaker(speaker).maybe_portrait(portrait).build();
+            Say::builder(&mut builder, cutter.cut(piece))
+                .maybe_speaker(speaker)
+                .maybe_portrait(portrait)
+                .fills(fills.clone())
+                .build();
         }
         say.erase(ir);
     }
     Ok(())
+}
+
+/// Joins the pieces that were cut inside a variable's name.
+fn keep_braces_whole(pieces: &mut Vec<Range<usize>>, plain: &str) {
+    pieces.dedup_by(|next, piece| {
+        let is_open = plain[piece.clone()].rmatches(['{', '}']).next() == Some("{");
+        let is_inside = is_open && plain[next.clone()].matches(['{', '}']).next() == Some("}");
+        if is_inside {
+            piece.end = next.end;
+        }
+        is_inside
+    });
 }
 
 fn width(c: char) -> usize {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use irloom::limits::{NESTING, with_stack};
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::prepare::{LETTER, is_address, prepare};
+use super::prepare::{is_address, prepare, restored};
 use super::reader::{Emphasis, Place, Reader};
 use crate::story::common::language::Mistake;
 use crate::story::input::ops::NoteKind;
@@ -58,7 +58,7 @@ fn inner_text(events: Events<'_, '_>) -> String {
             _ => text.push(' '),
         }
     }
-    text.replace(LETTER, "")
+    restored(&text).into_owned()
 }
 
 impl Reader<'_> {

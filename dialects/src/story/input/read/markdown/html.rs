@@ -69,7 +69,7 @@ impl Reader<'_> {
     pub(super) fn picture(&mut self, link: &str) {
         if self.emphasis.struck == 0 {
             self.start.get_or_insert(self.place);
-            self.line.push_media(self.reading.linked(&link.replace(super::prepare::LETTER, "")));
+            self.line.push_media(self.reading.linked(&super::prepare::restored(link)));
         }
     }
 }

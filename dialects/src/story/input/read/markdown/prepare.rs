@@ -1,11 +1,44 @@
 //! Small changes to the source, so that Markdown does not take a writer's words for its own marks. Lines keep their
 //! numbers.
 
-use crate::story::common::prose::{COLONS, ends_in_stop};
+use std::borrow::Cow;
+
+use crate::story::common::names::{DECLARE_COMMAND, ELSE_IF_COMMAND, IF_COMMAND, SET_COMMAND};
+use crate::story::common::prose::{CLOSING_BRACKETS, COLONS, OPENING_BRACKETS, ends_in_stop};
 use crate::story::input::read::arrange::is_rule;
 
 /// A character that no text holds. Markdown takes it for a letter, and the reader drops it.
-pub(super) const LETTER: char = '\u{fdd0}';
+const LETTER: char = '\u{fdd0}';
+
+/// The signs of a formula that Markdown would take for its own, each with the character that stands in for it.
+const DISGUISES: [(char, char); 2] = [('*', '\u{fdd1}'), ('<', '\u{fdd2}')];
+
+/// Text as it was before [`prepare`].
+pub(super) fn restored(text: &str) -> Cow<'_, str> {
+    if !text.contains([LETTER, DISGUISES[0].1, DISGUISES[1].1]) {
+        return text.into();
+    }
+    let original = |c: char| DISGUISES.iter().find(|pair| pair.1 == c).map_or(c, |pair| pair.0);
+    text.chars().filter(|&c| c != LETTER).map(original).collect()
+}
+
+/// Without this, `[Set: x = 2*3*4]` would have a 3 in italics.
+fn with_disguised_formulas(line: &str) -> String {
+    let mut out = String::with_capacity(line.len());
+    for piece in line.split_inclusive(OPENING_BRACKETS) {
+        let name = piece.trim_start().split([':', '：', ' ']).next().unwrap_or_default();
+        let mut known =
+            [DECLARE_COMMAND, SET_COMMAND, IF_COMMAND, ELSE_IF_COMMAND].iter().flat_map(|word| word.split(['/', ',']));
+        let is_formula = !out.is_empty() && known.any(|known| known.eq_ignore_ascii_case(name));
+        let (formula, rest) = piece.split_at(if is_formula { piece.find(CLOSING_BRACKETS).unwrap_or(0) } else { 0 });
+        for c in formula.chars() {
+            let disguise = DISGUISES.iter().find(|pair| pair.0 == c && !out.ends_with('\\'));
+            out.push(disguise.map_or(c, |pair| pair.1));
+        }
+        out.push_str(rest);
+    }
+    out
+}
 
 /// The settings between two `---` at the top, such as the title, and the rest.
 pub(super) fn split_front_matter(text: &str) -> (&str, &str) {
@@ -55,7 +88,7 @@ pub(super) fn prepare(text: &str) -> String {
             if is_tag || is_speaker(content) {
                 line.push(LETTER);
             }
-            push_with_firm_emphasis(&mut prepared, &(line + content));
+            push_with_firm_emphasis(&mut prepared, &(line + &with_disguised_formulas(content)));
         }
         prepared.push('\n');
         previous = line.trim_end();

@@ -2,7 +2,7 @@
 
 use irloom::Style;
 
-use super::prepare::LETTER;
+use super::prepare::restored;
 use super::wrapping::Wrapping;
 use crate::story::common::prose::is_unspaced;
 use crate::story::input::ops::NoteKind;
@@ -67,7 +67,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn note(&mut self, kind: NoteKind, text: &str) {
-        self.content.note(self.place.number, kind, &text.replace(LETTER, ""));
+        self.content.note(self.place.number, kind, &restored(text));
     }
 
     pub(super) fn text(&mut self, text: &str) {
@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         }
         self.start.get_or_insert(self.place);
         let style = Style::PLAIN.with_bold(self.emphasis.bold > 0).with_italic(self.emphasis.italic > 0);
-        text.split(LETTER).for_each(|part| self.line.push(part, style));
+        self.line.push(&restored(text), style);
     }
 
     /// Ends a line of the source, which the next may go on with.

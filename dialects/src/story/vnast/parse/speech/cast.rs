@@ -9,13 +9,13 @@ use crate::story::common::names::folded;
 use crate::story::common::prose::is_han;
 use crate::story::common::text::SharedText;
 use crate::story::vnast::likeness::near_miss;
-use crate::story::vnast::ops::{Alias, Character, OtherName, Say, Scene, SetMode, Story, Variant};
+use crate::story::vnast::ops::{Alias, Character, DeclareVariable, OtherName, Say, Scene, SetMode, Story, Variant};
 use crate::story::vnast::parse::names::{Likeness, is_relative, likeness};
 use crate::story::vnast::parse::parser::Findings;
 use crate::story::vnast::vocabulary::NARRATOR;
 
 irloom::op_set! {
-    enum Mention { Character, OtherName, Alias, SetMode, Variant, Scene, Say }
+    enum Mention { Character, OtherName, Alias, SetMode, Variant, Scene, Say, DeclareVariable }
 }
 
 /// All are folded.
@@ -33,10 +33,15 @@ impl Cast {
         let mut heads = HashMap::<String, usize>::new();
         let mut scenes = HashSet::new();
         let mut aliases = Vec::new();
+        let mut filled = HashSet::new();
         for mention in story.walk_as(ir) {
             match mention {
                 Mention::Character(character) => declared.push(character.called.get(ir)),
                 Mention::OtherName(other) => declared.push(other.called.get(ir)),
+                // `{name}: Hello.` is said by whoever the player has named.
+                Mention::DeclareVariable(variable) => {
+                    _ = filled.insert(folded(&format!("{{{}}}", variable.called.get(ir))))
+                }
                 Mention::Alias(alias) => aliases.push(alias),
                 Mention::Scene(scene) => _ = scenes.insert(folded(&scene.called.get(ir))),
                 Mention::SetMode(mode) => {
@@ -63,6 +68,7 @@ impl Cast {
                     .any(|(name, rest)| is_name(name, &names, &heads) && rest.chars().count() > 1 && !is_relative(rest))
         };
         let speaks = |(head, &count): (&String, &usize)| match likeness(head) {
+            _ if filled.contains(&folded(head)) => Some(folded(head)),
             Likeness::Phrase => None,
             Likeness::Possible if count < 2 && near_miss(head, declared.iter().map(String::as_str)).is_none() => None,
             _ if describes_someone(head) => None,

@@ -15,7 +15,7 @@ use crate::story::common::text::{Cutter, range_in, trim};
 use crate::story::input::NoteKind;
 use crate::story::vnast::attributes::SayMode;
 use crate::story::vnast::messages::UNKNOWN_COMMAND;
-use crate::story::vnast::ops::{Choice, Say, Statement};
+use crate::story::vnast::ops::{Case, Choice, Conditional, Say, Statement};
 use crate::story::vnast::parse::brackets::is_like_command;
 use crate::story::vnast::parse::parser::{Findings, Setting};
 use crate::story::vnast::vocabulary::{self, COMMANDS};
@@ -37,6 +37,12 @@ fn next_line(ir: &Ir, say: Say) -> Option<Say> {
     std::iter::successors(say.next(ir), |op| op.next(ir)).find(|op| !op.has(ir, Trait::Metadata))?.cast(ir)
 }
 
+/// The line after this one, if it has an `If` at its end.
+fn next_guarded_line(ir: &Ir, say: Say) -> Option<Say> {
+    let conditional = say.next(ir)?.cast::<Conditional>(ir)?;
+    conditional.walk_as::<Say>(ir).next().filter(|line| line.location(ir) == conditional.location(ir))
+}
+
 impl Lines<'_> {
     /// Gives the mode at its end.
     pub(super) fn body(&mut self, ir: &mut Ir, body: Sequence, mut mode: SayMode) -> SayMode {
@@ -48,6 +54,12 @@ impl Lines<'_> {
                 Some(Statement::Menu(menu)) => {
                     for choice in members::<Choice>(menu.choices.region(ir), ir).collect::<Vec<_>>() {
                         with_stack(|| self.body(ir, choice.body, mode));
+                    }
+                }
+                Some(Statement::Conditional(conditional)) => {
+                    let before = mode;
+                    for case in members::<Case>(conditional.cases.region(ir), ir).collect::<Vec<_>>() {
+                        mode = with_stack(|| self.body(ir, case.body, before));
                     }
                 }
                 Some(Statement::Say(say)) => next = self.line(ir, say, mode),
@@ -71,7 +83,11 @@ impl Lines<'_> {
         let head = head::read(&plain, &self.cast);
         match head.filter(|_| mode != SayMode::LongSpeech) {
             Some(head) if head.content.is_empty() && setting == Some(Setting::Apart) => {}
-            Some(head) if head.content.is_empty() => return self.cue(ir, say, head).unwrap_or(next),
+            Some(head) if head.content.is_empty() => match next_guarded_line(ir, say) {
+                // The name is read again there, in front of its line.
+                Some(line) => say.move_to(ir, InsertPoint::Before(*line)),
+                None => return self.cue(ir, say, head).unwrap_or(next),
+            },
             Some(head) => speak(ir, say, &whole, &plain, head),
             None if setting.is_some() => {}
             None => self.nameless(ir, say, &whole, &plain, mode),

@@ -31,10 +31,10 @@ const OPEN_LICENCES: [&str; 11] = [
 ];
 
 /// The characters that a game shows.
-pub(super) struct Repertoire(Vec<char>);
+pub(crate) struct Repertoire(Vec<char>);
 
 impl Repertoire {
-    pub(super) fn of(texts: impl Iterator<Item = String>) -> Self {
+    pub(crate) fn of(texts: impl Iterator<Item = String>) -> Self {
         let mut is_seen = vec![false; char::MAX as usize + 1];
         let mut characters = vec!['A'];
         for text in texts {
@@ -45,12 +45,12 @@ impl Repertoire {
     }
 
     /// Ren'Py's own font has the alphabets of Europe and the Middle East, and common symbols.
-    pub(super) fn needs_own_font(&self) -> bool {
+    pub(crate) fn needs_own_font(&self) -> bool {
         self.0.iter().any(|&c| is_beyond_default(c))
     }
 
     /// Hebrew, Arabic and their kin, which Ren'Py would draw backwards unless told.
-    pub(super) fn has_right_to_left(&self) -> bool {
+    pub(crate) fn has_right_to_left(&self) -> bool {
         self.0.iter().any(|c| matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}'))
     }
 }
@@ -59,16 +59,16 @@ fn is_beyond_default(c: char) -> bool {
     !matches!(c, '\0'..='\u{6ff}' | '\u{1e00}'..='\u{2bff}' | '\u{1f000}'..='\u{1faff}')
 }
 
-pub(super) struct Typeface {
-    pub(super) file_name: String,
-    pub(super) bytes: Vec<u8>,
+pub(crate) struct Typeface {
+    pub(crate) file_name: String,
+    pub(crate) bytes: Vec<u8>,
     /// Which font of a collection.
-    pub(super) index: u32,
+    pub(crate) index: u32,
 }
 
 impl Typeface {
     /// The font in a file. Of a collection, this takes the one with the Han characters of the language.
-    pub(super) fn open(path: &Path, language: Language) -> Option<Self> {
+    pub(crate) fn open(path: &Path, language: Language) -> Option<Self> {
         let mut fonts = Database::new();
         fonts.load_font_file(path).ok()?;
         Self::load(fonts.faces().min_by_key(|face| (!is_for(face, language), face.index))?)
@@ -84,24 +84,24 @@ impl Typeface {
     }
 
     /// Its copyright and licence, which open licences ask to have passed on with it.
-    pub(super) fn notice(&self) -> Option<String> {
+    pub(crate) fn notice(&self) -> Option<String> {
         Some(names(&self.bytes, self.index, &[COPYRIGHT_NOTICE, LICENSE, LICENSE_URL])).filter(|text| !text.is_empty())
     }
 
-    pub(super) fn font(&self) -> FontRef<'_> {
+    pub(crate) fn font(&self) -> FontRef<'_> {
         FontRef::try_from_slice_and_index(&self.bytes, self.index).expect("it was read when it was opened")
     }
 
-    pub(super) fn lacks(&self, repertoire: &Repertoire) -> Vec<char> {
+    pub(crate) fn lacks(&self, repertoire: &Repertoire) -> Vec<char> {
         let font = self.font();
         repertoire.0.iter().copied().filter(|&c| font.glyph_id(c).0 == 0).collect()
     }
 
-    pub(super) fn has_chinese(&self) -> bool {
+    pub(crate) fn has_chinese(&self) -> bool {
         self.lacks(&Repertoire("读讀档檔".chars().collect())).is_empty()
     }
 
-    pub(super) fn path(&self) -> String {
+    pub(crate) fn path(&self) -> String {
         format!("fonts/{}", self.file_name)
     }
 }
@@ -130,7 +130,7 @@ fn is_for(face: &FaceInfo, language: Language) -> bool {
 
 /// The first installed font that lacks next to nothing, or else the one that lacks least. If it `is_shipped` with the
 /// game, and not only drawn with, its licence must allow that.
-pub(super) fn find(repertoire: &Repertoire, language: Language, is_shipped: bool) -> Option<Typeface> {
+pub(crate) fn find(repertoire: &Repertoire, language: Language, is_shipped: bool) -> Option<Typeface> {
     let favourites: &[&str] = if repertoire.needs_own_font() { &CHINESE_FAMILIES } else { &LATIN_FAMILIES };
     let mut fonts = Database::new();
     fonts.load_system_fonts();

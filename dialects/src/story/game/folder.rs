@@ -13,11 +13,12 @@ use irloom::io::FolderUpdate;
 use crate::story::common::finder::files_below;
 use crate::story::common::language::{Language, Mistake};
 use crate::story::common::names::numbered;
-use crate::story::common::paths::{EXPORT_MANIFEST, stays_inside};
-use crate::story::renpy::messages::{EDITED_LEFTOVER, EDITED_SCRIPT, FOREIGN_FILES, LABEL_CLASH, UNWRITABLE};
+use crate::story::common::paths::{EXPORT_MANIFEST, stays_inside, stem_and_extension};
+use crate::story::common::prose::is_among;
+use crate::story::game::messages::{EDITED_LEFTOVER, EDITED_SCRIPT, FOREIGN_FILES, LABEL_CLASH, UNWRITABLE};
 
 /// A path inside the export folder, and the content.
-pub(super) type Output<'a> = (String, Cow<'a, [u8]>);
+pub(crate) type Output<'a> = (String, Cow<'a, [u8]>);
 
 /// A path has two checksums while an export is under way.
 type Manifest = BTreeMap<String, BTreeSet<String>>;
@@ -28,7 +29,9 @@ fn is_script(path: &str) -> bool {
 
 /// An editor or a version control system may change the line ends of a text file, which is no edit.
 fn checksum(path: &str, bytes: &[u8]) -> String {
-    let text = str::from_utf8(bytes).ok().filter(|_| is_script(path) || path.ends_with(".txt"));
+    let text = str::from_utf8(bytes)
+        .ok()
+        .filter(|_| is_script(path) || is_among(stem_and_extension(path).1, "txt html css js"));
     let text = text.map(|text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
     let bytes = text.as_ref().map_or(bytes, String::as_bytes);
     format!("{:08x}-{}", crc32fast::hash(bytes), bytes.len())
@@ -72,7 +75,7 @@ struct Plan<'o> {
 }
 
 /// Writes the outputs, and removes ours that are no longer wanted. Gives remarks on those that had to stay.
-pub(super) fn write(
+pub(crate) fn write(
     root: &Path,
     outputs: &[Output<'_>],
     overwrites: bool,

@@ -1,4 +1,4 @@
-//! Writers' names as Ren'Py identifiers.
+//! Writers' names as Ren'Py identifiers. A transcript calls things by these, whichever player makes it.
 
 use std::collections::{HashMap, HashSet};
 
@@ -37,7 +37,7 @@ fn starting_with_letter(identifier: String) -> String {
 }
 
 /// `提问_b0` gives `TiWen_B0`. An ASCII name keeps its case.
-pub(super) fn identifier(name: &str) -> String {
+pub(crate) fn identifier(name: &str) -> String {
     let capitalized = |piece: String| {
         let mut follows_letter = false;
         let recase = |c: char| {
@@ -54,19 +54,19 @@ pub(super) fn identifier(name: &str) -> String {
 }
 
 /// `苏语涵` gives `syh`.
-pub(super) fn initials(name: &str) -> String {
+pub(crate) fn initials(name: &str) -> String {
     let pieces = pieces(name);
     starting_with_letter(pieces.iter().map(|(piece, is_han)| if *is_han { &piece[..1] } else { piece }).collect())
 }
 
-pub(super) fn is_identifier(word: &str) -> bool {
+pub(crate) fn is_identifier(word: &str) -> bool {
     let is_word = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     is_word && !word.starts_with(|c: char| c.is_ascii_digit()) && !KEYWORDS.split(' ').any(|keyword| keyword == word)
 }
 
 /// A set of names in which none repeats.
 #[derive(Default)]
-pub(super) struct Names {
+pub(crate) struct Names {
     taken: HashSet<String>,
     /// For each wanted name, the next number to try.
     numbers: HashMap<String, usize>,
@@ -80,22 +80,22 @@ impl Names {
     }
 
     /// For functions, characters and images.
-    pub(super) fn global() -> Self {
+    pub(crate) fn global() -> Self {
         Self::without(RESERVED)
     }
 
     /// For a function's labels, or the states that follow one part of an image's name.
-    pub(super) fn local() -> Self {
+    pub(crate) fn local() -> Self {
         Self::without(KEYWORDS)
     }
 
     /// For the files of one folder, on any system.
-    pub(super) fn files(reserved: &str) -> Self {
+    pub(crate) fn files(reserved: &str) -> Self {
         let devices = "con prn aux nul com1 com2 com3 com4 lpt1 lpt2 lpt3";
         Self { first_number: 0, ignores_case: true, ..Self::without(&format!("{reserved} {devices}")) }
     }
 
-    pub(super) fn claim(&mut self, wanted: &str) -> String {
+    pub(crate) fn claim(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(if self.ignores_case { name.to_lowercase() } else { name.clone() }) {
             let number = self.numbers.entry(wanted.to_owned()).or_insert(self.first_number);

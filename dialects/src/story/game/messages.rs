@@ -38,6 +38,19 @@ messages! {
     CODE_NEVER_RUNS "renpy-code-never-runs"
         "this code stands before the story, where only definitions take effect; move it into a chapter: {0}"
         "这段代码在故事开始之前，那里只有定义才会生效；请把它移到章节里：{0}" "這段程式碼在故事開始之前，那裡只有定義才會生效；請把它移到章節裡：{0}";
+    LEFT_OUT "player-other-backend"
+        "this is written for “{0}”, so it is left out here: {1}" "这段内容是为“{0}”写的，在这里会被略去：{1}" "這段內容是為「{0}」寫的，在這裡會被略去：{1}";
+    FOREIGN_ARCHIVE "renpy-overwrite"
+        "nothing was written, as {0} is not a game that vn wrote; move it, or pass --overwrite to replace it"
+        "没有写入任何文件，因为 {0} 不是 vn 生成的游戏；请把它移走，或加上 --overwrite 来覆盖"
+        "沒有寫入任何檔案，因為 {0} 不是 vn 生成的遊戲；請把它移走，或加上 --overwrite 來覆蓋";
+    UNKNOWN_START "player-chapter"
+        "there is no chapter “{0}” to start from{1}" "没有名为“{0}”的章节{1}" "沒有名為「{0}」的章節{1}";
+    BAD_ANSWER "player-answer"
+        "“{0}” is none of the options, which are numbered from 0 to {1}" "“{0}”不是选项的编号；编号是 0 到 {1}" "「{0}」不是選項的編號；編號是 0 到 {1}";
+    ENDLESS_TRANSCRIPT "player-endless"
+        "the story has gone on for {0} lines with no choice, so it is taken never to end"
+        "故事已经连续演出了 {0} 句而没有任何选项，看来不会结束" "故事已經連續演出了 {0} 句而沒有任何選項，看來不會結束";
     OTHER_BACKEND "renpy-other-backend"
         "this is written for “{0}”, so a Ren'Py game leaves it out: {1}"
         "这段内容是为“{0}”写的，Ren'Py 游戏会略去它：{1}" "這段內容是為「{0}」寫的，Ren'Py 遊戲會略去它：{1}";

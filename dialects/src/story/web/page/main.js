@@ -1,0 +1,5 @@
+// The start of an exported game.
+
+import { Game } from "./game.js";
+
+new Game(window.irloomStory).showTitle();
