@@ -11,7 +11,10 @@ fn every_op_of_every_dialect_round_trips() {
     check_all(&names, |name| {
         // Chance seldom satisfies the type rules of MLIR's ops.
         let is_standard = irloom_dialects::standard::dialects().iter().any(|dialect| dialect.name() == *name);
-        let samples = Vec::from_iter(is_standard.then_some(include_str!("../../compat/format-1/standard.ir")));
+        let mut samples = Vec::from_iter(is_standard.then_some(include_str!("../../compat/format-1/standard.ir")));
+        // Nor does it make a whole formula of a story.
+        samples.extend((*name == "vnmodel").then_some(include_str!("../../compat/format-1/vnmodel-variables.ir")));
+        samples.extend((*name == "vnast").then_some(include_str!("../../compat/format-1/vnast-variables.ir")));
         std::panic::catch_unwind(|| {
             irloom::testing::check_round_trips_with_samples(irloom_tests::registry(), name, &samples)
         })

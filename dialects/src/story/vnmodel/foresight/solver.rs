@@ -7,7 +7,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use irloom::analysis::{Dataflow, Solution};
-use irloom::builtin::I32Array;
 use irloom::prelude::*;
 
 use super::ranges::{Range, State, assuming};
@@ -64,14 +63,14 @@ struct Pass {
     after: Output<I64>,
 }
 
-/// Goes on to any of the blocks.
+/// Goes on to both blocks.
 #[derive(Operation, Clone, Copy)]
 #[op(name = "foresight.fork", is(Terminator))]
 struct Fork {
-    #[args(states, sizes)]
-    targets: Successors,
-    states: Variadic<I64>,
-    sizes: Attr<I32Array>,
+    #[args(state)]
+    target: Successor,
+    state: Variadic<I64>,
+    rest: Successor,
 }
 
 /// The variables are in one of these states. With none, no play comes here.
@@ -204,10 +203,13 @@ fn post_order(nodes: &[Node], start: usize) -> Vec<usize> {
     order
 }
 
-fn fork(out: &mut Builder<'_>, ways: Vec<(Block, Value)>) {
-    let sizes = I32Array(vec![1; ways.len()]);
-    let (targets, states): (Vec<Block>, Vec<Value>) = ways.into_iter().unzip();
-    Fork::builder(out, targets, sizes).states(states).build();
+/// Ends the block with a chain of forks in two. The solver looks at all the ways out of an op when one of them changes.
+fn fork(out: &mut Builder<'_>, graph: Graph, ways: Vec<(Block, Value)>) {
+    for (target, state) in ways {
+        let rest = graph.body.add_block(out, &[]);
+        Fork::builder(out, target, rest).state([state]).build();
+        out.set_point(InsertPoint::End(rest));
+    }
 }
 
 /// For each node, whether some play may come through it. If not, none does.
@@ -226,7 +228,7 @@ pub(super) fn passable(nodes: &[Node], start: usize, initial: &[Datum]) -> Vec<b
     let Start { first, nothing } = Start::build(out.set_point(InsertPoint::End(entry)));
     let given = |node: usize| if node == start { first } else { nothing };
     let ways = blocks.iter().zip(&order).map(|(&block, &node)| (block, given(node).value(out))).collect();
-    fork(out, ways);
+    fork(out, graph, ways);
     let mut results = vec![None; nodes.len()];
     for (&block, &node) in blocks.iter().zip(&order) {
         let before = block.argument(out, 0);
@@ -237,7 +239,7 @@ pub(super) fn passable(nodes: &[Node], start: usize, initial: &[Datum]) -> Vec<b
             (blocks[ranks[next]], if goes_back { Pass::build(out, after).after.value(out) } else { after })
         };
         let ways = nodes[node].next.iter().map(&mut way).collect();
-        fork(out, ways);
+        fork(out, graph, ways);
         results[node] = Some(after);
     }
 
