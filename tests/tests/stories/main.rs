@@ -14,6 +14,10 @@ mod random_stories;
 mod readers;
 mod reference;
 mod structure;
+#[cfg(unix)]
+mod studio;
+#[cfg(unix)]
+mod studio_page;
 mod support;
 mod variables;
 mod vn;

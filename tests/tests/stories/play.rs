@@ -182,6 +182,7 @@ python:
 ```
 [Set: 信任 += 1]
 小满：现在信任是{信任}，这是回退的地方。
+[Set: 信任 += 10]
 [ASM: backend=renpy]
 ```
 python:
@@ -197,7 +198,7 @@ python:
     desk.vn(&["build", "story.md", "-o", "game", "--vn-resolution", "320x180", "--strict"]).ok();
     let played = play(&desk, &[]);
     let values: Vec<&str> = played.lines().filter_map(|line| line.split_once("信任是")?.1.split('，').next()).collect();
-    assert_eq!(values, ["0.1", "1.1", "0.1", "1.1", "0.1", "1.1"], "{played}");
+    assert_eq!(values, ["0.1", "1.1", "1.1", "1.1"], "{played}");
 }
 
 #[test]

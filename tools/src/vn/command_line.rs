@@ -1,6 +1,7 @@
 //! The command line of `vn`. Its options are those of the steps that it runs.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
@@ -11,11 +12,14 @@ use irloom::pipeline::{Step, StepKind, StepOption};
 use super::play::Playing;
 use super::request::{Extra, Request, Task};
 use super::stages;
+use super::studio::Start;
 use crate::common::arguments::{self, flag, option_flag, option_value, paths, paths_given, positioned, step_flag};
 use crate::common::plugins::Plugins;
 use crate::common::progress;
+use crate::common::terminal::say;
 
 const EXAMPLES: &str = "Examples:
+  vn studio mystory
   vn build story.docx -o mygame/game --searchpath art
   vn build story.docx --target web -o site
   vn play story.docx --from \"The Pier\"
@@ -23,10 +27,41 @@ const EXAMPLES: &str = "Examples:
   vn graph story.docx -o branches.html";
 
 /// What the command line says.
-pub(super) struct Given {
-    pub(super) request: Request,
-    pub(super) lists_notes: bool,
-    pub(super) playing: Playing,
+pub(super) enum Given {
+    Task { request: Request, lists_notes: bool, playing: Playing },
+    Studio(Start),
+}
+
+/// How `--progress` starts the line for a step.
+pub(super) const STEP_MARK: &str = "step: ";
+
+fn announce(steps: &[&Step], _: &Path) {
+    say(&format!("{STEP_MARK}{}\n", steps.iter().map(|step| step.name()).collect::<Vec<_>>().join(" ")));
+}
+
+fn examples_of(subcommand: &str) -> String {
+    let examples =
+        EXAMPLES.lines().filter(|line| line.ends_with(':') || line.starts_with(&format!("  vn {subcommand} ")));
+    examples.collect::<Vec<_>>().join("\n")
+}
+
+fn scripts_argument(help: &'static str) -> Arg {
+    Arg::new("SCRIPT")
+        .action(ArgAction::Append)
+        .value_parser(value_parser!(OsString))
+        .value_hint(ValueHint::AnyPath)
+        .help(help)
+}
+
+fn studio_command() -> Command {
+    let port = flag("port", "Listen on this port [default: any that is free]")
+        .action(ArgAction::Set)
+        .value_name("N")
+        .value_parser(value_parser!(u16));
+    Command::new("studio")
+        .about("Write, see the game and export it, on a page in your browser")
+        .after_help(examples_of("studio"))
+        .args([scripts_argument("A project's folder, or scripts"), port, flag("no-open", "Only print the address")])
 }
 
 fn plugin_steps<'r>(registry: &'r Registry, plugins: &Plugins) -> Vec<&'r Step> {
@@ -51,11 +86,7 @@ fn options<'r>(registry: &'r Registry, task: &str) -> Vec<&'r StepOption> {
 fn subcommand(registry: &Registry, plugins: &Plugins, name: &'static str, about: &'static str) -> Command {
     let extra = plugin_steps(registry, plugins);
     let frontends = extra.iter().filter(|step| step.kind() == StepKind::Frontend).map(|step| step.name().to_owned());
-    let scripts = Arg::new("SCRIPT")
-        .action(ArgAction::Append)
-        .value_parser(value_parser!(OsString))
-        .value_hint(ValueHint::FilePath)
-        .help("Documents: .docx, .odt, .md or .txt, in any mix");
+    let scripts = scripts_argument("Documents: .docx, .odt, .md or .txt, in any mix; or a project's folder");
     let scripts = match Vec::from_iter(frontends) {
         frontends if frontends.is_empty() => scripts.required(true),
         frontends => scripts.required_unless_present_any(frontends),
@@ -65,10 +96,9 @@ fn subcommand(registry: &Registry, plugins: &Plugins, name: &'static str, about:
         .value_name("STAGE")
         .value_parser(stages::of(name).to_vec())
         .hide(extra.is_empty());
-    let examples = EXAMPLES.lines().filter(|line| line.ends_with(':') || line.starts_with(&format!("  vn {name} ")));
     let mut command = Command::new(name)
         .about(about)
-        .after_help(examples.collect::<Vec<_>>().join("\n"))
+        .after_help(examples_of(name))
         .args_override_self(true)
         .args([scripts, paths("searchpath", "DIR", "Another folder with pictures and sounds; may be repeated"), after])
         .args(options(registry, name).into_iter().map(option_flag));
@@ -116,7 +146,8 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         .action(ArgAction::Set)
         .value_name("CHAPTER");
     let transcript = flag("transcript", "Print a line for each thing that happens, and number the options from 0");
-    let build = subcommand("build", "Make a game, for Ren'Py or for the browser").args(free(vec![target]));
+    let progress = flag("progress", "Print a line as each step starts");
+    let build = subcommand("build", "Make a game, for Ren'Py or for the browser").args(free(vec![target, progress]));
     let play = subcommand("play", "Play the story in the terminal").args(free(vec![from, transcript]));
     let check = subcommand("check", "Look for mistakes, and count lines and words per character");
     let graph = subcommand("graph", "Draw the story's branches as a picture that opens in a browser");
@@ -124,6 +155,7 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         .override_usage("vn <COMMAND>")
         .arg_required_else_help(true)
         .args_conflicts_with_subcommands(true)
+        .subcommand(studio_command())
         .subcommand(build.arg(
             output("DIR", "The game folder of a Ren'Py project; for the web, a folder or a .zip file").required(true),
         ))
@@ -134,6 +166,15 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
     let Some((name, given)) = matches.subcommand() else {
         return Err(arguments::complain(&command.error(ErrorKind::MissingSubcommand, "name a command")));
     };
+    if name == "studio" {
+        let port = given.get_one("port").copied().unwrap_or(0);
+        return Ok(Given::Studio(Start {
+            paths: paths_given(given, "SCRIPT"),
+            port,
+            opens_browser: !given.get_flag("no-open"),
+        }));
+    }
+    let is_set = |flag: &str| is_free(flag) && given.try_get_one::<bool>(flag).is_ok_and(|found| found == Some(&true));
     let value = |flag: &str| given.try_get_one::<String>(flag).ok().flatten().filter(|_| is_free(flag)).cloned();
     let output = || paths_given(given, "output").remove(0);
     let task = match name {
@@ -148,10 +189,9 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         search_paths: paths_given(given, "searchpath"),
         options: options.filter_map(|option| option_value(given, option)).collect(),
         extras: extras(&extra, given),
-        on_start: progress::of_steps,
+        on_start: if is_set("progress") { announce } else { progress::of_steps },
         ..Request::new(registry.clone(), task, paths_given(given, "SCRIPT"))
     };
-    let is_transcript = name == "play" && is_free("transcript") && given.get_flag("transcript");
-    let playing = Playing { from: value("from"), is_transcript };
-    Ok(Given { request, lists_notes: name == "check" && given.get_flag("verbose"), playing })
+    let playing = Playing { from: value("from"), is_transcript: is_set("transcript") };
+    Ok(Given::Task { request, lists_notes: name == "check" && given.get_flag("verbose"), playing })
 }

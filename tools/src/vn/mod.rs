@@ -14,10 +14,13 @@ mod command_line;
 mod language;
 mod places;
 mod play;
+mod preferences;
+mod project;
 mod report;
 mod request;
 mod session;
 mod stages;
+mod studio;
 mod summary;
 
 use std::ffi::OsString;
@@ -25,6 +28,7 @@ use std::process::ExitCode;
 
 use irloom::Registry;
 
+use self::command_line::Given;
 pub use self::places::Place;
 pub use self::report::{Message, Note, Outcome, Report};
 pub use self::request::{Request, Task};
@@ -45,15 +49,23 @@ pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsS
         Ok(loaded) => loaded,
         Err(fault) => return refuse(fault),
     };
-    let given = match command_line::parse(&registry, &plugins, arguments.into_iter().map(Into::into).collect()) {
+    let mut arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let is_double_click = arguments.len() == 1 && studio::has_no_terminal();
+    if is_double_click {
+        arguments.push("studio".into());
+    }
+    let given = match command_line::parse(&registry, &plugins, arguments) {
         Ok(given) => given,
         Err(status) => return status,
     };
     interrupt::guard_outputs();
-    on_threads(1, || {
-        let task = given.request.task.clone();
-        let report = build(given.request);
-        let status = summary::print(&report, &task, given.lists_notes);
-        if status == 0 && matches!(task, Task::Play) { play::play(&report, &given.playing) } else { status }
+    on_threads(1, || match given {
+        Given::Studio(start) => studio::serve(registry, start, is_double_click),
+        Given::Task { request, lists_notes, playing } => {
+            let task = request.task.clone();
+            let report = build(request);
+            let status = summary::print(&report, &task, lists_notes);
+            if status == 0 && matches!(task, Task::Play) { play::play(&report, &playing) } else { status }
+        }
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use irloom::pipeline::{Pipeline, StepKind};
+use irloom::pipeline::{Observer, Pipeline, StepKind};
 use irloom::{Context, Diagnostic, Diagnostics, Ir, Severity};
 use irloom_dialects::input::Language;
 use irloom_dialects::player::Player;
@@ -10,49 +10,30 @@ use irloom_dialects::vnmodel::{self, Review, review};
 
 use super::places::{Landmarks, Place};
 use super::report::{Message, Note, Outcome, Report};
-use super::request::{Request, Task, reader, reader_for};
+use super::request::{NO_SCRIPT, Request, Task, asset_kind, reader, reader_for};
 use super::{language, stages};
 use crate::common::arguments::{is_same_file, replaced_extension};
 
-/// Besides scripts, what a story is made of.
-const ASSET_EXTENSIONS: &str = "png jpg jpeg webp gif bmp tif tiff ogg oga opus mp3 mp2 wav flac ttf otf ttc otc";
-
 /// Builds, checks or draws a story. It writes the task's output and prints nothing; all else is in the report.
-pub fn build(mut request: Request) -> Report {
-    if !request.scripts.iter().all(|script| is_lock_file(script)) {
-        request.scripts.retain(|script| !is_lock_file(script));
+///
+/// A folder in place of the scripts stands for the project in it, with the settings of its `vn.toml`.
+pub fn build(request: Request) -> Report {
+    let mut session = Session::new(request);
+    let outcome = session.run(None);
+    if let Some(story) = &session.story {
+        session.reported.extend(Player::new(story, session.language).left_out());
     }
-    let given = request.options.get("language").and_then(|code| code.parse().ok());
-    let mut session = Session {
-        context: Context::with_search_paths(request.registry.clone(), request.search_paths.iter().cloned()),
-        language: given.or_else(language::of_system).unwrap_or_default(),
-        request,
-        reported: Diagnostics::new(),
-        landmarks: Landmarks::default(),
-        parts: None,
-        story: None,
-    };
-    if let Err(fault) = session.check() {
-        session.reported.extend([fault]);
-        return session.report(Outcome::Refused);
-    }
-    match session.read().and_then(|documents| session.finish(documents)) {
-        Ok(()) => session.report(Outcome::Done),
-        Err(faults) => {
-            session.reported.extend(faults);
-            session.report(Outcome::Failed)
-        }
-    }
+    session.report(outcome)
 }
 
-struct Session {
+pub(super) struct Session {
     context: Context,
     request: Request,
     language: Language,
-    reported: Diagnostics,
+    pub(super) reported: Diagnostics,
     landmarks: Landmarks,
     parts: Option<String>,
-    story: Option<Ir>,
+    pub(super) story: Option<Ir>,
 }
 
 /// What Word and LibreOffice keep beside an open document, which `*.docx` picks up too.
@@ -62,17 +43,48 @@ fn is_lock_file(script: &Path) -> bool {
 }
 
 impl Session {
+    pub(super) fn new(mut request: Request) -> Self {
+        if !request.scripts.iter().all(|script| is_lock_file(script)) {
+            request.scripts.retain(|script| !is_lock_file(script));
+        }
+        let given = request.options.get("language").and_then(|code| code.parse().ok());
+        let language = given.or_else(language::of_system).unwrap_or_default();
+        let reported = request.open_project(language);
+        Self {
+            context: Context::with_search_paths(request.registry.clone(), request.search_paths.iter().cloned()),
+            language,
+            request,
+            reported,
+            landmarks: Landmarks::default(),
+            parts: None,
+            story: None,
+        }
+    }
+
+    /// `observer` sees the documents, and the IR after each pass.
+    pub(super) fn run(&mut self, observer: Option<&mut dyn Observer>) -> Outcome {
+        if self.reported.iter().any(|report| report.severity == Severity::Error) {
+            return Outcome::Failed;
+        }
+        if let Err(fault) = self.check() {
+            self.reported.extend([fault]);
+            return Outcome::Refused;
+        }
+        match self.read().and_then(|documents| self.finish(documents, observer)) {
+            Ok(()) => Outcome::Done,
+            Err(faults) => {
+                self.reported.extend(faults);
+                Outcome::Failed
+            }
+        }
+    }
+
     fn check(&self) -> Result<(), Diagnostic> {
         let request = &self.request;
         let refuse =
             |path: &Path, advice: [&str; 3]| Err(format!("{}{}", path.display(), self.language.pick(advice)).into());
         if let Some(script) = request.scripts.iter().find(|script| reader(script).is_none()) {
-            let advice = [
-                " is no script; save it as .docx, .odt, .md or .txt",
-                " 不是剧本；请另存为 .docx、.odt、.md 或 .txt",
-                " 不是劇本；請另存為 .docx、.odt、.md 或 .txt",
-            ];
-            return refuse(script, advice);
+            return refuse(script, NO_SCRIPT);
         }
         if let Some(folder) = request.search_paths.iter().find(|folder| !folder.is_dir()) {
             return refuse(folder, [" is not a folder", " 不是文件夹", " 不是資料夾"]);
@@ -90,7 +102,7 @@ impl Session {
                     [" is a script; name another output", " 是剧本；请指定别的输出文件", " 是劇本；請指定別的輸出檔案"],
                 );
             }
-            if ASSET_EXTENSIONS.split(' ').any(|known| known == replaced) {
+            if asset_kind(&replaced).is_some() {
                 let advice = [
                     " is a picture, a sound or a font; name another output",
                     " 是素材；请指定别的输出文件",
@@ -138,19 +150,19 @@ impl Session {
         outcome.result
     }
 
-    fn finish(&mut self, documents: Ir) -> Result<(), Diagnostics> {
+    fn finish(&mut self, documents: Ir, observer: Option<&mut dyn Observer>) -> Result<(), Diagnostics> {
         let mut pipeline = self.pipeline()?;
         stages::add(&mut pipeline, &self.request.task, &self.request.extras)?;
+        if let Some(observer) = observer {
+            pipeline.observe(observer);
+        }
         let outcome = pipeline.observe(&mut self.landmarks).run_on(documents);
         self.reported.extend(outcome.reported);
         let story = outcome.result?;
         match self.request.task {
             _ if !story.root().is::<vnmodel::Story>(&story) => {}
             Task::Check => self.review(story)?,
-            Task::Play => {
-                self.reported.extend(Player::new(&story, self.language).left_out());
-                self.story = Some(story);
-            }
+            Task::Play => self.story = Some(story),
             _ => {}
         }
         Ok(())
@@ -169,7 +181,7 @@ impl Session {
         outcome.result.map(drop)
     }
 
-    fn report(self, outcome: Outcome) -> Report {
+    pub(super) fn report(self, outcome: Outcome) -> Report {
         let place = |location| self.landmarks.place(&self.context, location);
         let files: Vec<String> = self.request.scripts.iter().map(|script| script.display().to_string()).collect();
         let order = |place: &Option<Place>| match place {

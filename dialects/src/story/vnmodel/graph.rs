@@ -138,6 +138,18 @@ fn skip_empty_cases(ir: &Ir, map: &mut StoryMap) -> Vec<bool> {
     is_hidden
 }
 
+/// Marks the empty passages that are left behind an `If` or a menu whose cases all go elsewhere.
+fn skip_leftovers(ir: &Ir, map: &mut StoryMap, is_hidden: &mut [bool]) {
+    let mut sources: Vec<usize> = map.sources().iter().map(Vec::len).collect();
+    for (index, passage) in map.passages.iter_mut().enumerate() {
+        let is_empty = passage.block.ops(ir).all(|op| op.is::<Label>(ir) || op.has(ir, Trait::Terminator));
+        if is_empty && sources[index] == 0 && !passage.is_entry && passage.next.len() < 2 {
+            passage.next.drain(..).for_each(|target| sources[target] -= 1);
+            is_hidden[index] = true;
+        }
+    }
+}
+
 /// The story's branches as an SVG picture. Each box has the position of its block among all blocks in `data-passage`.
 ///
 /// # Panics
@@ -147,7 +159,8 @@ pub fn graph(ir: &Ir, language: Language) -> String {
     let variables = Variables::of(ir);
     let reached = Foresight::of(ir, &map, &variables).reached;
     let ways = ways(ir, &map, &variables, language);
-    let is_hidden = skip_empty_cases(ir, &mut map);
+    let mut is_hidden = skip_empty_cases(ir, &mut map);
+    skip_leftovers(ir, &mut map, &mut is_hidden);
     let cells = arrange(&map, &is_hidden);
     let corner = |index: usize| (MARGIN + cells[index].0 * PITCH.0, MARGIN + cells[index].1 * PITCH.1);
     let right = MARGIN + cells.iter().map(|cell| cell.0 + 1).max().unwrap_or(1) * PITCH.0;

@@ -81,10 +81,10 @@ export class Game {
   #listen() {
     this.root.addEventListener("click", (event) => {
       const target = /** @type {Element} */ (event.target);
-      // After a click on a button, Space should go on with the story and not press it again.
-      if (target.closest("#bar") && event.detail > 0 && !document.querySelector("dialog")) this.root.focus();
       if (!target.closest("button, form, #notice") && target.isConnected) this.onward();
     });
+    // After a click on one of these, Space should go on with the story and not press it again.
+    this.#bar.addEventListener("click", (event) => event.detail > 0 && this.root.focus(), { capture: true });
     let touchedAt = 0;
     const noteTouch = (/** @type {TouchEvent} */ event) => {
       touchedAt = event.touches[0].clientX;

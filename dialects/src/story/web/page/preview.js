@@ -113,7 +113,7 @@ class Preview extends Game {
       kind: kindOf(value),
       value: shown(value),
     }));
-    parent.postMessage({ edition: story.edition, at: moment.state.at, variables }, "*");
+    parent.postMessage({ aspect: story.width / story.height, at: moment.state.at, variables }, "*");
   };
 
   /** There is no title screen. A story that has ended stays at its last words. */
