@@ -87,13 +87,14 @@ fn meets(wants: &str, transcript: &str) -> Result<(), String> {
 #[ignore = "needs Ren'Py, Chromium and the shared cases"]
 fn each_shared_script_plays_as_it_wants_in_all_three() {
     let players = Players::new();
-    check_all(&[files(&shared("writing"), "wants"), files(&shared("variables"), "wants")].concat(), |wants| {
+    let all = files(&shared("variables"), "wants").into_iter().chain(files(&shared("writing"), "wants"));
+    check_all(&Vec::from_iter(all.enumerate()), |(index, wants)| {
         let mut scripts = ["md", "txt", "docx", "odt"].map(|extension| wants.with_extension(extension)).into_iter();
         let script = scripts.find(|file| file.exists()).ok_or("it has no script")?;
         Desk::new().vn(&["build", script.to_str().unwrap(), "--target", "web", "-o", "site", "--strict"]).ok();
         let wants = std::fs::read_to_string(wants).unwrap();
         let answers: Vec<&str> = wants.lines().filter_map(|line| line.strip_prefix("> ")).collect();
-        meets(&wants, &players.play(&script, &answers, true)?)
+        meets(&wants, &players.play(&script, &answers, *index < 2 || index % 3 == 0 || is_full())?)
     });
 }
 

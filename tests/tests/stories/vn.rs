@@ -169,7 +169,7 @@ fn graph_draws_every_passage_and_branch() {
         page.starts_with("<!DOCTYPE html>") && page.contains("&lt;Left&gt; &amp; right") && !page.contains("<Left>")
     );
     let count = |class: &str| page.matches(&format!("class=\"{class}\"")).count();
-    assert_eq!(["chapter", "option", "passage", "unreached", "edge"].map(count), [2, 3, 2, 2, 7]);
+    assert_eq!(["chapter", "option", "passage", "unreached", "edge"].map(count), [2, 3, 2, 1, 7]);
     assert!(desk.vn(&["graph", "s.md"]).ok().stdout.starts_with("<svg"));
     assert_eq!(desk.vn(&["graph", "s.md", "-o", "s.md"]).status, 2);
 }

@@ -80,7 +80,7 @@ fn the_page_works_in_chromium() {
     assert_eq!(browser.incidents(), [&Value::Null; 0]);
 }
 
-fn small_program(desk: &Desk, browser: &mut Browser<'_>) {
+fn small_program(desk: &Desk, browser: &mut Browser) {
     desk.sh("ir-opt \"$BOOK/examples/sum.ir\" --mem2reg --print-ir-after-all --view sum.html").ok();
     browser.open("sum.html");
     browser.hover(".v", "%count");
@@ -104,7 +104,7 @@ fn small_program(desk: &Desk, browser: &mut Browser<'_>) {
     assert_eq!(browser.texts(".row.added .o"), ["phi", "phi", "calico.icmp", "calico.add", "calico.add", "calico.ret"]);
 }
 
-fn hostile_text(desk: &Desk, browser: &mut Browser<'_>) {
+fn hostile_text(desk: &Desk, browser: &mut Browser) {
     write_hostile(desk);
     browser.open("hostile.html");
     assert_eq!(browser.texts(".code")[2], format!("comment \"{HOSTILE}\""));
@@ -116,7 +116,7 @@ fn hostile_text(desk: &Desk, browser: &mut Browser<'_>) {
     assert_eq!(browser.evaluate("[typeof harmed, all('script').length]"), json!(["undefined", 2]));
 }
 
-fn hundred_thousand_ops(desk: &Desk, browser: &mut Browser<'_>) {
+fn hundred_thousand_ops(desk: &Desk, browser: &mut Browser) {
     let op = |number: usize| {
         let label =
             if number.is_multiple_of(50) { format!("calico.br ^b{number}\n^b{number}:\n") } else { String::new() };

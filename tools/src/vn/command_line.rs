@@ -28,7 +28,7 @@ const EXAMPLES: &str = "Examples:
 
 /// What the command line says.
 pub(super) enum Given {
-    Task { request: Request, lists_notes: bool, playing: Playing },
+    Task { request: Box<Request>, lists_notes: bool, playing: Playing },
     Studio(Start),
 }
 
@@ -193,5 +193,5 @@ pub(super) fn parse(registry: &Registry, plugins: &Plugins, arguments: Vec<OsStr
         ..Request::new(registry.clone(), task, paths_given(given, "SCRIPT"))
     };
     let playing = Playing { from: value("from"), is_transcript: is_set("transcript") };
-    Ok(Given::Task { request, lists_notes: name == "check" && given.get_flag("verbose"), playing })
+    Ok(Given::Task { request: Box::new(request), lists_notes: name == "check" && given.get_flag("verbose"), playing })
 }

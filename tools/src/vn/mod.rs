@@ -63,7 +63,7 @@ pub fn run(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsS
         Given::Studio(start) => studio::serve(registry, start, is_double_click),
         Given::Task { request, lists_notes, playing } => {
             let task = request.task.clone();
-            let report = build(request);
+            let report = build(*request);
             let status = summary::print(&report, &task, lists_notes);
             if status == 0 && matches!(task, Task::Play) { play::play(&report, &playing) } else { status }
         }

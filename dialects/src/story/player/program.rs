@@ -389,7 +389,7 @@ impl Compiler<'_> {
             self.leave_out(backend, &transition.effect, op.location(self.ir));
             transition = Transition::new("dissolve");
         }
-        Some(Effect { seconds: seconds(transition.duration()?), name: transition.effect })
+        Some(Effect { seconds: seconds(transition.duration()?), name: transition.name().to_owned() })
     }
 
     fn sum(&self, operand: Item, user: Op) -> Sum {

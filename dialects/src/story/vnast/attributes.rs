@@ -83,15 +83,14 @@ pub struct Subject {
 /// How the screen changes.
 #[derive(Attribute, Clone, Debug, PartialEq, Eq)]
 #[attribute(name = "vnast.transition", verify = Transition::check)]
-#[syntax("$effect [in $backend] [over $seconds]")]
+#[syntax("$effect [in $backend]")]
 #[non_exhaustive]
 pub struct Transition {
-    /// `fade`, `dissolve`, `flash`, `wipeleft`, `wiperight`, `shake` or `move`, or an expression of the backend's.
+    /// `fade`, `dissolve`, `flash`, `wipeleft`, `wiperight`, `shake` or `move`, perhaps with its seconds as in
+    /// `fade(2)`, or an expression of the backend's.
     pub effect: String,
     /// The engine that the effect is written for.
     pub backend: Option<String>,
-    /// How long it takes, unless that is the effect's usual time.
-    pub seconds: Option<Decimal>,
 }
 
 /// Where on the stage a character is sent.
@@ -172,13 +171,21 @@ impl Transition {
 
     /// An effect such as `fade` or `dissolve`. One that only some engine knows needs a `backend` as well.
     pub fn new(effect: &str) -> Self {
-        Self { effect: effect.to_owned(), backend: None, seconds: None }
+        Self { effect: effect.to_owned(), backend: None }
+    }
+
+    /// The effect without its time.
+    pub fn name(&self) -> &str {
+        self.effect.split_once('(').map_or(&self.effect, |(name, _)| name)
     }
 
     /// How long it takes, unless it is an engine's own.
     pub fn duration(&self) -> Option<Decimal> {
-        let usual = Self::EFFECTS.iter().find(|(effect, _)| *effect == self.effect && self.backend.is_none())?;
-        Some(self.seconds.unwrap_or(Decimal::new(usual.1, 1)))
+        let usual = Self::EFFECTS.iter().find(|(effect, _)| *effect == self.name() && self.backend.is_none())?;
+        match self.effect.split_once('(') {
+            Some((_, seconds)) => seconds.strip_suffix(')')?.parse().ok(),
+            None => Some(Decimal::new(usual.1, 1)),
+        }
     }
 
     fn check(&self, _: &Context) -> Result<(), Diagnostic> {
@@ -189,7 +196,7 @@ impl Transition {
             Self::EFFECTS.map(|(effect, _)| effect).join(", ")
         );
         ensure!(!self.effect.trim().is_empty() && !self.effect.contains(char::is_control), "an effect is one line");
-        self.seconds.map_or(Ok(()), check_seconds)
+        self.duration().map_or(Ok(()), check_seconds)
     }
 }
 

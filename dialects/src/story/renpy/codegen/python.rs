@@ -23,10 +23,10 @@ pub(super) fn constant(datum: &Datum) -> String {
 pub(super) fn transition(transition: &Transition) -> Option<String> {
     let time = transition.duration().filter(|time| !time.is_zero())?;
     let half = (time / Decimal::TWO).normalize();
-    Some(match transition.effect.as_str() {
+    Some(match transition.name() {
         "flash" => format!("Fade({half}, 0, {half}, color=\"#ffffff\")"),
         "shake" => format!("irloom.shake({time})"),
-        name if transition.seconds.is_none() => name.to_owned(),
+        name if name == transition.effect => name.to_owned(),
         "fade" => format!("Fade({half}, 0, {half})"),
         "dissolve" => format!("Dissolve({time})"),
         "move" => format!("MoveTransition({time})"),

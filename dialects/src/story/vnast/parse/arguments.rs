@@ -192,7 +192,8 @@ impl<'a> Bound<'a> {
             }
             _ => {
                 let effect = signature.name.in_language(Language::English).to_lowercase();
-                Some(Transition { seconds: inner.seconds(0)?, ..Transition::new(&effect) })
+                let time = inner.seconds(0)?.map(|seconds| format!("({seconds})"));
+                Some(Transition::new(&(effect + &time.unwrap_or_default())))
             }
         })
     }
