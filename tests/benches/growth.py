@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs each step on each shape of IR at two sizes, and prints what ten times the size costs.
 
-Each cell is the ratio of CPU time, then of peak memory, for the whole process on one thread. A cell above 13 times the
+Each cell is the ratio of CPU time, then of peak memory, for the whole process on one thread. A cell above 12 times the
 time or 11 times the memory is marked with `!`.
 """
 
@@ -13,8 +13,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from peers import SHARED, Command, measure, release_build
+from shapes import LLVM_SHAPES
 
-MOST_TIME, MOST_MEMORY = 13, 11
+MOST_TIME, MOST_MEMORY = 12, 11
 
 # For each shape, the generator's arguments that give about so many ops; for `blocks`, so many blocks.
 SHAPES: dict[str, Callable[[int], str]] = {
@@ -30,7 +31,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "ll-chain": lambda size: str(size // 6),
 }
 
-# `{json}` is the file that the JSON export wrote. The last four apply only to calico.
+# `{json}` is the file that the JSON export wrote. The last five apply only to calico.
 STEPS: dict[str, str] = {
     "Text": "{input}",
     "To JSON": "{input} --json-export {json}",
@@ -39,17 +40,21 @@ STEPS: dict[str, str] = {
     "Dominators": "{input} --dot - --dot-dominators",
     "Generic passes": "{input} --canonicalize --cse --sccp --dce --symbol-dce",
     "mem2reg": "{input} --mem2reg --to-llvm -",
+    "Inline": "{input} --inline --to-llvm -",
     "Optimiser": "{input} --calico-optimize --to-llvm -",
     "Fast tier": "{input} --codegen fast --emit-obj -",
     "Optimised tier": "{input} --calico-optimize --emit-obj -",
 }
-CALICO_ONLY = list(STEPS)[-4:]
+CALICO_ONLY = list(STEPS)[-5:]
 
 
 def generate(shape: str, size: int, scratch: Path) -> dict[str, str]:
     path = scratch / f"{size}.txt"
     with path.open("w") as file:
-        subprocess.run([sys.executable, SHARED / "gen-ir.py", shape, *SHAPES[shape](size).split()], check=True, stdout=file)
+        if shape in LLVM_SHAPES:
+            file.write(LLVM_SHAPES[shape][0](size))
+        else:
+            subprocess.run([sys.executable, SHARED / "gen-ir.py", shape, *SHAPES[shape](size).split()], check=True, stdout=file)
     return {"input": f"--from-llvm {path}" if shape.startswith("ll-") else str(path), "json": str(path.with_suffix(".json"))}
 
 
@@ -63,23 +68,29 @@ def cell(ir_opt: Path, flags: str, inputs: list[dict[str, str]], runs: int) -> s
     return f"{time / small_time:.1f} / {size / small_size:.1f}{mark}"
 
 
+def applies(step: str, shape: str) -> bool:
+    if shape in LLVM_SHAPES:
+        return step in LLVM_SHAPES[shape][1]
+    return shape.startswith("ll-") or step not in CALICO_ONLY
+
+
 def main() -> None:
+    shapes = [*SHAPES, *LLVM_SHAPES]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=f"any of {', '.join(SHAPES)}; all by default")
+    parser.add_argument("shapes", nargs="*", metavar="SHAPE", help=f"any of {', '.join(shapes)}; all by default")
     parser.add_argument("--step", action="append", choices=list(STEPS), help="may be repeated; all by default")
     parser.add_argument("--size", type=int, default=100_000, help="the smaller size")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--ir-opt", type=Path, help="the program to measure; by default a release build is made")
     options = parser.parse_args()
-    if unknown := set(options.shapes) - set(SHAPES):
+    if unknown := set(options.shapes) - set(shapes):
         parser.error(f"there is no shape {min(unknown)}")
     ir_opt, steps = options.ir_opt or release_build(), options.step or list(STEPS)
     print(f"| Shape | {' | '.join(steps)} |\n|{'---|' * (len(steps) + 1)}")
-    for shape in options.shapes or SHAPES:
+    for shape in options.shapes or shapes:
         with tempfile.TemporaryDirectory() as scratch:
             inputs = [generate(shape, size, Path(scratch)) for size in (options.size, 10 * options.size)]
-            applies = [step for step in steps if shape.startswith("ll-") or step not in CALICO_ONLY]
-            cells = [cell(ir_opt, STEPS[step], inputs, options.runs) if step in applies else "" for step in steps]
+            cells = [cell(ir_opt, STEPS[step], inputs, options.runs) if applies(step, shape) else "" for step in steps]
         print(f"| `{shape}` | {' | '.join(cells)} |", flush=True)
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs irloom beside MLIR and LLVM, and prints the ratios as a Markdown table.
+"""Runs irloom beside MLIR, LLVM, Cranelift, pliron and its own first release, and prints the ratios as a Markdown table.
 
 Each row alternates the commands and takes each one's best run. Time is the whole process's CPU time.
 It needs the programs that .ci/run installs, and the shared folder (IRLOOM_SHARED, or beside the checkout).
@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+import baseline
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("IRLOOM_SHARED", ROOT.parent / "shared"))
@@ -131,6 +133,14 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
         argument = SHARED / "calico" / script
         return Row(f"Running `{script}`", [built, argument], [[workload(f"{program}-native"), argument]], "clang-22 -O2")
 
+    def idle_rules() -> Row:
+        ops = ["add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv"]
+        rules = [f"{ops[n % 10]}({ops[n // 10 % 10]}(%x, {777_000 + n}), C) => %x at 32, 64" for n in range(1000)]
+        path = scratch / "idle.rules"
+        path.write_text("\n".join(["dialect calico", *rules]))
+        plain: Command = [*one, *sqlite("--canonicalize")]
+        return Row("SQLite through `--canonicalize` and 1,000 rules that never match", [*plain, "--apply-rules", path], [plain], "no such rules")
+
     def threads() -> Row:
         flags = sqlite("--calico-optimize", "--emit-obj", scratch / "ours.o")
         return Row("SQLite to an object on two threads, wall time", [ir_opt, "--threads", "2", *flags], [[*one, *flags]], "--threads 1", True)
@@ -147,6 +157,7 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
     yield "first-result", first_result
     yield "mem2reg", lambda: passes("mem2reg", "--mem2reg", "mem2reg")
     yield "passes", lambda: passes("five passes", "--mem2reg --sccp --simplify-cfg --cse --dce", "mem2reg,sccp,simplifycfg,early-cse,adce")
+    yield "idle-rules", idle_rules
     yield "fast", lambda: compiling("fast tier", "--codegen fast", "llc-22 -O0 -filetype=obj")
     yield "optimized", lambda: compiling("optimised", "--calico-optimize", "clang-22 -O2 -c")
     yield "lua", lambda: running("lua", "bench.lua")
@@ -163,13 +174,24 @@ def report(row: Row, runs: int) -> str:
     return f"| {row.work} | `{row.peer_name}` | {times} | {own_size:.0f} / {peer_size:.0f} |"
 
 
+def rust_peers(_runs: int) -> str:
+    manifest = ROOT / "tests/benches/rust-peers/Cargo.toml"
+    command: Command = ["cargo", "run", "--quiet", "--release", "--manifest-path", manifest]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.rstrip()
+
+
+# These build programs of their own, and each gives its finished rows.
+BUILT_ROWS: dict[str, Callable[[int], str]] = {"rust-peers": rust_peers, "per-op": baseline.per_op, "rebuild": baseline.rebuild}
+
+
 def main() -> None:
+    names = [*(name for name, _ in rows(ROOT, ROOT)), *BUILT_ROWS]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(name for name, _ in rows(ROOT, ROOT))}; all by default")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(names)}; all by default")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--ir-opt", type=Path, help="the program to measure; by default a release build is made")
     options = parser.parse_args()
-    if unknown := set(options.rows) - {name for name, _ in rows(ROOT, ROOT)}:
+    if unknown := set(options.rows) - set(names):
         parser.error(f"there is no row {min(unknown)}")
     ir_opt = options.ir_opt or release_build()
     print("| Work | Peer | Seconds, ours / peer's | Times as fast | MB, ours / peer's |\n|---|---|---|---|---|")
@@ -177,6 +199,9 @@ def main() -> None:
         for name, row in rows(ir_opt, Path(scratch)):
             if name in options.rows or not options.rows:
                 print(report(row(), options.runs), flush=True)
+    for name, built in BUILT_ROWS.items():
+        if name in options.rows or not options.rows:
+            print(built(options.runs), flush=True)
 
 
 if __name__ == "__main__":

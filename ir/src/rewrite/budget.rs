@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Rewriter;
-use crate::core::{Diagnostic, Op};
+use crate::core::{Diagnostic, Location, Op};
 
 /// How many rewrites a run may make: this many for each op, and a few for any size.
 const REWRITES_PER_OP: usize = 32;
@@ -48,16 +48,21 @@ impl Budget {
         if self.spent <= self.limit {
             return Ok(claims || rewriter.root().is_erased(rewriter));
         }
+        Err(self.exhausted(place))
+    }
+
+    #[cold]
+    fn exhausted(&self, place: Location) -> Diagnostic {
         let mut busiest: Vec<_> = self.late.iter().map(|(name, count)| (std::cmp::Reverse(count), name)).collect();
         busiest.sort_unstable();
         let names: Vec<_> = busiest.iter().take(4).map(|(_, name)| format!("`{name}`")).collect();
-        Err(Diagnostic::error(
+        Diagnostic::error(
             place,
             format!(
                 "rewriting did not end within the limit of {} rewrites; the busiest patterns are {}",
                 self.limit,
                 names.join(", ")
             ),
-        ))
+        )
     }
 }

@@ -69,8 +69,11 @@ impl Driver<'_> {
                 if op.is_phi(self.ir) && self.ir.control_flow_revision() != swept {
                     waiting.push(op);
                 } else {
+                    let before = self.ir.revision();
                     self.visit(op)?;
-                    self.queue_edited();
+                    if self.ir.revision() != before {
+                        self.queue_edited();
+                    }
                 }
             }
             if self.ir.control_flow_revision() == swept {
@@ -116,7 +119,9 @@ impl Driver<'_> {
         }
         if let Some(name) = applied {
             (self.tell)(name);
-            self.push(op);
+            if !op.is_erased(self.ir) {
+                self.push(op);
+            }
         }
         Ok(())
     }
@@ -134,26 +139,32 @@ impl Driver<'_> {
         self.ir.take_edits(&mut edits);
         for edit in edits.drain(..) {
             match edit {
+                // An op that is still queued has had its users queued, or will when it changes again.
+                Edit::Changed(op) if self.queued[op] => {}
                 Edit::Inserted(op) | Edit::Changed(op) if !op.is_erased(self.ir) => {
                     let (ir, queue, queued) = (&*self.ir, &mut self.queue, &mut self.queued);
-                    // An op that is still queued has had its users queued, or will when it changes again.
-                    let users = op.results(ir).flat_map(|result| result.users(ir)).take(if queued[op] {
-                        0
-                    } else {
-                        usize::MAX
-                    });
-                    let inner = op.walk(ir).take(if matches!(edit, Edit::Inserted(_)) { usize::MAX } else { 1 });
-                    queue.extend(inner.chain(users).filter(|&op| !std::mem::replace(&mut queued[op], true)));
+                    let was_queued = queued[op];
+                    let mut push = |op: Op| {
+                        if !std::mem::replace(&mut queued[op], true) {
+                            queue.push_back(op);
+                        }
+                    };
+                    push(op);
+                    if edit == Edit::Inserted(op) && op.regions(ir).len() > 0 {
+                        op.walk(ir).for_each(&mut push);
+                    }
+                    if !was_queued {
+                        op.results(ir).for_each(|result| result.users(ir).for_each(&mut push));
+                    }
                 }
                 // Its op may now be dead, or have just one user who can absorb it.
-                Edit::Released(value) if !value.is_erased(self.ir) && value.uses(self.ir).nth(1).is_none() => {
+                Edit::Released(value) if !value.is_erased(self.ir) && value.has_few_uses(self.ir) => {
                     let (definer, user) = (value.defining_op(self.ir), value.users(self.ir).next());
-                    let is_inside =
-                        |op: &Op| self.is_outermost || op.ancestors(self.ir).any(|around| around == self.root);
-                    [definer.filter(is_inside), user.filter(is_inside)]
-                        .into_iter()
-                        .flatten()
-                        .for_each(|op| self.push(op));
+                    for op in [definer, user].into_iter().flatten() {
+                        if self.is_outermost || op.ancestors(self.ir).any(|around| around == self.root) {
+                            self.push(op);
+                        }
+                    }
                 }
                 _ => {}
             }

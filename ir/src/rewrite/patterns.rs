@@ -1,9 +1,6 @@
 use std::fmt;
 
-use hashbrown::HashMap;
-
 use super::{Rewriter, Rules};
-use crate::core::definition::OpDef;
 use crate::core::{Ir, Op, OpSet};
 
 pub(super) type Rewrite = dyn Fn(Op, &mut Rewriter<'_>) -> Option<()> + Send + Sync;
@@ -18,7 +15,8 @@ type Pattern = fn(Op, &mut Rewriter<'_>) -> Option<()>;
 #[derive(Default)]
 pub struct Patterns {
     all: Vec<(&'static str, Box<Rewrite>)>,
-    by_op: HashMap<&'static OpDef, Vec<usize>>,
+    /// By an op's serial number.
+    by_op: Vec<Vec<usize>>,
     pub(super) rules: Vec<Rules>,
     pub(super) is_canonical: bool,
 }
@@ -43,7 +41,10 @@ impl Patterns {
     ) -> Self {
         let mut definitions = Vec::new();
         T::definitions(&mut definitions);
-        definitions.into_iter().for_each(|definition| self.by_op.entry(definition).or_default().push(self.all.len()));
+        for serial in definitions.into_iter().map(|definition| definition.serial()) {
+            self.by_op.resize(self.by_op.len().max(serial + 1), Vec::new());
+            self.by_op[serial].push(self.all.len());
+        }
         let name = std::any::type_name::<F>().trim_end_matches("::{{closure}}");
         self.all.push((
             name.rsplit("::").next().unwrap_or(name),
@@ -60,17 +61,16 @@ impl Patterns {
     }
 
     /// The patterns for `op`, each with its name.
+    #[inline]
     pub(super) fn of<'p>(&'p self, ir: &Ir, op: Op) -> impl Iterator<Item = (&'static str, &'p Rewrite)> + use<'p> {
         let definition = op.definition(ir);
         let listed =
             definition.filter(|_| self.is_canonical).and_then(|definition| definition.patterns?.downcast_ref());
         let own = listed.map_or(&[][..], |&CanonicalPatterns(patterns)| patterns).iter();
-        let added = definition
-            .filter(|_| !self.all.is_empty())
-            .and_then(|definition| self.by_op.get(definition))
-            .into_iter()
-            .flatten();
+        let added =
+            definition.and_then(|definition| self.by_op.get(definition.serial())).map_or(&[][..], Vec::as_slice);
         added
+            .iter()
             .map(|&index| (self.all[index].0, &*self.all[index].1))
             .chain(own.map(|(name, pattern)| (*name, pattern as &Rewrite)))
     }

@@ -18,6 +18,7 @@ pub struct Rewriter<'a> {
 }
 
 impl<'a> Rewriter<'a> {
+    #[inline]
     pub(super) fn new(ir: &'a mut Ir, root: Op, conversion: Option<&'a TypeConverter>) -> Self {
         Self { builder: Builder::before(ir, root), root, conversion, reason: None }
     }
@@ -40,7 +41,14 @@ impl<'a> Rewriter<'a> {
     #[track_caller]
     pub fn replace_root(&mut self, item: impl IntoItem<Any>) {
         let item = item.into_item(self);
-        self.replace_root_results(&[item]);
+        let mut results = self.root.results(self);
+        match (item, results.next(), results.next(), self.conversion) {
+            (Item::Value(value), Some(result), None, None) => {
+                value.inherit_name(self, result);
+                self.finish_replacing(&[item]);
+            }
+            _ => self.replace_root_results(&[item]),
+        }
     }
 
     /// Replaces each of the root's results, and erases it.
@@ -64,11 +72,18 @@ impl<'a> Rewriter<'a> {
                 }
             }
         }
+        self.finish_replacing(&items);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn finish_replacing(&mut self, items: &[Item]) {
+        let root = self.root;
         if self.point() == InsertPoint::Before(root) {
             let after = InsertPoint::after(self, root);
             self.set_point(after);
         }
-        root.replace(self, &items);
+        root.replace(self, items);
     }
 
     /// For each of the root's results, an item of its old type.

@@ -6,8 +6,13 @@ use crate::core::{Block, InsertPoint, Ir, Op, Region, SideTable, Trait};
 /// Erases the blocks that no path from their region's entry reaches. Their comments and errors are kept.
 #[track_caller]
 pub fn erase_unreachable_blocks(ir: &mut Ir, root: Op) -> usize {
+    if ir.swept == Some((root, ir.control_flow_revision())) {
+        return 0;
+    }
     // Inner regions first, so that none is erased before its turn.
-    root.nested_regions(ir).into_iter().rev().map(|region| sweep(ir, region)).sum()
+    let erased = root.nested_regions(ir).into_iter().rev().map(|region| sweep(ir, region)).sum();
+    ir.swept = Some((root, ir.control_flow_revision()));
+    erased
 }
 
 fn sweep(ir: &mut Ir, region: Region) -> usize {

@@ -28,6 +28,9 @@ impl Sort {
     /// The sort of a number's type.
     #[inline]
     pub(crate) fn of_number(context: &Context, ty: Type) -> Option<Sort> {
+        if let Some(width @ 1..=Self::WIDEST_TYPE) = ty.int_width() {
+            return Some(Self::Bits(width));
+        }
         match ty.kind(context) {
             TypeKind::Int(width @ 1..=Self::WIDEST_TYPE, _) => Some(Self::Bits(width)),
             TypeKind::Index => Some(Self::Bits(64)),
@@ -60,7 +63,10 @@ impl Sort {
 
     #[inline]
     pub(crate) fn wrap(self, bits: Bits) -> Bits {
-        bits & Bits::MAX >> (256 - self.width())
+        match self.width() {
+            width @ ..=128 => Bits::new(bits.as_u128() & u128::MAX >> (128 - width)),
+            width => bits & Bits::MAX >> (256 - width),
+        }
     }
 
     #[inline]

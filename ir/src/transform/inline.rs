@@ -1,6 +1,6 @@
 //! Inlining, callees first.
 
-use super::inline_call::{Obstacle, inline};
+use super::inline_call::{Obstacle, inline, replace_calls};
 use crate::core::interfaces::{CallSite, Callable, Discardable};
 use crate::core::parallel::map_pieces;
 use crate::core::{AttributeKind, Diagnostic, Ir, Op, Region, Severity, SideTable, Trait};
@@ -11,6 +11,8 @@ pub(crate) const DEFAULT_INLINE_THRESHOLD: usize = 40;
 const SOLE_CALL_FACTOR: usize = 15;
 /// A caller stops taking callees once it has grown by its own size and this many thresholds.
 const GROWTH_FACTOR: usize = 100;
+/// All callers together stop once they have grown by this many times the ops that there were, and this many thresholds.
+const TOTAL_GROWTH: (usize, usize) = (2, 500);
 
 /// A function whose own calls have been inlined, and that is small enough to be inlined itself.
 #[derive(Clone, Copy)]
@@ -22,6 +24,7 @@ struct Finished {
 /// What some ops refer to.
 #[derive(Default)]
 struct Uses {
+    op_count: usize,
     symbols: Vec<Op>,
     /// Each caller, call and callee.
     calls: Vec<(Op, Op, Op)>,
@@ -31,6 +34,7 @@ impl Uses {
     fn among(ir: &Ir, root: Op, ops: impl Iterator<Item = Op>) -> Self {
         let mut uses = Self::default();
         for op in ops {
+            uses.op_count += 1;
             if op.may_refer_to_symbols(ir) {
                 op.for_each_symbol_reference(ir, |reference, kind| {
                     if let AttributeKind::Symbol(name, _) = reference.kind(ir) {
@@ -64,10 +68,11 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
     }
     let mut references = SideTable::<Op, u32>::new();
     let mut calls = SideTable::<Op, Vec<(Op, Op)>>::new();
-    let mut callers = Vec::new();
+    let (mut callers, mut budget) = (Vec::new(), threshold.saturating_mul(TOTAL_GROWTH.1));
     let children: Vec<Op> = root.regions(ir).flat_map(|region| region.ops(ir)).collect();
     let inner = map_pieces(&children, |ops| Uses::among(ir, root, ops.iter().flat_map(|op| op.walk(ir))));
     for uses in std::iter::once(Uses::among(ir, root, [root].into_iter())).chain(inner) {
+        budget = budget.saturating_add(uses.op_count * TOTAL_GROWTH.0);
         uses.symbols.into_iter().for_each(|symbol| references[symbol] += 1);
         for (caller, call, callee) in uses.calls {
             if calls[caller].is_empty() {
@@ -80,7 +85,7 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
     for caller in callees_first(&callers, &calls) {
         let size_up_to =
             |ir: &Ir, most: usize| caller.walk(ir).skip(1).filter(|op| !op.has(ir, Trait::Metadata)).take(most).count();
-        let mut room = None;
+        let (mut room, mut done) = (None, Vec::new());
         // From the last call to the first, so that splitting a block moves each op only once.
         for &(call, callee) in calls[caller].iter().rev() {
             let Some(Finished { body, size }) = finished[callee] else { continue };
@@ -91,13 +96,14 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
             let room = room.get_or_insert_with(|| {
                 size_up_to(ir, usize::MAX).saturating_add(threshold.saturating_mul(GROWTH_FACTOR))
             });
-            if size > *room {
+            if size > budget.min(*room) {
                 continue;
             }
             match inline(ir, call, body) {
-                Ok(()) => {
+                Ok(results) => {
                     *room -= size;
-                    inlined += 1;
+                    budget -= size;
+                    done.push((call, results));
                 }
                 Err(Obstacle::Declined) => {}
                 Err(obstacle) => {
@@ -107,6 +113,8 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
                 }
             }
         }
+        inlined += done.len();
+        replace_calls(ir, done.into_iter().rev());
         let is_sole = references[caller] == 1
             && ir.ask::<dyn Discardable, _>(caller, |symbol| symbol.is_discardable(ir)) == Some(true);
         let most = if is_sole { threshold.saturating_mul(SOLE_CALL_FACTOR) } else { threshold };

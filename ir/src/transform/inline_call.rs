@@ -5,7 +5,7 @@ use std::fmt;
 use crate::core::builtin::Phi;
 use crate::core::definition::RegionKind;
 use crate::core::interfaces::{CallSite, Callable};
-use crate::core::{Block, Builder, InsertPoint, Ir, Item, Mapping, Op, Region, Trait};
+use crate::core::{Block, Builder, InsertPoint, Ir, Item, Mapping, Op, Region, SideTable, Trait, Value};
 
 /// Why a call stays.
 pub(super) enum Obstacle {
@@ -104,7 +104,8 @@ fn check_branching(ir: &mut Ir, call: Op, site: &dyn CallSite) -> Result<bool, O
     if has_jump { Ok(passes_arguments) } else { Err(Obstacle::NoJump) }
 }
 
-pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<(), Obstacle> {
+/// Puts the copy before the call, and returns what the call's results are to become.
+pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<Vec<Item>, Obstacle> {
     let site = ir.interface::<dyn CallSite>(call).filter(|site| site.inlinable_callee(ir).is_some());
     let (site, before) = site.zip(call.block(ir)).ok_or(Obstacle::Declined)?;
     let arguments = site.call_arguments(ir);
@@ -155,8 +156,25 @@ pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<(), Obstacle
     }
     entry.erase(ir);
     site.finish_inlining(ir, &copies);
-    call.replace(ir, &results);
-    Ok(())
+    Ok(results)
+}
+
+/// Replaces inlined calls, from the first to the last. The other way round, a value that each call passes on to the next
+/// would gather all their uses, and hand them on again each time.
+pub(super) fn replace_calls(ir: &mut Ir, calls: impl Iterator<Item = (Op, Vec<Item>)>) {
+    let mut replacements = SideTable::<Value, Option<Item>>::new();
+    for (call, mut results) in calls {
+        for item in &mut results {
+            while let Some(newer) = item.as_value().and_then(|value| replacements[value]) {
+                *item = newer;
+            }
+        }
+        // In code that cannot run, a call may be its own argument.
+        if results.iter().all(|item| item.as_value().is_none_or(|value| value.defining_op(ir) != Some(call))) {
+            call.results(ir).zip(&results).for_each(|(result, &item)| replacements[result] = Some(item));
+            call.replace(ir, &results);
+        }
+    }
 }
 
 /// Makes each of `results` a phi, before `call`, of what the `returns` give.

@@ -10,9 +10,9 @@ pub(super) struct KnownGood(Vec<Option<(&'static OpDef, Signature)>>);
 
 #[inline]
 fn slot(definition: &'static OpDef, signature: &Signature) -> usize {
-    let mix = |hash: u64, ty: &crate::core::Type| (hash ^ u64::from(ty.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let hash = signature.types.iter().fold((std::ptr::from_ref(definition).addr() as u64) << 24, mix);
-    (hash >> 40) as usize % SLOTS
+    let mix = |hash: u64, ty: &crate::core::Type| hash.rotate_left(7) ^ u64::from(ty.0);
+    let hash = signature.types.iter().fold(std::ptr::from_ref(definition).addr() as u64, mix);
+    (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54) as usize % SLOTS
 }
 
 impl KnownGood {

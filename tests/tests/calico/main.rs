@@ -7,6 +7,7 @@ mod c_api;
 mod debugging;
 mod encoder;
 mod folding;
+mod growth;
 mod jit;
 mod lanes_and_floats;
 mod linkage;

@@ -14,6 +14,7 @@ mod local_passes;
 mod meanings;
 mod mlir_corpus;
 mod proofs;
+mod repeated_lines;
 mod rewriting;
 mod round_trips;
 mod rules;

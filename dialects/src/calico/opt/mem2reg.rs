@@ -3,8 +3,13 @@
 use irloom::analysis::{DominatorTree, Frontiers};
 use irloom::prelude::*;
 
-use super::phis::remove_trivial_phis;
+use super::phis::{remove_trivial_phis, remove_unused_phis};
 use crate::calico::ir::{Alloca, Layout, Load, Phi, SetJump, Store, Undef};
+
+/// Each round goes through the whole function, so slots that lie deeper than this behind others stay.
+const MOST_ROUNDS: usize = 16;
+/// After looking at so many more blocks for one phi, a slot is taken to be live. Phis that were not needed go afterwards.
+const LIVENESS_STEPS: usize = 128;
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     let mut candidates = Vec::new();
@@ -18,7 +23,7 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     }
     let mut promoted = 0;
     // Promoting a slot that held another's address may free that one.
-    loop {
+    for _ in 0..MOST_ROUNDS {
         let mut slots = Vec::new();
         candidates.retain(|&alloca| match Slot::of(ir, alloca, body) {
             Some(slot) => {
@@ -28,11 +33,12 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
             None => true,
         });
         if slots.is_empty() {
-            return promoted;
+            break;
         }
         promoted += slots.len();
         promote(ir, body, &slots);
     }
+    promoted
 }
 
 /// An op that only computes something unused from the address.
@@ -99,6 +105,7 @@ struct Placer<'a> {
     frontiers: Option<Frontiers<'a>>,
     accesses: SideTable<Block, Access>,
     touched: Vec<Block>,
+    has_guessed: bool,
 }
 
 fn access_in(accesses: &mut SideTable<Block, Access>, block: Block, slot: usize) -> &mut Access {
@@ -111,7 +118,7 @@ fn access_in(accesses: &mut SideTable<Block, Access>, block: Block, slot: usize)
 
 impl Placer<'_> {
     fn phi_blocks(&mut self, ir: &Ir, alloca: Alloca, slot: usize) -> Vec<Block> {
-        let Self { tree, frontiers, accesses, touched } = self;
+        let Self { tree, frontiers, accesses, touched, has_guessed } = self;
         touched.clear();
         for (op, block) in alloca.address.value(ir).users(ir).filter_map(|op| Some((op, op.block(ir)?))) {
             let access = access_in(accesses, block, slot);
@@ -142,9 +149,11 @@ impl Placer<'_> {
                 return false;
             }
             // Liveness spreads only as far as this answer needs.
-            while !access_in(accesses, candidate, slot).is_live_in
-                && let Some(block) = live.pop()
-            {
+            for _ in 0..LIVENESS_STEPS {
+                if access_in(accesses, candidate, slot).is_live_in {
+                    return true;
+                }
+                let Some(block) = live.pop() else { return false };
                 for predecessor in block.predecessors(ir) {
                     let access = access_in(accesses, predecessor, slot);
                     if !access.stores && !access.is_live_in {
@@ -153,14 +162,16 @@ impl Placer<'_> {
                     }
                 }
             }
-            accesses[candidate].is_live_in
+            *has_guessed = true;
+            true
         })
     }
 }
 
 fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
     let tree = ir.analysis::<DominatorTree>(body);
-    let mut placer = Placer { tree: &tree, frontiers: None, accesses: SideTable::new(), touched: Vec::new() };
+    let mut placer =
+        Placer { tree: &tree, frontiers: None, accesses: SideTable::new(), touched: Vec::new(), has_guessed: false };
     // The slot of each promoted address, and of each new phi.
     let mut slot_of = SideTable::<Value, Option<u32>>::new();
     let mut phis = SideTable::<Block, Vec<(Op, usize)>>::new();
@@ -228,5 +239,8 @@ fn promote(ir: &mut Ir, body: Region, slots: &[Slot]) {
         }
     }
     ir.erase(&slots.iter().map(|slot| *slot.alloca).collect::<Vec<_>>(), &[]);
+    if placer.has_guessed {
+        remove_unused_phis(ir, &all_phis);
+    }
     remove_trivial_phis(ir, all_phis);
 }

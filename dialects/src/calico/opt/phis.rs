@@ -26,3 +26,17 @@ pub(super) fn remove_trivial_phis(ir: &mut Ir, mut pending: Vec<Phi>) {
         }
     }
 }
+
+/// Erases those of these phis that only others of them use.
+pub(super) fn remove_unused_phis(ir: &mut Ir, phis: &[Phi]) {
+    let mut is_unused = SideTable::<Op, bool>::new();
+    phis.iter().for_each(|&phi| is_unused[*phi] = true);
+    let has_other_user = |phi: &&Phi| phi.result.value(ir).users(ir).any(|user| !is_unused[user]);
+    let mut needed: Vec<Op> = phis.iter().filter(has_other_user).map(|&phi| *phi).collect();
+    while let Some(op) = needed.pop() {
+        if std::mem::take(&mut is_unused[op]) {
+            needed.extend(op.operands(ir).filter_map(|item| item.as_value()?.defining_op(ir)));
+        }
+    }
+    ir.erase(&Vec::from_iter(phis.iter().map(|&phi| *phi).filter(|&phi| is_unused[phi])), &[]);
+}

@@ -181,8 +181,8 @@ impl Attribute {
     #[inline]
     pub fn int(context: &Context, value: impl Into<i128>, ty: Type) -> Attribute {
         let value = value.into();
-        let fits =
-            ty.int_width().is_some_and(|width| (1..=64).contains(&width) && matches!(value >> (width - 1), 0 | -1));
+        let fits = ty == Type::NONE
+            || ty.int_width().is_some_and(|width| (1..=64).contains(&width) && matches!(value >> (width - 1), 0 | -1));
         let kind = AttributeKind::Int(value);
         Self::inline(kind, ty).filter(|_| fits).unwrap_or_else(|| Self::new(context, kind, ty))
     }
@@ -253,8 +253,18 @@ impl Attribute {
     }
 
     /// The same constant with another type. An integer becomes a float or a decimal if `ty` is one.
+    #[inline]
     #[must_use]
     pub fn with_type(self, context: &Context, ty: Type) -> Attribute {
+        // A small number without a type, as builders are given them, needs only another class.
+        let class = |ty| {
+            SMALL_INT_TYPES.iter().position(|&small| small == ty).map(|class| SMALL | (class as u32) << PAYLOAD_BITS)
+        };
+        if Some(self.0 & !PAYLOAD) == class(Type::NONE)
+            && let (Type::I32 | Type::I64, Some(class)) = (ty, class(ty))
+        {
+            return Self(class | self.0 & PAYLOAD);
+        }
         Self::new(context, self.kind(context), ty)
     }
 

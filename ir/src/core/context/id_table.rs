@@ -1,6 +1,8 @@
 //! A hash table of ids, for items that are stored elsewhere.
 
-use hashbrown::HashTable;
+use std::hash::{BuildHasher, Hasher};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 
 /// Each entry is an item's hash and id. That is small enough to stay in the cache, and grows without visiting the items.
 #[derive(Default)]
@@ -23,4 +25,15 @@ impl IdTable {
     pub(crate) fn insert(&mut self, hash: u32, id: u32) {
         self.0.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
     }
+}
+
+/// Names that differ only in their last byte, as `v10` to `v19` do, get neighbouring places in an [`IdTable`]. They mostly
+/// come one after another, and in a huge function each would otherwise miss the processor's cache.
+#[inline]
+pub(crate) fn hash_name(hasher: &DefaultHashBuilder, name: &[u8]) -> u64 {
+    let (last, stem) = name.split_last().map_or((0, name), |(&last, stem)| (last, stem));
+    let mut state = hasher.build_hasher();
+    state.write(stem);
+    let hash = state.finish();
+    hash >> 32 << 32 | u64::from((hash as u32).wrapping_add(u32::from(last).wrapping_mul(1 << 25 | 1)))
 }

@@ -31,7 +31,18 @@ impl<T> Interner<T> {
 
     /// The id of the item that `matches` the key, made by `make` if there is none yet.
     pub(crate) fn intern(&self, key: impl Hash, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
-        let full = self.hasher.hash_one(key);
+        self.intern_hashed(|hasher| hasher.hash_one(key), matches, make)
+    }
+
+    /// [`Interner::intern`], for a key that is hashed in a way of its own.
+    #[inline]
+    pub(super) fn intern_hashed(
+        &self,
+        hash: impl FnOnce(&DefaultHashBuilder) -> u64,
+        matches: impl Fn(&T) -> bool,
+        make: impl FnOnce() -> T,
+    ) -> u32 {
+        let full = hash(&self.hasher);
         let hash = full as u32;
         let mut table = self.shards[(full >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = table.find(hash, |id| matches(self.get(id))) {

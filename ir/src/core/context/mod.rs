@@ -18,7 +18,7 @@ use std::sync::{Arc, OnceLock};
 pub use auditor::{AuditError, FileAuditor, FoundFile};
 pub use dialect::Dialect;
 use erased::ErasedList;
-pub(crate) use id_table::IdTable;
+pub(crate) use id_table::{IdTable, hash_name};
 pub(crate) use interner::Interner;
 pub use name::Name;
 pub use registry::Registry;
@@ -48,7 +48,7 @@ pub(crate) struct Shared {
     pub(crate) serial: u64,
     registry: Registry,
     auditor: FileAuditor,
-    names: Interner<Box<[u8]>>,
+    names: Interner<name::NameData>,
     sources: Interner<SourceData>,
     pub(crate) types: Interner<TypeData>,
     pub(crate) attributes: Interner<AttributeData>,

@@ -1,6 +1,25 @@
 use std::borrow::Cow;
 
+use compact_str::CompactString;
+
+use super::hash_name;
 use crate::core::Context;
+
+/// Nearly every name is short text. That takes no allocation, and no second check that it is UTF-8.
+pub(super) enum NameData {
+    Text(CompactString),
+    Bytes(Box<[u8]>),
+}
+
+impl NameData {
+    #[inline]
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+}
 
 /// An interned string of bytes: a symbol, an attribute's key, or a string constant.
 ///
@@ -25,21 +44,30 @@ impl Name {
     /// The exact bytes.
     #[inline]
     pub fn bytes(self, context: &Context) -> &[u8] {
-        context.0.names.get(self.0)
+        context.0.names.get(self.0).bytes()
     }
 
     /// The text, with U+FFFD for bytes that are not UTF-8.
     #[inline]
     pub fn text(self, context: &Context) -> Cow<'_, str> {
-        let bytes = self.bytes(context);
-        std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+        match context.0.names.get(self.0) {
+            NameData::Text(text) => Cow::Borrowed(text),
+            NameData::Bytes(bytes) => String::from_utf8_lossy(bytes),
+        }
     }
 }
 
 impl Context {
     /// Interns a string.
     pub fn name(&self, text: impl AsRef<[u8]>) -> Name {
-        let bytes = text.as_ref();
-        Name(self.0.names.intern(bytes, |known| **known == *bytes, || bytes.into()))
+        self.name_of_bytes(text.as_ref())
+    }
+
+    fn name_of_bytes(&self, bytes: &[u8]) -> Name {
+        let make = || {
+            std::str::from_utf8(bytes)
+                .map_or_else(|_| NameData::Bytes(bytes.into()), |text| NameData::Text(text.into()))
+        };
+        Name(self.0.names.intern_hashed(|hasher| hash_name(hasher, bytes), |known| known.bytes() == bytes, make))
     }
 }

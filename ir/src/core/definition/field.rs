@@ -155,6 +155,7 @@ impl FieldDef {
     }
 
     /// What an attribute is when it is left out; [`Attribute::UNIT`] for an `Option`, and empty for a `Vec`.
+    #[inline]
     pub fn default_value(&self, context: &Context) -> Option<Attribute> {
         self.stated_default(context).or_else(|| match self.value_kind()? {
             ValueKind::Optional(_) => Some(Attribute::UNIT),
@@ -191,6 +192,7 @@ impl FieldDef {
     }
 
     /// The kind of its constants, if it holds only constants.
+    #[inline]
     pub fn value_kind(&self) -> Option<&'static ValueKind> {
         match self.content {
             Content::Constant(kind) => Some(kind),

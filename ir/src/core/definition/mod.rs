@@ -30,6 +30,6 @@ pub use op_set::{Dispatch, OpSet};
 pub use operand_kind::{IntoItem, OperandKind};
 pub(crate) use param::Spelling;
 pub use param::{DialectAttribute, DialectType, ParamDef, Parametric};
-pub(crate) use shape::{Ends, group_range};
+pub(crate) use shape::{Ends, PlainShape, group_range};
 pub use symbol_ref::SymbolRef;
 pub use value_kind::{CustomKind, ValueKind};

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::{Arity, FieldDef, Format, Link};
+use super::{Arity, Content, FieldDef, Format, Link, PlainShape};
 use crate::core::{Builder, Diagnostic, Ir, Mapping, Op, Type};
 
 /// A typed view of an op, made by `#[derive(Operation)]`. It dereferences to the untyped [`Op`].
@@ -132,6 +132,9 @@ pub struct OpDef {
     fields: [&'static [FieldDef]; 5],
     /// For each role, how many of its groups vary in size.
     pub(crate) variable_groups: [u8; 5],
+    pub(crate) has_constant_operands: bool,
+    pub(crate) has_required_attributes: bool,
+    pub(crate) plain_shape: Option<PlainShape>,
     traits: u32,
     is_phi: bool,
     pub(crate) symbol: Option<usize>,
@@ -171,11 +174,17 @@ impl OpDef {
         syntax: &'static str,
     ) -> Self {
         let mut variable_groups = [0; 5];
+        let (mut has_constant_operands, mut has_required_attributes) = (false, false);
         let mut role = 0;
         while role < fields.len() {
             let mut index = 0;
             while index < fields[role].len() {
-                variable_groups[role] += !matches!(fields[role][index].arity(), Arity::One) as u8;
+                let field = &fields[role][index];
+                variable_groups[role] += !matches!(field.arity(), Arity::One) as u8;
+                has_constant_operands |=
+                    role == Role::Operand as usize && matches!(field.content(), Content::Constant(_));
+                has_required_attributes |=
+                    role == Role::Attribute as usize && !matches!(field.arity(), Arity::Optional);
                 index += 1;
             }
             role += 1;
@@ -185,6 +194,9 @@ impl OpDef {
             doc,
             fields,
             variable_groups,
+            has_constant_operands,
+            has_required_attributes,
+            plain_shape: if has_constant_operands { None } else { PlainShape::of(&fields, variable_groups) },
             traits: 0,
             is_phi: false,
             symbol: None,
@@ -221,6 +233,7 @@ impl OpDef {
     /// It is a phi.
     pub const fn with_incoming(mut self) -> Self {
         self.is_phi = true;
+        self.plain_shape = None;
         self
     }
 
@@ -233,6 +246,13 @@ impl OpDef {
     /// `same_type(...)`.
     pub const fn with_same_types(mut self, sets: &'static [&'static [(Role, usize)]]) -> Self {
         self.same_types = sets;
+        let mut set = 0;
+        while let Some(shape) = &mut self.plain_shape
+            && set < sets.len()
+        {
+            shape.share(sets[set]);
+            set += 1;
+        }
         self
     }
 

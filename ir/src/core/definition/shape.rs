@@ -23,6 +23,43 @@ pub(crate) fn group_range(fields: &[FieldDef], group: usize, total: usize) -> Ra
     }
 }
 
+/// For an op that has one item in each field, and no blocks or regions: which operands have the type of which field.
+#[derive(Clone, Copy)]
+pub(crate) struct PlainShape {
+    /// A bit for each operand.
+    pub(crate) operands_sharing: [u8; u8::BITS as usize],
+    pub(crate) result_sharing: u8,
+}
+
+impl PlainShape {
+    /// `None` if an op with these fields is not plain.
+    pub(super) const fn of(fields: &[&[FieldDef]; 5], variable_groups: [u8; 5]) -> Option<Self> {
+        let fits = fields[Role::Operand as usize].len() <= u8::BITS as usize
+            && fields[Role::Result as usize].len() <= 1
+            && fields[Role::Region as usize].len() + fields[Role::Successor as usize].len() == 0
+            && variable_groups[Role::Operand as usize] + variable_groups[Role::Result as usize] == 0;
+        if fits { Some(Self { operands_sharing: [0; _], result_sharing: 0 }) } else { None }
+    }
+
+    /// Takes in one `same_type(...)`.
+    pub(super) const fn share(&mut self, set: &[(Role, usize)]) {
+        let (mut operands, mut member) = (0, 0);
+        while member < set.len() {
+            if let (Role::Operand, index) = set[member] {
+                operands |= 1 << index;
+            }
+            member += 1;
+        }
+        while member > 0 {
+            member -= 1;
+            match set[member] {
+                (Role::Operand, index) => self.operands_sharing[index] |= operands,
+                _ => self.result_sharing |= operands,
+            }
+        }
+    }
+}
+
 impl OpDef {
     /// Whether several groups of operands vary in size, so that the generic form must say where each ends.
     #[inline]

@@ -63,10 +63,12 @@ impl Op {
     pub fn field_attribute(self, ir: &Ir, index: usize) -> Attribute {
         let (data, key) = (ir.op_data(self), FIELD | index as u32);
         let stored = ir.attributes.run(data.attributes).iter().find(|entry| entry.key == key).map(|entry| entry.value);
-        match stored.or_else(|| data.definition.fields(Role::Attribute).get(index)?.default_value(ir)) {
-            Some(attribute) => attribute,
-            None => self.lacks(ir, "attribute", index),
-        }
+        stored.unwrap_or_else(|| {
+            match data.definition.fields(Role::Attribute).get(index).map(|field| field.default_value(ir)) {
+                Some(Some(default)) => default,
+                _ => self.lacks(ir, "attribute", index),
+            }
+        })
     }
 
     /// Sets the attribute with this index in the op's definition.

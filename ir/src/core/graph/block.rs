@@ -1,4 +1,4 @@
-use super::pool::NONE;
+use super::pool::{NONE, Run};
 use super::storage::{BlockData, ERASED_VALUE, OWNED_BY_BLOCK, ValueData};
 use super::uses::List;
 use super::value::legal_name;
@@ -162,15 +162,22 @@ impl Block {
     #[inline]
     #[track_caller]
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
-        let last = self.ops_reversed(ir).find(|op| !op.has(ir, Trait::Metadata))?;
-        last.definition(ir).is_none_or(|definition| definition.has(Trait::Terminator)).then_some(last)
+        let mut index = ir.block_data(self).last_op;
+        loop {
+            let data = ir.ops.get(index)?;
+            if !data.definition.has(Trait::Metadata) {
+                let ends_it = data.definition.has(Trait::Terminator) || data.definition.is_opaque();
+                return ends_it.then_some(Op { index, ir: self.ir });
+            }
+            index = data.previous;
+        }
     }
 
     /// The blocks that it may branch to. One block may come several times.
     #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> impl DoubleEndedIterator<Item = Block> + Clone + '_ {
-        self.terminator(ir).into_iter().flat_map(|terminator| terminator.successors(ir))
+        ir.blocks_in(self.terminator(ir).map_or(Run::default(), |terminator| terminator.successor_run(ir)))
     }
 
     /// The successor fields that name it.

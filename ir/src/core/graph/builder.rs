@@ -1,5 +1,6 @@
 use std::ops::{Deref, DerefMut};
 
+use super::pool::NONE;
 use super::{Block, Ir, Op, OpState};
 use crate::core::Location;
 use crate::core::definition::OpDef;
@@ -21,6 +22,7 @@ impl InsertPoint {
     ///
     /// # Panics
     /// If `op` is detached.
+    #[inline]
     #[track_caller]
     pub fn after(ir: &Ir, op: Op) -> Self {
         match op.next(ir) {
@@ -36,6 +38,7 @@ impl InsertPoint {
     }
 
     /// The block that it lies in.
+    #[inline]
     #[track_caller]
     pub fn block(self, ir: &Ir) -> Option<Block> {
         match self {
@@ -85,6 +88,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A builder that inserts before `op`, with that op's location.
+    #[inline]
     #[track_caller]
     pub fn before(ir: &'a mut Ir, op: Op) -> Self {
         if let Some(block) = op.block(ir) {
@@ -121,6 +125,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Moves `op` to the insertion point.
+    #[inline]
     #[track_caller]
     pub fn insert(&mut self, op: Op) -> Op {
         op.move_to(self.ir, self.point);
@@ -130,9 +135,7 @@ impl<'a> Builder<'a> {
     /// The empty parts of an op, to be filled and given to [`Builder::finish`]. Each op's `build` begins so.
     #[inline]
     pub fn begin(&mut self, definition: &'static OpDef) -> Box<OpState> {
-        let mut state = self.ir.spare_state.take().unwrap_or_else(|| Box::new(OpState::new(definition)));
-        state.reset(definition);
-        state
+        self.ir.take_state(definition)
     }
 
     /// Makes and inserts the op.
@@ -148,21 +151,31 @@ impl<'a> Builder<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn try_finish(&mut self, mut state: Box<OpState>) -> Result<Op, String> {
         let made = self.try_create(&mut state);
-        self.ir.spare_state = Some(state);
+        self.ir.keep_state(state);
         made
     }
 
     /// Makes and inserts a registered op, inferring the types that `state` leaves open.
     #[track_caller]
-    #[inline]
+    #[inline(always)]
     pub(crate) fn try_create(&mut self, state: &mut OpState) -> Result<Op, String> {
         if let Some(block) = self.point.block(self.ir) {
+            let next = if let InsertPoint::Before(next) = self.point { next.index } else { NONE };
+            if let Some(op) = self.ir.insert_plain(state, self.location, block, next) {
+                return Ok(op);
+            }
             self.ir.enter_block(block);
         }
+        self.create_in_full(state)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn create_in_full(&mut self, state: &mut OpState) -> Result<Op, String> {
         let op = self.ir.create_registered(state, self.location)?;
         Ok(self.insert(op))
     }

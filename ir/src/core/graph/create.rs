@@ -2,12 +2,25 @@
 
 use super::pool::{BodyId, NONE};
 use super::storage::{AttributeEntry, Extra, OpData, Rare, ValueData};
-use super::uses::List;
 use super::{Block, Ir, Item, Op, OpState, Region};
 use crate::core::definition::{Content, OpDef, RegionKind, Role};
 use crate::core::{Attribute, Location, Trait, Type};
 
 impl Ir {
+    /// Empty parts for an op, in the memory of the last ones that were [kept](Ir::keep_state).
+    #[inline]
+    pub(crate) fn take_state(&mut self, definition: &'static OpDef) -> Box<OpState> {
+        let mut state = self.spare_state.take().unwrap_or_else(|| Box::new(OpState::new(definition)));
+        state.reset(definition);
+        state
+    }
+
+    #[inline]
+    pub(crate) fn keep_state(&mut self, state: Box<OpState>) {
+        self.spare_state = Some(state);
+    }
+
+    #[inline]
     #[track_caller]
     pub(crate) fn create_registered(&mut self, state: &mut OpState, location: Location) -> Result<Op, String> {
         state.infer_types(self);
@@ -24,6 +37,7 @@ impl Ir {
         Ok(op)
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn create_checked(&mut self, state: &mut OpState, location: Location) -> Op {
         let definition = state.definition;
@@ -33,9 +47,15 @@ impl Ir {
             let groups = 0..definition.fields(Role::Operand).len();
             self.rare_mut(op).ends = groups.map(|group| state.operands.range(group).end as u32).collect();
         }
-        if definition.fields(Role::Region).is_empty() {
-            return op;
+        if !definition.fields(Role::Region).is_empty() {
+            self.give_regions(op, state);
         }
+        op
+    }
+
+    #[track_caller]
+    fn give_regions(&mut self, op: Op, state: &OpState) {
+        let definition = state.definition;
         match state.regions.iter().flatten().next() {
             Some(&given) => self.current_body = self.region_data(given).body,
             None => self.enter_new(Some(definition)),
@@ -54,7 +74,6 @@ impl Ir {
                 region.add_block(self, &[]);
             }
         }
-        op
     }
 
     /// Appends a region with control flow to an op that has a list of them.
@@ -72,7 +91,7 @@ impl Ir {
     }
 
     /// A detached op that refers to nothing yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn allocate(
         &mut self,
         definition: &'static OpDef,
@@ -117,11 +136,7 @@ impl Ir {
     #[inline]
     #[track_caller]
     pub(super) fn connect(&mut self, op: Op, operands: &[Item], blocks: &[Block]) {
-        let run = self.reserve_slots(op.index, operands.len());
-        self.ops[op.index].operands = run;
-        for (slot, &item) in run.ids().zip(operands) {
-            self.link(List::Operand, slot, self.encode(item));
-        }
+        self.ops[op.index].operands = self.new_operands(self.ops.body_of(op.index), op.index, operands);
         if blocks.is_empty() && !op.is_phi(self) {
             return;
         }

@@ -3,7 +3,7 @@
 use super::pool::NONE;
 use super::storage::{ERASED_OP, ERASED_VALUE};
 use super::uses::List;
-use super::{Block, Edit, Ir, Op, Value};
+use super::{Block, Ir, Op, Value};
 
 impl Op {
     /// Erases it and all that it holds.
@@ -17,9 +17,10 @@ impl Op {
         }
         let eraser = ir.eraser();
         ir.drop_references(self);
-        ir.check_unused(self.results(ir), || format!("`{}`", self.name(ir)));
+        if self.is_used(ir) {
+            ir.check_unused(self.results(ir), || format!("`{}`", self.name(ir)));
+        }
         ir.unlink_op(self);
-        ir.note(Edit::Erased(self));
         ir.mark_erased(self, eraser);
     }
 }
@@ -72,7 +73,6 @@ impl Ir {
 
         for &op in ops {
             self.unlink_op(op);
-            self.note(Edit::Erased(op));
         }
         blocks.iter().for_each(|&block| self.unlink_block(block));
         for &op in ops.iter().chain(&inner_ops) {
@@ -104,9 +104,8 @@ impl Ir {
         for slot in self.op_data(op).operands.ids() {
             self.unlink(List::Operand, slot);
         }
-        let list = op.block_list(self);
         for slot in op.block_run(self).ids() {
-            self.unlink(list, slot);
+            self.unlink(op.block_list(self), slot);
         }
     }
 
@@ -123,6 +122,7 @@ impl Ir {
             self.values[result].first_use = ERASED_VALUE;
         }
         self.op_count -= 1;
+        self.revision += 1;
         if op.index == self.root {
             self.root = NONE;
         }

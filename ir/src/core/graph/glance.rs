@@ -39,8 +39,10 @@ impl Op {
             return None;
         }
         let (mut types, mut sees_its_operands, mut has_interned_operand) = ([Type::NONE; Signature::MOST], true, false);
-        let is_entry = |home: u32| {
-            ir.blocks.get(home).is_some_and(|home| home.previous == NONE && home.region == ir.blocks[data.block].region)
+        let mut entry = None;
+        let mut is_entry = |home: u32| {
+            let first_block = || ir.regions.get(ir.blocks[data.block].region).map_or(NONE, |region| region.first_block);
+            home != NONE && home == *entry.get_or_insert_with(first_block)
         };
         for (ty, slot) in types.iter_mut().zip(operands) {
             match ir.decode(slot.target) {
@@ -53,7 +55,10 @@ impl Op {
                     *ty = value.ty;
                     let (home, is_above) = match value.owner {
                         NONE => (NONE, false),
-                        owner if owner & OWNED_BY_BLOCK == 0 => (ir.ops[owner].block, ir.ops[owner].order < data.order),
+                        owner if owner & OWNED_BY_BLOCK == 0 => {
+                            let definer = &ir.ops[owner];
+                            (definer.block, definer.order < data.order)
+                        }
                         owner => (owner & !OWNED_BY_BLOCK, true),
                     };
                     sees_its_operands &= if home == data.block { is_above } else { is_entry(home) };

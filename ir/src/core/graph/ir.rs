@@ -56,6 +56,8 @@ pub struct Ir {
     pub(super) control_flow_revision: u64,
     /// While a pattern runs, the revision at which it began.
     pub(crate) rewrite_began: Option<u64>,
+    /// The last op that was found to hold no unreachable block, and the revision of control flow then.
+    pub(crate) swept: Option<(Op, u64)>,
     pub(crate) preamble: Preamble,
     pub(crate) analyses: Mutex<Analyses>,
 }
@@ -67,8 +69,6 @@ pub(crate) enum Edit {
     Inserted(Op),
     /// The op's operands, successors, attributes or result types changed.
     Changed(Op),
-    /// The op was erased, with all that it held.
-    Erased(Op),
     /// The value lost a use. It may since have been erased.
     Released(Value),
 }
@@ -97,6 +97,7 @@ impl Ir {
             revision: 0,
             control_flow_revision: 0,
             rewrite_began: None,
+            swept: None,
             preamble: Preamble::default(),
             analyses: Mutex::default(),
         }
@@ -145,10 +146,11 @@ impl Ir {
         was_on
     }
 
-    /// Moves the edits recorded so far to the end of `into`.
-    pub(crate) fn take_edits(&mut self, into: &mut Vec<Edit>) {
+    /// Moves the edits recorded so far into `empty`.
+    #[inline]
+    pub(crate) fn take_edits(&mut self, empty: &mut Vec<Edit>) {
         if let Some(edits) = &mut self.edits {
-            into.append(edits);
+            std::mem::swap(edits, empty);
         }
     }
 

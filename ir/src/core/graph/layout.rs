@@ -29,14 +29,17 @@ impl Ir {
         let gap = self.ops.get(next).map_or(2 * STRIDE, |next| next.order - low);
         let data = &mut self.ops[op.index];
         (data.block, data.previous, data.next, data.order) = (block, previous, next, low + gap / 2);
+        let (has_attributes, has_extra) = (data.attributes.len > 0, data.extra != NONE);
         if gap < 2 || low > u64::MAX / 2 {
             self.renumber(op.index, low);
         }
         // A symbol's name is one of its attributes.
-        if self.ops[op.index].attributes.len > 0 {
+        if has_attributes {
             self.index_symbol(op);
         }
-        self.note_placement(op);
+        if has_extra {
+            self.note_placement(op);
+        }
         self.note(Edit::Inserted(op));
         self.materialize_operands(op);
     }
@@ -62,12 +65,17 @@ impl Ir {
     /// Takes an op out of its block, leaving its own links as they were.
     #[inline]
     pub(super) fn unlink_op(&mut self, op: Op) {
-        let OpData { block, previous, next, .. } = self.ops[op.index];
+        let OpData { block, previous, next, attributes, extra, .. } = self.ops[op.index];
         if block == NONE {
             return;
         }
-        self.unindex_symbol(op);
-        self.note_placement(op);
+        if attributes.len > 0 {
+            self.unindex_symbol(op);
+        }
+        if extra != NONE {
+            self.note_placement(op);
+        }
+        self.revision += 1;
         let holder = &mut self.blocks[block];
         *self.ops.get_mut(previous).map_or(&mut holder.first_op, |previous| &mut previous.next) = next;
         *self.ops.get_mut(next).map_or(&mut holder.last_op, |next| &mut next.previous) = previous;
@@ -75,8 +83,7 @@ impl Ir {
 
     #[inline]
     fn note_placement(&mut self, op: Op) {
-        self.revision += 1;
-        if op.successors(self).len() > 0 {
+        if op.successors(self).len() + op.regions(self).len() > 0 {
             self.note_control_flow();
         }
     }
@@ -111,13 +118,25 @@ impl Op {
     ///
     /// # Panics
     /// If the place is inside the op itself.
+    #[inline]
     #[track_caller]
     pub fn move_to(self, ir: &mut Ir, point: InsertPoint) {
-        // A new op without regions, as every reader and builder appends them.
-        if let (InsertPoint::End(block), &OpData { block: NONE, extra: NONE, .. }) = (point, ir.op_data(self)) {
+        // A new op without regions, as every reader and builder inserts them.
+        if let OpData { block: NONE, extra: NONE, .. } = ir.op_data(self)
+            && let Some(block) = point.block(ir)
+        {
             ir.block_data(block);
-            return ir.link_op(self, block.index, NONE);
+            return ir.link_op(
+                self,
+                block.index,
+                if let InsertPoint::Before(next) = point { next.index } else { NONE },
+            );
         }
+        self.move_anywhere(ir, point);
+    }
+
+    #[track_caller]
+    fn move_anywhere(self, ir: &mut Ir, point: InsertPoint) {
         let holds_ops = self.regions(ir).any(|region| region.entry(ir).is_some());
         let place = match point {
             InsertPoint::Before(next) if next == self => return,

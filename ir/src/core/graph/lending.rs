@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub(crate) use super::pool::BodyIsLent;
 use super::pool::{BodyId, Lend, NONE, Run};
-use super::{Ir, Op};
+use super::{Ir, Op, Region};
 use crate::core::limits::with_stack;
 
 /// For each pool, in the order of [`Ir::pools`], the runs that make up declarations, each with the body it goes with.
@@ -39,15 +39,23 @@ impl Ir {
             if std::mem::replace(&mut is_taken[body.0 as usize], true) {
                 return false;
             }
-            for op in function.walk(self) {
-                if !self.keeps_contents_in(op, body) {
+            let mut pending: Vec<Region> = function.regions(self).collect();
+            while let Some(region) = pending.pop() {
+                if self.regions[region.index].body != body
+                    || region.blocks(self).any(|block| self.blocks.body_of(block.index) != body)
+                {
                     return false;
                 }
-                if op != function {
+                for op in region.ops(self) {
                     reached += 1;
-                    let is_kept = |region: super::Region| self.regions.body_of(region.index) == body;
-                    if self.ops.body_of(op.index) != body || !op.regions(self).all(is_kept) {
+                    if self.ops.body_of(op.index) != body {
                         return false;
+                    }
+                    for inner in op.regions(self) {
+                        if self.regions.body_of(inner.index) != body {
+                            return false;
+                        }
+                        pending.push(inner);
                     }
                 }
             }
@@ -58,13 +66,6 @@ impl Ir {
 
     fn body_inside(&self, function: Op) -> BodyId {
         self.regions[function.region(self, 0).index].body
-    }
-
-    fn keeps_contents_in(&self, op: Op, body: BodyId) -> bool {
-        op.regions(self).all(|region| {
-            self.regions[region.index].body == body
-                && region.blocks(self).all(|block| self.blocks.body_of(block.index) == body)
-        })
     }
 
     fn add_declaration(&self, op: Op, body: BodyId, declarations: &mut Declarations) {

@@ -7,6 +7,7 @@
 mod access;
 mod attributes;
 mod block;
+mod blueprint;
 mod builder;
 mod constant_ops;
 mod copy;
@@ -21,6 +22,7 @@ mod lending;
 mod op;
 mod operands;
 mod parts;
+mod plain;
 mod pool;
 mod preamble;
 mod region;
@@ -32,6 +34,7 @@ mod uses;
 mod value;
 mod walk;
 
+pub(crate) use blueprint::Blueprint;
 pub use builder::{Builder, InsertPoint};
 pub use copy::Mapping;
 pub(crate) use glance::{Glance, Signature};

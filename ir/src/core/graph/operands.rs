@@ -11,6 +11,16 @@ use crate::core::Attribute;
 use crate::core::builtin::DenseArray;
 use crate::core::definition::{Content, Role, group_range};
 
+impl Ir {
+    #[inline]
+    pub(super) fn blocks_in(
+        &self,
+        run: Run,
+    ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone + '_ {
+        self.slots.run(run).iter().map(|slot| Block { index: slot.target, ir: self.id })
+    }
+}
+
 impl Op {
     /// Its operands, over all groups.
     #[inline]
@@ -51,6 +61,7 @@ impl Op {
         let data = ir.op_data(self);
         match data.definition.variable_groups[role as usize] {
             0 => group..group + 1,
+            1 if role == Role::Operand => group_range(data.definition.fields(role), group, data.operands.len as usize),
             _ => self.variable_group(ir, role, group),
         }
     }
@@ -156,17 +167,12 @@ impl Op {
         self,
         ir: &Ir,
     ) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone + '_ {
-        self.blocks_in(ir, self.block_run(ir))
-    }
-
-    #[inline]
-    fn blocks_in(self, ir: &Ir, run: Run) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone + '_ {
-        ir.slots.run(run).iter().map(move |slot| Block { index: slot.target, ir: self.ir })
+        ir.blocks_in(self.block_run(ir))
     }
 
     #[inline]
     #[track_caller]
-    fn successor_run(self, ir: &Ir) -> Run {
+    pub(super) fn successor_run(self, ir: &Ir) -> Run {
         let data = ir.op_data(self);
         if data.extra == NONE || data.definition.is_phi() { Run::default() } else { ir.extras[data.extra].blocks }
     }
@@ -175,7 +181,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn successors(self, ir: &Ir) -> impl ExactSizeIterator<Item = Block> + DoubleEndedIterator + Clone + '_ {
-        self.blocks_in(ir, self.successor_run(ir))
+        ir.blocks_in(self.successor_run(ir))
     }
 
     /// The successor with this index.
@@ -215,7 +221,7 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn incoming(self, ir: &Ir) -> impl ExactSizeIterator<Item = (Item, Block)> + Clone + '_ {
-        self.operands(ir).zip(self.blocks_in(ir, if self.is_phi(ir) { self.block_run(ir) } else { Run::default() }))
+        self.operands(ir).zip(ir.blocks_in(if self.is_phi(ir) { self.block_run(ir) } else { Run::default() }))
     }
 
     /// The predecessor that a phi's operand comes from.

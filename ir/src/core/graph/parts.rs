@@ -78,10 +78,14 @@ impl OpParts {
                 None => state.attributes.push((key.0, value)),
             }
         }
-        state.operands.ends = definition.divide(Role::Operand, self.operands.len(), sizes.as_deref())?;
-        state.results.ends = definition.divide(Role::Result, self.results.len(), None)?;
+        state.operands.ends.extend_from_slice(&definition.divide(
+            Role::Operand,
+            self.operands.len(),
+            sizes.as_deref(),
+        )?);
+        state.results.ends.extend_from_slice(&definition.divide(Role::Result, self.results.len(), None)?);
         if !definition.is_phi() {
-            state.blocks.ends = definition.divide(Role::Successor, self.blocks.len(), None)?;
+            state.blocks.ends.extend_from_slice(&definition.divide(Role::Successor, self.blocks.len(), None)?);
         }
         definition.divide(Role::Region, self.regions.len(), None)?;
         state.operands.items.extend_from_slice(&self.operands);
@@ -116,9 +120,11 @@ impl Ir {
     #[track_caller]
     pub(crate) fn create_defined_as(&mut self, definition: Option<&'static OpDef>, parts: &OpParts) -> Op {
         if let Some(definition) = definition {
-            let mut state = OpState::new(definition);
+            let mut state = self.take_state(definition);
             if parts.fill(self, &mut state).is_ok() {
-                return self.create_checked(&mut state, parts.location);
+                let op = self.create_checked(&mut state, parts.location);
+                self.keep_state(state);
+                return op;
             }
         }
         let stand_in = if definition.is_some() { &MALFORMED } else { &UNREGISTERED };

@@ -245,6 +245,12 @@ impl<T> Pool<T> {
         id
     }
 
+    /// Adds a node to the run at `start`, for which [`Pool::room`] has made room.
+    #[inline]
+    pub(super) fn push_after(&mut self, start: u32, item: T) {
+        self.pages[(start >> PAGE_BITS) as usize].items.push(item);
+    }
+
     /// Adds `count` nodes, which `items` must have.
     #[inline]
     pub(super) fn extend(&mut self, body: BodyId, count: usize, items: impl IntoIterator<Item = T>) -> Run {
@@ -252,7 +258,7 @@ impl<T> Pool<T> {
             return Run::default();
         }
         let (start, page) = self.room(body, count);
-        page.extend(items);
+        items.into_iter().for_each(|item| page.push(item));
         Run { start, len: count as u32 }
     }
 
@@ -338,11 +344,11 @@ impl<T> Pool<T> {
         self.loan.is_some()
     }
 
-    /// In a view, how many nodes its body has ever held.
-    pub(super) fn borrowed_count(&self) -> Option<usize> {
+    /// In a view, every node that its body has ever held.
+    pub(super) fn borrowed(&self) -> Option<impl Iterator<Item = &T>> {
         let loan = self.loan.as_ref()?;
-        let in_pages: usize = loan.held_pages.iter().map(|&number| self.pages[number as usize].items.len()).sum();
-        Some(in_pages + loan.declaration.0.len())
+        let in_pages = loan.held_pages.iter().flat_map(|&number| &self.pages[number as usize].items);
+        Some(in_pages.chain(loan.declaration.0.iter().flat_map(|(_, items)| items)))
     }
 
     /// An empty view of this pool, whose bodies must be lent.

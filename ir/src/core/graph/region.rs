@@ -76,7 +76,16 @@ impl Region {
     #[inline]
     #[track_caller]
     pub fn ops(self, ir: &Ir) -> impl Iterator<Item = Op> + Clone + '_ {
-        self.blocks(ir).flat_map(|block| block.ops(ir))
+        let (mut block, mut next) = (ir.region_data(self).first_block, NONE);
+        std::iter::from_fn(move || {
+            while next == NONE {
+                let data = ir.blocks.get(block)?;
+                (block, next) = (data.next, data.first_op);
+            }
+            let op = Op { index: next, ir: self.ir };
+            next = ir.ops[next].next;
+            Some(op)
+        })
     }
 
     /// Appends a block with arguments of these types.
@@ -98,7 +107,9 @@ impl Op {
     pub(crate) fn nested_regions(self, ir: &Ir) -> Vec<Region> {
         let mut regions: Vec<Region> = self.regions(ir).collect();
         // In a local pass the function's own region is usually the only one, and then no op need be visited.
-        let most = ir.regions.borrowed_count().filter(|_| self.index == ir.root).unwrap_or(usize::MAX);
+        let borrowed = ir.regions.borrowed().filter(|_| self.index == ir.root);
+        let most =
+            borrowed.map_or(usize::MAX, |all| all.filter(|region| region.owner != NONE && !region.is_erased).count());
         let mut visited = 0;
         while visited < regions.len() && regions.len() < most {
             for op in regions[visited].ops(ir) {

@@ -1,11 +1,9 @@
 //! The parts of a registered op before it is made. Its shape is checked here, so that its typed accessors cannot fail;
 //! only its types and its own rules are left for the verifier.
 
-use smallvec::{Array, SmallVec};
-
 use super::storage::FIELD;
 use super::{Block, Ir, Item, Region};
-use crate::core::definition::{Arity, Content, Ends, FieldDef, OpDef, RegionKind, Role};
+use crate::core::definition::{Arity, Content, FieldDef, OpDef, RegionKind, Role};
 use crate::core::diagnostic::count;
 use crate::core::{Attribute, AttributeKind, Name, Type};
 
@@ -16,24 +14,24 @@ use crate::core::{Attribute, AttributeKind, Name, Type};
 #[derive(Clone, Debug)]
 pub struct OpState {
     pub(super) definition: &'static OpDef,
-    pub(super) operands: Groups<[Item; 4]>,
-    pub(super) results: Groups<[Type; 2]>,
-    pub(super) blocks: Groups<[Block; 2]>,
-    pub(super) attributes: SmallVec<[(u32, Attribute); 4]>,
+    pub(super) operands: Groups<Item>,
+    pub(super) results: Groups<Type>,
+    pub(super) blocks: Groups<Block>,
+    pub(super) attributes: Vec<(u32, Attribute)>,
     /// Detached regions to adopt; new ones are made for the rest.
-    pub(crate) regions: SmallVec<[Option<Region>; 1]>,
+    pub(crate) regions: Vec<Option<Region>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Groups<A: Array<Item: Copy + std::fmt::Debug>> {
-    pub(super) items: SmallVec<A>,
+pub(super) struct Groups<T> {
+    pub(super) items: Vec<T>,
     /// Covers the groups up to the last that was set.
-    pub(super) ends: Ends,
+    pub(super) ends: Vec<u32>,
 }
 
-impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
+impl<T> Groups<T> {
     fn new() -> Self {
-        Self { items: SmallVec::new(), ends: Ends::new() }
+        Self { items: Vec::new(), ends: Vec::new() }
     }
 
     #[inline]
@@ -48,16 +46,19 @@ impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
         group.checked_sub(1).map_or(0, end)..end(group)
     }
 
-    #[inline]
-    fn push(&mut self, group: usize, item: A::Item) {
+    #[inline(always)]
+    fn push(&mut self, group: usize, item: T) {
         if self.ends.len() == group {
             self.items.push(item);
             return self.ends.push(self.items.len() as u32);
         }
+        self.push_unevenly(group, item);
+    }
+
+    #[inline(never)]
+    fn push_unevenly(&mut self, group: usize, item: T) {
         if self.ends.len() <= group + 1 {
-            while self.ends.len() <= group {
-                self.ends.push(self.items.len() as u32);
-            }
+            self.ends.resize(group + 1, self.items.len() as u32);
             self.items.push(item);
         } else {
             self.items.insert(self.ends[group] as usize, item);
@@ -68,10 +69,13 @@ impl<A: Array<Item: Copy + std::fmt::Debug>> Groups<A> {
     #[inline]
     fn check(&self, definition: &OpDef, role: Role) -> Result<(), String> {
         let fields = definition.fields(role);
-        let is_one_each = definition.variable_groups[role as usize] == 0
-            && self.ends.len() == fields.len()
-            && (1..).zip(&self.ends).all(|(count, &end)| end == count);
-        if is_one_each { Ok(()) } else { self.check_sizes(fields, role) }
+        if self.has_one_each(fields) { Ok(()) } else { self.check_sizes(fields, role) }
+    }
+
+    /// Every arity allows that.
+    #[inline]
+    pub(super) fn has_one_each(&self, fields: &[FieldDef]) -> bool {
+        self.ends.len() == fields.len() && (1..).zip(&self.ends).all(|(count, &end)| end == count)
     }
 
     fn check_sizes(&self, fields: &[FieldDef], role: Role) -> Result<(), String> {
@@ -99,8 +103,8 @@ impl OpState {
             operands: Groups::new(),
             results: Groups::new(),
             blocks: Groups::new(),
-            attributes: SmallVec::new(),
-            regions: SmallVec::new(),
+            attributes: Vec::new(),
+            regions: Vec::new(),
         }
     }
 
@@ -161,26 +165,33 @@ impl OpState {
     }
 
     /// The first type that is known among the fields of a `same_type` set.
-    pub(crate) fn shared_type(&self, ir: &Ir, set: &[(Role, usize)]) -> Option<Type> {
-        let known = |&(role, group): &(Role, usize)| match role {
-            Role::Operand => {
-                self.operands.items[self.operands.range(group)].iter().find_map(|&item| known_type(ir, item))
+    #[inline]
+    fn shared_type(&self, ir: &Ir, set: &[(Role, usize)]) -> Option<Type> {
+        for &(role, group) in set {
+            let known = match role {
+                Role::Operand => {
+                    self.operands.items[self.operands.range(group)].iter().find_map(|&item| known_type(ir, item))
+                }
+                _ => self.results.items[self.results.range(group)].iter().copied().find(|&ty| ty != Type::PENDING),
+            };
+            if known.is_some() {
+                return known;
             }
-            _ => self.results.items[self.results.range(group)].iter().copied().find(|&ty| ty != Type::PENDING),
-        };
-        let fixed = |&(role, group): &(Role, usize)| self.definition.fields(role)[group].type_rule()?.only(ir);
-        set.iter().find_map(known).or_else(|| set.iter().find_map(fixed))
+        }
+        set.iter().find_map(|&(role, group)| self.definition.fields(role)[group].type_rule()?.only(ir))
     }
 
     /// The type that a field's untyped items take.
+    #[inline]
     pub(crate) fn implied_type(&self, ir: &Ir, role: Role, group: usize) -> Option<Type> {
-        let shared = self
-            .definition
-            .same_types
-            .iter()
-            .filter(|set| set.contains(&(role, group)))
-            .find_map(|set| self.shared_type(ir, set));
-        shared.or_else(|| self.definition.fields(role)[group].type_rule()?.only(ir))
+        for set in self.definition.same_types {
+            if set.contains(&(role, group))
+                && let Some(shared) = self.shared_type(ir, set)
+            {
+                return Some(shared);
+            }
+        }
+        self.definition.fields(role)[group].type_rule()?.only(ir)
     }
 
     pub(crate) fn operands_mut(&mut self, group: usize) -> &mut [Item] {
@@ -188,6 +199,7 @@ impl OpState {
         &mut self.operands.items[range]
     }
 
+    #[inline]
     pub(super) fn infer_types(&mut self, ir: &Ir) {
         let is_untyped = |item: &Item| item.as_constant().is_some_and(|constant| constant.ty(ir) == Type::NONE);
         let operands =
@@ -236,7 +248,8 @@ impl OpState {
         } else {
             self.blocks.check(definition, Role::Successor)?;
         }
-        for (group, field) in definition.fields(Role::Operand).iter().enumerate() {
+        let operands = if definition.has_constant_operands { definition.fields(Role::Operand) } else { &[] };
+        for (group, field) in operands.iter().enumerate() {
             let Some(kind) = field.value_kind() else { continue };
             for item in self.operands_mut(group) {
                 let constant =
@@ -244,6 +257,19 @@ impl OpState {
                 *item = field.admit(ir, constant)?.into();
             }
         }
+        if !self.attributes.is_empty() || definition.has_required_attributes {
+            self.check_attributes(ir)?;
+        }
+        for (field, region) in definition.fields(Role::Region).iter().zip(&self.regions) {
+            let is_single = !matches!(field.content(), Content::Region(RegionKind::ControlFlow));
+            let has_several = region.is_some_and(|region| region.entry(ir) != region.last_block(ir));
+            crate::ensure!(!(is_single && has_several), "the region `{}` must be one block", field.name());
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_attributes(&mut self, ir: &Ir) -> Result<(), String> {
+        let definition = self.definition;
         for (index, field) in definition.fields(Role::Attribute).iter().enumerate() {
             match self.attributes.iter().position(|entry| entry.0 == FIELD | index as u32) {
                 Some(position) => match field.admit(ir, self.attributes[position].1)? {
@@ -258,11 +284,6 @@ impl OpState {
                     definition.attribute_key(index)
                 ),
             }
-        }
-        for (field, region) in definition.fields(Role::Region).iter().zip(&self.regions) {
-            let is_single = !matches!(field.content(), Content::Region(RegionKind::ControlFlow));
-            let has_several = region.is_some_and(|region| region.entry(ir) != region.last_block(ir));
-            crate::ensure!(!(is_single && has_several), "the region `{}` must be one block", field.name());
         }
         Ok(())
     }

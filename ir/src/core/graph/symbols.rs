@@ -26,7 +26,7 @@ impl Ir {
 
     #[inline]
     pub(super) fn unindex_symbol(&mut self, op: Op) {
-        if self.ops[op.index].attributes.len > 0 && self.table_around(op).is_some() {
+        if self.table_around(op).is_some() {
             self.unindex_symbol_as(op, op.symbol_name(self));
         }
     }

@@ -1,6 +1,6 @@
 //! Use lists: each operand and block reference is a slot, linked to the others with the same target.
 
-use super::pool::{NONE, Run};
+use super::pool::{BodyId, NONE, Run};
 use super::storage::Slot;
 use super::{Edit, Ir, Item, Op, Use};
 use crate::core::Attribute;
@@ -40,7 +40,7 @@ impl Ir {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn head(&mut self, list: List, target: u32) -> Option<&mut u32> {
         match list {
             _ if target & CONSTANT != 0 => None,
@@ -51,7 +51,7 @@ impl Ir {
     }
 
     /// Points a vacant slot at `target`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn link(&mut self, list: List, slot: u32, target: u32) {
         let next = self.head(list, target).map_or(NONE, |head| std::mem::replace(head, slot));
         let data = &mut self.slots[slot];
@@ -64,16 +64,39 @@ impl Ir {
         }
     }
 
+    /// New slots that point at `items`.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn new_operands(&mut self, body: BodyId, owner: u32, items: &[Item]) -> Run {
+        if items.is_empty() {
+            return Run::default();
+        }
+        let (start, _) = self.slots.room(body, items.len());
+        for (slot, &item) in (start..).zip(items) {
+            let target = self.encode(item);
+            let next =
+                if target & CONSTANT == 0 { std::mem::replace(&mut self.values[target].first_use, slot) } else { NONE };
+            self.slots.push_after(start, Slot { target, owner, previous: NONE, next });
+            if next != NONE {
+                self.slots[next].previous = slot;
+            }
+        }
+        Run { start, len: items.len() as u32 }
+    }
+
     /// Makes a slot vacant, and returns what it pointed at.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlink(&mut self, list: List, slot: u32) -> u32 {
-        let Slot { target, previous, next, .. } = self.slots[slot];
-        self.slots[slot].target = VACANT;
-        let Some(head) = self.head(list, target) else { return target };
-        if previous == NONE {
-            *head = next;
-        } else {
+        let data = &mut self.slots[slot];
+        let Slot { target, previous, next, .. } = *data;
+        data.target = VACANT;
+        if target & CONSTANT != 0 {
+            return target;
+        }
+        if previous != NONE {
             self.slots[previous].next = next;
+        } else if let Some(head) = self.head(list, target) {
+            *head = next;
         }
         if next != NONE {
             self.slots[next].previous = previous;

@@ -93,10 +93,11 @@ impl Value {
     }
 
     /// Gives it the name of `other`, unless it has one.
+    #[inline]
     #[track_caller]
     pub fn inherit_name(self, ir: &mut Ir, other: Value) {
-        if self.name(ir).is_none() {
-            self.set_legal_name(ir, ir.value_data(other).name);
+        if let (Some(name), None) = (other.name(ir), self.name(ir)) {
+            self.set_legal_name(ir, name);
         }
     }
 
@@ -140,6 +141,12 @@ impl Value {
         ir.slots.get(ir.value_data(self).first_use).is_some_and(|slot| slot.next == NONE)
     }
 
+    /// Whether at most one operand holds it.
+    #[inline]
+    pub(crate) fn has_few_uses(self, ir: &Ir) -> bool {
+        ir.slots.get(ir.value_data(self).first_use).is_none_or(|slot| slot.next == NONE)
+    }
+
     /// Makes every use of it a use of `replacement`.
     #[track_caller]
     pub fn replace_all_uses(self, ir: &mut Ir, replacement: impl Into<Item>) {
@@ -158,7 +165,7 @@ impl Value {
 
 /// Whether the byte may stand in the name of a value or block.
 #[inline]
-pub(crate) fn is_name_byte(byte: u8) -> bool {
+pub(crate) const fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'.' | b'-' | 0x80..)
 }
 

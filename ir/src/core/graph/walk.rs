@@ -43,14 +43,22 @@ impl Cursor {
     #[inline]
     #[track_caller]
     pub fn next(&mut self, ir: &Ir) -> Option<Op> {
-        // Most often the op holds nothing, and the next one in its block is there.
+        // Most often the op holds nothing, and the next one is in its block or the block after.
         if let Some(data) = ir.ops.near(self.current)
-            && (self.ir, self.state, data.extra) == (ir.id, State::Visited, NONE)
+            && (self.ir, self.state) == (ir.id, State::Visited)
             && self.current != self.root
-            && ir.ops.near(data.next).is_some_and(|next| next.order != ERASED_OP)
+            && (data.extra == NONE || data.order != ERASED_OP && ir.extras[data.extra].rare.is_none())
         {
-            self.current = data.next;
-            return Some(Op { index: data.next, ir: self.ir });
+            let next = match data.next {
+                NONE if self.root != NONE => {
+                    ir.blocks.get(data.block).map_or(NONE, |block| first_op_from(ir, block.next))
+                }
+                next => next,
+            };
+            if ir.ops.near(next).is_some_and(|next| next.order != ERASED_OP) {
+                self.current = next;
+                return Some(Op { index: next, ir: self.ir });
+            }
         }
         self.search(ir)
     }

@@ -83,7 +83,8 @@ impl ConstantPrinter<'_> {
         }
         let is_split =
             std::mem::replace(&mut self.last_piece, piece) == LastPiece::DimensionMark && before.ends_with(b"x");
-        if !before.ends_with(b" ") && !is_split && would_join(before, new) {
+        let stands_apart = before.ends_with(b" ") || matches!(new[0], b',' | b'(' | b')' | b'[' | b']' | b'%' | b' ');
+        if !stands_apart && !is_split && would_join(before, new) {
             self.out.insert(start, ' ');
         }
     }

@@ -4,6 +4,12 @@ use std::borrow::Cow;
 
 pub(crate) fn write_quoted(out: &mut String, bytes: &[u8]) {
     out.push('"');
+    if bytes.iter().all(|&byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\')
+        && let Ok(plain) = std::str::from_utf8(bytes)
+    {
+        out.push_str(plain);
+        return out.push('"');
+    }
     for chunk in bytes.utf8_chunks() {
         let mut rest = chunk.valid();
         while let Some((at, character)) = rest.char_indices().find(|&(_, character)| needs_escape(character)) {

@@ -1,10 +1,12 @@
 //! Matching one variant, and making its result.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::super::Rewriter;
 use super::attributes::flag_bits;
-use super::rule::{Class, Expr, ExprKind, OTHER_TYPE, OpPart, PartKind, Setting, Typing, Variant};
+use super::rule::{Class, Expr, ExprKind, OTHER_TYPE, OpPart, PartKind, Setting, Variant};
 use super::trial::{Signature, Trials};
 use crate::core::builtin::{DenseElements, ShapedKind};
 use crate::core::definition::OpDef;
@@ -28,7 +30,7 @@ pub(crate) struct Match<'v> {
     variant: &'v Variant,
     items: SmallVec<[Option<Item>; 8]>,
     /// For vectors and tensors, those of the elements.
-    types: Typing,
+    types: Cow<'v, [Type]>,
     /// The type of one of those vectors or tensors.
     shape: Option<Type>,
 }
@@ -36,7 +38,7 @@ pub(crate) struct Match<'v> {
 impl<'v> Match<'v> {
     pub(super) fn find(variant: &'v Variant, order: u32, ir: &Ir, root: Op) -> Option<Self> {
         let items = SmallVec::from_elem(None, variant.parts.len());
-        let mut found = Self { variant, items, types: Typing::new(), shape: None };
+        let mut found = Self { variant, items, types: Cow::Borrowed(&[]), shape: None };
         found.items[0] = Some(root.result(ir, 0).into());
         found.bind_op(ir, variant.root(), root, order)?;
         let is_proved_type = found.find_types(ir)?;
@@ -89,16 +91,11 @@ impl<'v> Match<'v> {
     /// Finds the typing that the match has, and returns whether that names each of its types.
     fn find_types(&mut self, ir: &Ir) -> Option<bool> {
         let variant = self.variant;
-        let typed = variant.parts.iter().zip(&self.items).filter(|(part, _)| !matches!(part.kind, PartKind::Attribute));
-        let mut found: SmallVec<[(Class, Type); 8]> =
-            typed.map(|(part, item)| Some((part.class, item.as_ref()?.ty(ir)))).collect::<Option<_>>()?;
-        let type_of = |class: Class| found.iter().find(|known| known.0 == class).map(|known| known.1);
-        if variant
-            .equal_classes
-            .iter()
-            .any(|&[first, second]| type_of(first).zip(type_of(second)).is_some_and(|(first, second)| first != second))
-        {
-            return None;
+        let mut found = SmallVec::<[(Class, Type); 8]>::new();
+        for (part, item) in variant.parts.iter().zip(&self.items) {
+            if !matches!(part.kind, PartKind::Attribute) {
+                found.push((part.class, item.as_ref()?.ty(ir)));
+            }
         }
         let whole = found[0].1;
         if variant.is_elementwise && whole.shaped(ir).is_some_and(|shaped| shaped.kind != ShapedKind::MemRef) {
@@ -110,12 +107,21 @@ impl<'v> Match<'v> {
         }
         let fits = |wanted: Type, ty: Type| wanted == ty || wanted == OTHER_TYPE && Sort::of_number(ir, ty).is_none();
         let typing = variant.typings.iter().find(|typing| found.iter().all(|&(class, ty)| fits(typing[class], ty)))?;
-        self.types = typing.clone();
+        self.types = Cow::Borrowed(typing);
         if !typing.contains(&OTHER_TYPE) {
             return Some(true);
         }
-        found.iter().for_each(|&(class, ty)| self.types[class] = ty);
-        variant.leaders.iter().enumerate().for_each(|(class, &leader)| self.types[class] = self.types[leader]);
+        let type_of = |class: Class| found.iter().find(|known| known.0 == class).map(|known| known.1);
+        if variant
+            .equal_classes
+            .iter()
+            .any(|&[first, second]| type_of(first).zip(type_of(second)).is_some_and(|(first, second)| first != second))
+        {
+            return None;
+        }
+        let types = self.types.to_mut();
+        found.iter().for_each(|&(class, ty)| types[class] = ty);
+        variant.leaders.iter().enumerate().for_each(|(class, &leader)| types[class] = types[leader]);
         Some(false)
     }
 

@@ -71,6 +71,7 @@ fn steps(context: &Context, variant: &Variant, order: u32) -> Vec<Step> {
                 });
                 steps.push(at_each_type.collect::<Option<_>>().map_or(Step::Constant, Step::Literal));
             }
+            PartKind::Value if variant.needs_constant(part) => steps.push(Step::Constant),
             _ => steps.push(Step::Any),
         }
     }

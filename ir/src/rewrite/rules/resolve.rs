@@ -10,7 +10,7 @@ use super::trial::Trials;
 use super::typing::{Constraints, Limit, OpUse, Side, Solver};
 use crate::core::definition::{Arity, OpDef, Role};
 use crate::core::{Context, Trait, Type, TypeKind};
-use crate::terms::{Meaning, Sort};
+use crate::terms::{Meaning, Operator, Sort};
 
 /// How many ops, operators and operands one rule may have.
 const MOST_NODES: usize = 400;
@@ -94,8 +94,13 @@ impl<'a, 'r> Resolver<'a, 'r> {
             self.parts[part].kind = PartKind::Constant(Some(value));
         }
         if let Some(tree) = rule.condition {
-            let condition = self.boolean(tree)?;
-            self.conditions.push(condition);
+            let mut pending = vec![self.boolean(tree)?];
+            while let Some(condition) = pending.pop() {
+                match condition.kind {
+                    ExprKind::Apply(Operator::And, both) => pending.extend(both.into_iter().rev()),
+                    _ => self.conditions.push(condition),
+                }
+            }
         }
         self.types.side = Side::Result;
         let result = self.result(rule.result)?;

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::text::Test;
 use crate::core::definition::OpDef;
 use crate::core::{Attribute, Location, Type};
-use crate::terms::{Bits, Operator, Sort};
+use crate::terms::{Bits, Number, Operator, Sort};
 
 /// How many variants the `for`s of one rule may make.
 pub(super) const MOST_VARIANTS: usize = 1024;
@@ -151,24 +151,36 @@ impl Expr {
         let ExprKind::Apply(operator, operands) = &self.kind else {
             return self.literal(sort_of).or_else(|| leaf(self));
         };
-        let (sort, mut numbers) = (sort_of(self.class), SmallVec::<[_; 2]>::new());
+        let sort = sort_of(self.class);
         let deciding = match operator {
             Operator::And if sort == Sort::BOOL => Some(Bits::ZERO),
             Operator::Or if sort == Sort::BOOL => Some(Bits::ONE),
             _ => None,
         };
-        for operand in operands {
-            let bits = operand.compute(sort_of, leaf);
-            if bits.is_some() && bits == deciding {
-                return bits;
+        let (mut numbers, mut is_known) = ([Number { bits: Bits::ZERO, sort }; 2], true);
+        for (number, operand) in numbers.iter_mut().zip(operands) {
+            match operand.compute(sort_of, leaf) {
+                bits @ Some(_) if bits == deciding => return bits,
+                Some(bits) => *number = Number { bits, sort: sort_of(operand.class) },
+                None => is_known = false,
             }
-            numbers.extend(bits.map(|bits| crate::terms::Number { bits, sort: sort_of(operand.class) }));
         }
-        (numbers.len() == operands.len()).then(|| operator.apply(&numbers, sort))
+        is_known.then(|| operator.apply(&numbers[..operands.len()], sort))
     }
 }
 
 impl Variant {
+    /// Whether a condition says outright that this part is a constant.
+    pub(super) fn needs_constant(&self, part: usize) -> bool {
+        self.conditions.iter().any(|condition| match &condition.kind {
+            ExprKind::Fact(fact) => {
+                fact.name == "is_constant"
+                    && matches!(fact.arguments[..], [Expr { kind: ExprKind::Part(named), .. }] if named == part)
+            }
+            _ => false,
+        })
+    }
+
     pub(crate) fn root(&self) -> &OpPart {
         match &self.parts[0].kind {
             PartKind::Op(root) => root,

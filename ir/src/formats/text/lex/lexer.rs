@@ -135,7 +135,9 @@ impl<'t> Lexer<'t> {
     /// The first token of the next statement.
     #[inline]
     pub(in super::super) fn begin_statement(&mut self) -> Token {
-        self.tokens.drain(..self.position);
+        if self.position > 0 {
+            self.tokens.drain(..self.position);
+        }
         self.position = 0;
         self.generation = self.generation.wrapping_add(1);
         self.brackets.truncate(self.outer_brackets);

@@ -7,4 +7,4 @@ mod tokens;
 
 pub(super) use groups::{GroupFault, group_end};
 pub(super) use lexer::Lexer;
-pub(super) use tokens::{Kind, Scanner, Token};
+pub(super) use tokens::{Kind, Scanner, Token, value_length};

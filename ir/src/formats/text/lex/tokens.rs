@@ -1,6 +1,6 @@
-//! The tokens, as pest's rules.
+//! The tokens. Literals, which have a grammar, are pest's rules. Names and punctuation are runs of bytes of one class.
 //!
-//! They are written with pest's combinators and not in a grammar file. That way one parser state lasts for the whole
+//! The rules are written with pest's combinators and not in a grammar file. That way one parser state lasts for the whole
 //! text and gives a token at a time, which is several times as fast as filling and emptying pest's queue of pairs.
 
 use std::ops::Range;
@@ -58,19 +58,43 @@ impl Token {
 type State<'t> = Box<ParserState<'t, Kind>>;
 type Match<'t> = ParseResult<State<'t>>;
 
-#[inline]
-fn is_word_start(c: char) -> bool {
-    c.is_ascii_alphabetic() || c == '_' || !c.is_ascii()
-}
+const WORD_PART: u8 = 1;
+const NAME_PART: u8 = 2;
+/// A value's name may have a `#` and a result's number after it.
+const VALUE_PART: u8 = 4;
+
+const CLASSES: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < table.len() {
+        table[byte] = match byte as u8 {
+            b'-' => NAME_PART | VALUE_PART,
+            b'#' => VALUE_PART,
+            part if is_name_byte(part) => WORD_PART | NAME_PART | VALUE_PART,
+            _ => 0,
+        };
+        byte += 1;
+    }
+    table
+};
 
 #[inline]
-fn is_word_part(c: char) -> bool {
-    c != '-' && is_name_part(c)
+fn is(byte: u8, class: u8) -> bool {
+    CLASSES[usize::from(byte)] & class != 0
 }
 
+/// The end of the bytes of this class that begin at `start`.
 #[inline]
-fn is_name_part(c: char) -> bool {
-    !c.is_ascii() || is_name_byte(c as u8)
+fn run_end(text: &[u8], mut start: usize, class: u8) -> usize {
+    while text.get(start).is_some_and(|&byte| is(byte, class)) {
+        start += 1;
+    }
+    start
+}
+
+/// The length of the `%name` that `text` begins with, if a name follows the `%`.
+#[inline]
+pub(in super::super) fn value_length(text: &[u8]) -> Option<usize> {
+    is(*text.get(1)?, NAME_PART).then(|| run_end(text, 2, VALUE_PART))
 }
 
 fn is_digit(c: char) -> bool {
@@ -90,20 +114,6 @@ fn one_or_more(state: State<'_>, is_wanted: impl Fn(char) -> bool + Copy) -> Mat
 #[inline]
 fn any_character(state: State<'_>) -> Match<'_> {
     state.match_char_by(|_| true)
-}
-
-#[inline]
-fn value(state: State<'_>) -> Match<'_> {
-    any_number_of(any_character(state)?.match_char_by(is_name_part)?, |c| is_name_part(c) || c == '#')
-}
-
-#[inline]
-fn word(state: State<'_>) -> Match<'_> {
-    any_number_of(state.match_char_by(is_word_start)?, is_word_part)
-}
-
-fn symbol(state: State<'_>) -> Match<'_> {
-    one_or_more(any_character(state)?, is_word_part).or_else(string)
 }
 
 /// One that is never closed fails at the end of its line.
@@ -142,77 +152,86 @@ fn resources(state: State<'_>) -> Match<'_> {
     state.skip(3)?.skip_until(&["#-}"])?.match_string("#-}")
 }
 
-/// The token that `rest` begins with. One that fails has still taken a character.
-#[inline(always)]
-fn token<'t>(state: State<'t>, rest: &[u8]) -> (Kind, Match<'t>) {
-    match rest {
-        [b'%', ..] => (Kind::Value, value(state)),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => (Kind::Word, word(state)),
-        [b'{', b'-', b'#', ..] => (Kind::Resources, resources(state)),
-        [b'(' | b'[' | b'{' | b'<', ..] => (Kind::Open, any_character(state)),
-        [b')' | b']' | b'}' | b'>', ..] => (Kind::Close, any_character(state)),
-        [b'"', ..] => (Kind::String, string(state)),
-        [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => (Kind::Number, number(state, rest)),
-        [b'/', b'/', ..] => (Kind::Comment, state.skip_until(&["\n"])),
-        [b'-', b'>', ..] | [b':', b':', ..] => (Kind::Punctuation, any_character(state).and_then(any_character)),
-        [b'.', b'.', b'.', ..] => (Kind::Punctuation, state.skip(3)),
-        [b',' | b'=' | b':' | b';' | b'*' | b'+' | b'-' | b'/' | b'?' | b'|' | b'&' | b'~', ..] => {
-            (Kind::Punctuation, any_character(state))
-        }
-        [b'^', ..] => (Kind::Block, any_character(state).and_then(|state| one_or_more(state, is_name_part))),
-        [b'@', ..] => (Kind::Symbol, symbol(state)),
-        [b'#', ..] => (Kind::Hash, any_character(state).and_then(word)),
-        [b'!', ..] => (Kind::Bang, any_character(state).and_then(word)),
-        [_, ..] => (Kind::Stray, any_character(state)),
-        [] => (Kind::EndOfFile, Ok(state)),
-    }
-}
-
 /// Gives the tokens of a text one by one, comments among them.
 pub(in super::super) struct Scanner<'t> {
     text: &'t str,
-    /// Where the text that pest sees begins.
-    base: usize,
-    /// Taken only while a rule runs.
-    state: Option<State<'t>>,
+    offset: usize,
+    /// pest's state after the last literal, and where the text that it sees begins.
+    literals: Option<(State<'t>, usize)>,
 }
 
 impl<'t> Scanner<'t> {
     pub(in super::super) fn at(text: &'t str, offset: usize) -> Self {
-        Self { text, base: offset, state: Some(ParserState::new(&text[offset..])) }
-    }
-
-    #[inline]
-    fn take_state(&mut self) -> State<'t> {
-        self.state.take().expect("each rule puts the state back")
+        Self { text, offset, literals: None }
     }
 
     /// Goes on at `offset`. Text that is passed over is never lexed.
     #[inline]
     pub(in super::super) fn move_to(&mut self, offset: usize) {
-        let state = self.take_state();
-        match self.text.get(self.base + state.position().pos()..offset) {
-            Some(passed) => self.state = Some(state.match_string(passed).unwrap_or_else(|state| state)),
-            None => *self = Self::at(self.text, offset),
+        self.offset = offset;
+    }
+
+    /// Runs one of pest's rules at `start`, and returns the token's kind and end. One that fails has still taken a character.
+    #[inline(never)]
+    fn literal(&mut self, kind: Kind, start: usize, rule: fn(State<'t>, &[u8]) -> Match<'t>) -> (Kind, usize) {
+        let caught_up = self.literals.take().and_then(|(state, base)| {
+            let passed = self.text.get(base + state.position().pos()..start)?;
+            Some((state.match_string(passed).ok()?, base))
+        });
+        let (state, base) = caught_up.unwrap_or_else(|| (ParserState::new(&self.text[start..]), start));
+        let (kind, state) = match rule(state, &self.text.as_bytes()[start..]) {
+            Ok(state) => (kind, state),
+            Err(state) => (Kind::Stray, state),
+        };
+        let end = base + state.position().pos();
+        self.literals = Some((state, base));
+        (kind, end)
+    }
+
+    /// The kind and the end of the token that begins at `start`.
+    #[inline(always)]
+    fn token(&mut self, start: usize) -> (Kind, usize) {
+        let (text, next) = (self.text.as_bytes(), start + 1);
+        match text[start..] {
+            [b'%', first, ..] if is(first, NAME_PART) => (Kind::Value, run_end(text, next, VALUE_PART)),
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => (Kind::Word, run_end(text, next, WORD_PART)),
+            [b'{', b'-', b'#', ..] => self.literal(Kind::Resources, start, |state, _| resources(state)),
+            [b'(' | b'[' | b'{' | b'<', ..] => (Kind::Open, next),
+            [b')' | b']' | b'}' | b'>', ..] => (Kind::Close, next),
+            // An op's name in the generic form is a word in quotes.
+            [b'"', ..] => match run_end(text, next, WORD_PART) {
+                end if text.get(end) == Some(&b'"') => (Kind::String, end + 1),
+                _ => self.literal(Kind::String, start, |state, _| string(state)),
+            },
+            [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => self.literal(Kind::Number, start, number),
+            [b'/', b'/', ..] => {
+                (Kind::Comment, memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length))
+            }
+            [b'-', b'>', ..] | [b':', b':', ..] => (Kind::Punctuation, start + 2),
+            [b'.', b'.', b'.', ..] => (Kind::Punctuation, start + 3),
+            [b',' | b'=' | b':' | b';' | b'*' | b'+' | b'-' | b'/' | b'?' | b'|' | b'&' | b'~', ..] => {
+                (Kind::Punctuation, next)
+            }
+            [b'^', first, ..] if is(first, NAME_PART) => (Kind::Block, run_end(text, next, NAME_PART)),
+            [b'@', first, ..] if is(first, WORD_PART) => (Kind::Symbol, run_end(text, next, WORD_PART)),
+            [b'@', ..] => self.literal(Kind::Symbol, start, |state, _| string(any_character(state)?)),
+            [sigil @ (b'#' | b'!'), b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.., ..] => {
+                (if sigil == b'#' { Kind::Hash } else { Kind::Bang }, run_end(text, next, WORD_PART))
+            }
+            [_, ..] => (Kind::Stray, next),
+            [] => (Kind::EndOfFile, start),
         }
     }
 
     #[inline(always)]
     pub(in super::super) fn next(&mut self) -> Token {
-        let mut state = self.take_state();
-        let (bytes, mut starts_line) = (self.text.as_bytes(), false);
-        let mut start = self.base + state.position().pos();
-        while let Some(&space @ (b' ' | b'\n' | b'\t' | b'\r')) = bytes.get(start) {
+        let (mut start, mut starts_line) = (self.offset, false);
+        while let Some(&space @ (b' ' | b'\n' | b'\t' | b'\r')) = self.text.as_bytes().get(start) {
             starts_line |= space == b'\n';
-            state = any_character(state).unwrap_or_else(|state| state);
             start += 1;
         }
-        let (kind, state) = match token(state, &bytes[start..]) {
-            (kind, Ok(state)) => (kind, state),
-            (_, Err(state)) => (Kind::Stray, state),
-        };
-        let end = self.base + state.position().pos();
-        self.state = Some(state);
+        let (kind, end) = self.token(start);
+        self.offset = end;
         Token { kind, starts_line, start: start as u32, end: end as u32 }
     }
 }

@@ -179,13 +179,7 @@ impl<'i> Printer<'i> {
     #[inline]
     fn name(&mut self, label: Label, number_prefix: &str) {
         match label {
-            Label::Name(name) => match name.bytes(self.ir) {
-                // For a short name, this is quicker than checking it as UTF-8.
-                short if short.len() < 8 && short.is_ascii() => {
-                    short.iter().for_each(|&byte| self.constants.out.push(byte.into()))
-                }
-                _ => self.constants.out.push_str(&name.text(self.ir)),
-            },
+            Label::Name(name) => self.constants.out.push_str(&name.text(self.ir)),
             Label::Number(number) => {
                 self.text(number_prefix);
                 self.constants.number(number);

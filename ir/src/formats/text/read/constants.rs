@@ -180,7 +180,7 @@ impl Reader<'_> {
 
     fn key(&mut self, word: Token) -> Name {
         let text = self.lexer.slice(word);
-        if let Some(&known) = self.caches.keys.get(text) {
+        if let Some(&known) = self.caches.keys.get(&text) {
             return known;
         }
         let key = self.ir.name(text);

@@ -47,7 +47,7 @@ impl Reader<'_> {
         self.pieces(Run { format, op: Some(definition), needs_field: false }, &format.pieces, &mut found)?;
 
         self.ir.enter_block(block);
-        let mut state = OpState::new(definition);
+        let mut state = self.ir.take_state(definition);
         for &(field, ty) in found.types.iter().filter(|(field, _)| format.fields[*field].role == Role::Result) {
             state.add_result(format.fields[field].index, ty);
         }
@@ -78,6 +78,7 @@ impl Reader<'_> {
             state.regions[index] = Some(region);
         }
         let op = self.ir.create_registered(&mut state, location);
+        self.ir.keep_state(state);
         let op =
             op.map_err(|fault| Diagnostic::error(location, format!("invalid `{}`: {fault}", definition.name())))?;
         for (key, value) in found.extras {

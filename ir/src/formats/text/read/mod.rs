@@ -13,6 +13,7 @@ mod ops;
 mod reader;
 mod recovery;
 mod regions;
+mod repeats;
 mod scopes;
 mod types;
 mod unresolved;

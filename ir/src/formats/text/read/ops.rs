@@ -33,6 +33,7 @@ impl<'t> Reader<'t> {
         }
         let name = self.lexer.peek();
         let op = match name.kind {
+            _ if let Some(op) = self.repeated_op(name) => op,
             Kind::String => self.generic_form(block)?,
             Kind::Word => self.custom_form(block)?,
             _ if results.is_empty() => return Err(self.expected("an op, a block label or `}`")),
@@ -41,6 +42,7 @@ impl<'t> Reader<'t> {
         if !self.may_end() {
             return Err(self.expected(&format!("the end of `{}`", op.name(&self.ir))));
         }
+        self.remember_op(op, name);
         op.move_to(&mut self.ir, InsertPoint::End(block));
         self.define_results(op, results, name)
     }
@@ -71,7 +73,8 @@ impl<'t> Reader<'t> {
 
     #[inline]
     fn op_name(&mut self, token: Token) -> Parsed<(Name, Option<&'static OpDef>)> {
-        let (name, definition) = match self.caches.op_names.get(self.op_key(token)) {
+        let key = self.op_key(token);
+        let (name, definition) = match self.caches.op_names.get(&key) {
             Some(&known) => known,
             None => self.new_op_name(token)?,
         };
@@ -277,9 +280,10 @@ impl<'t> Reader<'t> {
     fn cached_signature(&mut self) -> Parsed<Type> {
         let start = self.lexer.peek().start as usize;
         let rest = &self.lexer.text.as_bytes()[start..self.lexer.text.len().min(start + LONGEST_KEY)];
-        let line = memchr::memchr(b'\n', rest).map(|length| &rest[..length]).filter(|_| !self.lexer.at_end());
+        let is_asked = self.caches.signatures.is_worth_asking() && !self.lexer.at_end();
+        let line = if is_asked { memchr::memchr(b'\n', rest).map(|length| &rest[..length]) } else { None };
         if let Some(line) = line
-            && let Some(&known) = self.caches.signatures.get(line)
+            && let Some(&known) = self.caches.signatures.get(&line)
         {
             self.lexer.jump_to(start + line.len());
             return Ok(known);
@@ -294,9 +298,10 @@ impl<'t> Reader<'t> {
     /// Reads `<{...}>`.
     fn properties(&mut self) -> Parsed<Attribute> {
         let start = self.lexer.peek().start as usize;
-        let text = self.short_group_end().map(|end| &self.lexer.text[start..end]);
+        let end = if self.caches.properties.is_worth_asking() { self.short_group_end() } else { None };
+        let text = end.map(|end| &self.lexer.text[start..end]);
         if let Some(text) = text
-            && let Some(&known) = self.caches.properties.get(text)
+            && let Some(&known) = self.caches.properties.get(&text)
         {
             self.lexer.jump_to(start + text.len());
             return Ok(known);
@@ -312,9 +317,10 @@ impl<'t> Reader<'t> {
 
     fn op_dictionary(&mut self, attributes: &mut Vec<(Name, Attribute)>) -> Parsed<()> {
         let start = self.lexer.peek().start as usize;
-        let text = self.short_group_end().map(|end| &self.lexer.text[start..end]);
+        let end = if self.caches.dictionaries.is_worth_asking() { self.short_group_end() } else { None };
+        let text = end.map(|end| &self.lexer.text[start..end]);
         if let Some(text) = text
-            && let Some(known) = self.caches.dictionaries.get(text)
+            && let Some(known) = self.caches.dictionaries.get(&text)
         {
             attributes.extend_from_slice(known);
             self.lexer.jump_to(start + text.len());

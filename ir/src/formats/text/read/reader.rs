@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::super::lex::{GroupFault, Kind, Lexer, group_end};
 use super::caches::{Caches, LONGEST_KEY};
+use super::repeats::Repeats;
 use super::scopes::{BlockScope, ValueScopes};
 use crate::core::{Context, Diagnostic, Ir, Location, Name, OpParts, Source, did_you_mean, limits};
 
@@ -61,6 +62,7 @@ pub(in super::super) struct Reader<'t> {
     pub(super) dialect: &'static str,
     pub(super) constant_depth: usize,
     pub(super) caches: Caches<'t>,
+    pub(super) repeats: Repeats,
     /// Reused for each generic op.
     pub(super) parts: OpParts,
 }
@@ -142,6 +144,7 @@ impl<'t> Reader<'t> {
             dialect: "",
             constant_depth: 0,
             caches: Caches::default(),
+            repeats: Repeats::default(),
             parts: OpParts::new(Name::EMPTY),
         }
     }

@@ -1,6 +1,5 @@
 //! The names of values and blocks while text is read. Either may be used before its definition.
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
@@ -8,7 +7,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use super::super::lex::{Kind, Token};
 use super::reader::{Parsed, Reader};
 use super::unresolved::Arguments;
-use crate::core::context::IdTable;
+use crate::core::context::{IdTable, hash_name};
 use crate::core::diagnostic::count;
 use crate::core::graph::legal_name;
 use crate::core::spelling::is_block_number;
@@ -56,6 +55,17 @@ impl ValueScopes<'_> {
         Scope { defined: self.defined.len(), region_start: std::mem::replace(&mut self.region_start, start) }
     }
 
+    /// The value that `%name` or `%name#1` stands for, if its definition has been read.
+    #[inline]
+    pub(super) fn defined(&self, token: &str) -> Option<Value> {
+        let (name, number) = split(token, b'#');
+        let entry = self
+            .by_text
+            .find(hash_name(&self.hasher, name.as_bytes()) as u32, |index| self.entries[index as usize].text == name)?;
+        let Binding { first, count, .. } = self.entries[entry as usize].binding?;
+        Some(number.unwrap_or(0)).filter(|&number| number < count).map(|number| first.sibling(number))
+    }
+
     pub(super) fn close(&mut self, scope: Scope) {
         for entry in self.defined.drain(scope.defined..) {
             self.entries[entry as usize].binding = None;
@@ -80,7 +90,7 @@ impl<'t> Reader<'t> {
     #[inline]
     fn entry(&mut self, name: &'t str) -> usize {
         let ValueScopes { by_text, hasher, entries, .. } = &mut self.values;
-        let hash = hasher.hash_one(name) as u32;
+        let hash = hash_name(hasher, name.as_bytes()) as u32;
         if let Some(index) = by_text.find(hash, |index| entries[index as usize].text == name) {
             return index as usize;
         }
@@ -157,6 +167,12 @@ impl<'t> Reader<'t> {
     #[inline]
     pub(super) fn define_results(&mut self, op: Op, names: &[Token], op_name: Token) -> Parsed<()> {
         let text = self.lexer.text;
+        if let (&[token], 1) = (names, op.results(&self.ir).len())
+            && let (name, None) = split(&text[token.range()], b':')
+        {
+            self.define(name, Binding { first: op.result(&self.ir, 0), count: 1, token });
+            return Ok(());
+        }
         let named: u64 = names.iter().map(|token| u64::from(split(&text[token.range()], b':').1.unwrap_or(1))).sum();
         let mut results = op.results(&self.ir);
         if !names.is_empty() && named != results.len() as u64 {

@@ -89,10 +89,13 @@ impl Reader<'_> {
     }
 
     fn cached_type(&mut self, name: Token) -> Parsed<Type> {
+        if !self.caches.types.is_worth_asking() {
+            return self.named_type(name, None);
+        }
         let end = if self.is_angle_next() { self.short_group_end() } else { Some(name.end as usize) };
         let Some(end) = end else { return self.named_type(name, None) };
         let key = (&self.lexer.text[name.start as usize..end], self.dialect);
-        if let Some(&known) = self.caches.types.get(key) {
+        if let Some(&known) = self.caches.types.get(&key) {
             if end != name.end as usize {
                 self.lexer.jump_to(end);
             }
