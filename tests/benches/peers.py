@@ -141,6 +141,14 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
         plain: Command = [*one, *sqlite("--canonicalize")]
         return Row("SQLite through `--canonicalize` and 1,000 rules that never match", [*plain, "--apply-rules", path], [plain], "no such rules")
 
+    def numeric(name: str) -> Row:
+        program = ROOT / f"tests/benches/loops/{name}.mlir"
+        ours: Command = [*one, program, "--convert-to-calico", "--calico-optimize", "--jit", "--print-result"]
+        peer: Command = ["sh", SHARED / "mlir-custom/run.sh", program, "-O3", "-e", "main", "--entry-point-result=i32"]
+        if len({subprocess.run(command, check=True, capture_output=True).stdout for command in (ours, peer)}) > 1:
+            sys.exit(f"the results of {program} differ")
+        return Row(f"Running numeric loops: `{name}.mlir`", ours, [peer], "mlir-runner-22 -O3")
+
     def threads() -> Row:
         flags = sqlite("--calico-optimize", "--emit-obj", scratch / "ours.o")
         return Row("SQLite to an object on two threads, wall time", [ir_opt, "--threads", "2", *flags], [[*one, *flags]], "--threads 1", True)
@@ -162,6 +170,9 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
     yield "optimized", lambda: compiling("optimised", "--calico-optimize", "clang-22 -O2 -c")
     yield "lua", lambda: running("lua", "bench.lua")
     yield "sqlite", lambda: running("sqlite", "bench.sql")
+    yield "product", lambda: numeric("product")
+    yield "stencil", lambda: numeric("stencil")
+    yield "reduction", lambda: numeric("reduction")
     yield "threads", threads
 
 

@@ -105,6 +105,43 @@ fn a_shared_library_has_its_thread_variables_and_needs_no_mathematics_for_fmax()
 }
 
 #[test]
+fn a_vectorised_loop_notices_an_index_that_wraps_around() {
+    let text = |start: i32| {
+        format!(
+            "@bytes = global [256 x i8] zeroinitializer
+        @start = global i8 {start}
+        define i32 @main() {{
+        entry:
+          %start = load i8, ptr @start
+          br label %test
+        test:
+          %i = phi i8 [0, %entry], [%next, %body]
+          %goes_on = icmp ult i8 %i, 100
+          br i1 %goes_on, label %body, label %done
+        body:
+          %narrow = add i8 %i, %start
+          %index = zext i8 %narrow to i64
+          %place = getelementptr i8, ptr @bytes, i64 %index
+          store i8 %i, ptr %place
+          %next = add i8 %i, 1
+          br label %test
+        done:
+          %byte = load i8, ptr getelementptr (i8, ptr @bytes, i64 20)
+          %status = zext i8 %byte to i32
+          ret i32 %status
+        }}"
+        )
+    };
+    assert!(opt("--from-llvm - --optimize-loops", &text(0)).1.contains("vector<32 x i8>"));
+    for (start, expected) in [(5, 15), (-40, 60)] {
+        assert_eq!(
+            opt("--from-llvm - --optimize-loops --interpret", &text(start)),
+            (Some(expected), String::new(), String::new())
+        );
+    }
+}
+
+#[test]
 fn what_is_left_is_refused_with_its_name_and_line() {
     let in_main = |line: &str| format!("define i32 @main() {{\n{line}\nret i32 0\n}}");
     let cases = [

@@ -309,8 +309,10 @@ impl Checker {
     /// Whether a constant is one of calico's and suits its type. `from` is the op that holds it.
     pub(super) fn check(&mut self, ir: &Ir, from: Op, constant: Attribute) -> Result<(), String> {
         let ty = constant.ty(ir);
-        if is_int(ty) && matches!(constant.kind(ir), AttributeKind::Int(_)) {
-            return Ok(());
+        match constant.kind(ir) {
+            AttributeKind::Int(_) if is_int(ty) => return Ok(()),
+            AttributeKind::Symbol(_, []) if ty.is::<Ptr>(ir) => return Ok(()),
+            _ => {}
         }
         let fits = is_first_class(ir, ty)
             && match Constant::of(ir, constant) {

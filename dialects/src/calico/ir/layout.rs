@@ -31,17 +31,24 @@ impl Layout {
     /// The layout of a [first-class](FirstClass) type. It costs time in step with the number of fields.
     ///
     /// For any other type the answer means nothing. That is no panic, since readers ask before the IR is verified.
+    #[inline]
     pub fn of(context: &Context, ty: Type) -> Layout {
+        match ty.int_width() {
+            Some(width) => Self::of_bits(width, 16),
+            None if ty.is::<Ptr>(context) => Self::of_bits(64, 8),
+            None => Self::of_other(context, ty),
+        }
+    }
+
+    fn of_other(context: &Context, ty: Type) -> Layout {
         Self::remembering(context, ty, &mut Measured::default())
     }
 
     #[inline]
     fn remembering(context: &Context, ty: Type, known: &mut Measured) -> Layout {
         let whole = |size, align| Layout { size, stored: size, align };
-        if let Some(width) = ty.int_width() {
-            Self::of_bits(width, 16)
-        } else if ty.is::<Ptr>(context) {
-            whole(8, 8)
+        if ty.int_width().is_some() || ty.is::<Ptr>(context) {
+            Self::of(context, ty)
         } else if let Some(array) = ty.get::<Array>(context) {
             let element = Self::remembering(context, array.element, known);
             whole(element.size * array.length, element.align)

@@ -222,7 +222,7 @@ pub(crate) fn bit_width(context: &Context, ty: Type) -> Option<u32> {
 /// The lanes of a [`Vector`] or [`Float2`]. `None` for any other type.
 #[inline]
 pub fn lanes(context: &Context, ty: Type) -> Option<Vector> {
-    if ty.int_width().is_some() {
+    if ty.int_width().is_some() || ty.is::<Ptr>(context) {
         None
     } else if ty.is::<Float2>(context) {
         Some(Vector::new(2, Type::F32))

@@ -1,17 +1,21 @@
 //! The optimiser's own passes. The rest of the pipeline is the framework's.
 
+mod addresses;
 mod alias;
 mod combine;
+mod counted_loop;
 mod gvn;
 mod inline;
 mod known_bits;
 mod licm;
+mod loops;
 mod mem2reg;
 mod phis;
 mod rules;
 mod simplify_cfg;
 mod sroa;
 mod threading;
+mod vectorize;
 
 use irloom::prelude::*;
 use irloom::transform::{erase_unreachable_blocks, regions_in};
@@ -20,7 +24,7 @@ pub(super) use self::rules::with_rules;
 use crate::calico::ir::Module;
 
 /// Simplifies each function, inlines what is then small, and simplifies again.
-const OPTIMIZE: [&str; 22] = [
+const OPTIMIZE: [&str; 24] = [
     "sroa",
     "mem2reg",
     "canonicalize",
@@ -40,7 +44,9 @@ const OPTIMIZE: [&str; 22] = [
     "canonicalize",
     "dce",
     "simplify-cfg",
+    "split-addresses",
     "licm",
+    "optimize-loops",
     "cse",
     "dce",
 ];
@@ -75,6 +81,18 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
         Step::counting_pass("licm", "Move what a loop does not change out of it", "ops moved", |ir, op| {
             on_bodies(ir, op, licm::run)
         }),
+        Step::counting_pass(
+            "split-addresses",
+            "Compute apart the parts of addresses that others may share",
+            "addresses split",
+            addresses::run,
+        ),
+        Step::counting_pass(
+            "optimize-loops",
+            "Vectorise simple counted loops, and keep what they update in registers",
+            "loops changed",
+            |ir, op| on_bodies(ir, op, loops::run),
+        ),
     ]
     .into_iter()
     .chain([Step::sequence("calico-optimize", "The standard pipeline; -v lists it", &OPTIMIZE).takes::<Module>()])

@@ -12,8 +12,6 @@ use super::symbols::Symbols;
 use super::target::{CompiledFunction, Target};
 use crate::calico::ir::{Address, Alias, BlockDistance, Constant, Func, Global, Layout, Linkage, Relocation};
 
-const FUNCTION_ALIGN: u64 = 16;
-
 struct Assembly<'a> {
     ir: &'a Ir,
     program: Program,
@@ -124,9 +122,9 @@ impl Assembly<'_> {
         compiled: CompiledFunction,
         first_import: u32,
     ) -> Result<(), String> {
-        let CompiledFunction { bytes, relocations, imports, unwind, places, labels } = compiled;
+        let CompiledFunction { bytes, align, relocations, imports, unwind, places, labels } = compiled;
         let (ir, location) = (self.ir, function.location(self.ir));
-        let align = FUNCTION_ALIGN.max(function.align.get(ir).unwrap_or(0).into());
+        let align = align.max(function.align.get(ir).unwrap_or(0)).into();
         let index = self.section(SectionKind::Code, function.section.get(ir))?;
         let definition = self.reserve(symbol, index, bytes.len() as u64, align)?;
         let program = &mut self.program;

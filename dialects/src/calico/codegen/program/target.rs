@@ -11,6 +11,7 @@ use crate::calico::ir::Func;
 /// What a target makes of one function. Offsets are from its start.
 pub(crate) struct CompiledFunction {
     pub(crate) bytes: Vec<u8>,
+    pub(crate) align: u32,
     pub(crate) relocations: Vec<Relocation>,
     /// The library functions that it calls of its own accord. Their numbers follow those of the module's symbols.
     pub(crate) imports: Vec<String>,

@@ -70,14 +70,16 @@ pub(crate) fn arrange(function: &impl Allocatable) -> (Vec<BlockId>, Vec<f32>) {
         frequencies[own] = (frequencies[own] * trips).clamp(MIN_FREQUENCY, MAX_FREQUENCY);
         let leaves =
             |next: BlockId| depths[next as usize] - u32::from(headers[next as usize] == Some(next)) < depths[own];
+        let ending = function.ending(block);
         let weights: SmallVec<[f32; 2]> = (successors.iter().enumerate())
             .map(|(index, &next)| {
-                let is_equal_side = function.ending(block) == Ending::TestsEquality(index);
+                let is_equal_side = ending == Ending::TestsEquality(index);
                 let factors = [
                     (is_cold[next as usize], 1e-3),
                     (is_forward(block, next) && leaves(next), 1.0 / LOOP_TRIPS),
                     (calls[next as usize], 0.4),
                     (is_equal_side, 0.8),
+                    (index == 0 && ending == Ending::TestsNan, 1e-3),
                 ];
                 factors.into_iter().filter(|factor| factor.0).map(|factor| factor.1).product()
             })

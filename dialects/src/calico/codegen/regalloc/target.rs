@@ -41,6 +41,8 @@ pub(crate) enum Ending {
     Returns,
     /// It goes to the successor with this index if two integers are equal.
     TestsEquality(usize),
+    /// It goes to its first successor for NaN.
+    TestsNan,
     Other,
 }
 

@@ -40,9 +40,9 @@ impl Target for X86 {
         if selects {
             refine::refine(&mut machine);
         }
+        let mut frequencies = Vec::new();
         let mut allocation = if optimizes {
-            let (order, frequencies) = regalloc::arrange(&machine);
-            machine.order = order;
+            (machine.order, frequencies) = regalloc::arrange(&machine);
             regalloc::by_priority(&machine, &frequencies)
         } else {
             regalloc::quickly(&machine)
@@ -54,7 +54,7 @@ impl Target for X86 {
         if machine.saves_all_registers {
             allocation.preserved = registers::all_preserved();
         }
-        emit::emit(machine, allocation, optimizes).map_err(at)
+        emit::emit(machine, allocation, &frequencies).map_err(at)
     }
 
     fn architecture(&self) -> object::Architecture {

@@ -54,7 +54,8 @@ fn fold_addresses(function: &mut Function, definitions: &[Option<usize>], mut va
     for address in function.insts.iter_mut().filter_map(address_of) {
         address.registers(|register| value_uses[register as usize] -= 1);
     }
-    for index in 0..function.insts.len() {
+    let blocks = function.order.iter().map(|&block| function.blocks[block as usize].insts.range());
+    for (start, index) in blocks.flat_map(|insts| insts.clone().map(move |index| (insts.start, index))) {
         let Some(&mut mut address) = address_of(&mut function.insts[index]) else { continue };
         let source = |register: u32| {
             definitions[register as usize].filter(|_| value_uses[register as usize] == 0).map(|at| function.insts[at])
@@ -62,7 +63,9 @@ fn fold_addresses(function: &mut Function, definitions: &[Option<usize>], mut va
         if let Base::Reg(base) = address.base
             && let Some(Inst::Move { src: Val::Addr(inner), .. }) = source(base)
             && (address.index.is_none() || inner.index.is_none() && !matches!(inner.base, Base::Symbol(_)))
-            && let Some(sum) = inner.plus(address.offset.into())
+            // Further away, such as in a loop, one register is better than two.
+&& (inner.index.is_none() || definitions[base as usize] >= Some(start))
+&& let Some(sum) = inner.plus(address.offset.into())
         {
             address = Addr { index: address.index.or(inner.index), ..sum };
         }

@@ -83,6 +83,7 @@ impl Allocatable for Function {
             Some(Inst::Branch(Test { comparison: Comparison::Int, condition: Condition::NotEqual, .. })) => {
                 Ending::TestsEquality(1)
             }
+            Some(Inst::Branch(Test { condition: Condition::Parity, .. })) => Ending::TestsNan,
             _ => Ending::Other,
         }
     }

@@ -25,6 +25,10 @@ pub(super) struct Emitter<'a> {
     pub(super) function: &'a Function,
     pub(super) allocation: &'a Allocation,
     pub(super) optimizes: bool,
+    /// How often each block runs for one call. Empty unless it optimises.
+    pub(super) frequencies: &'a [f32],
+    /// What the function's start must be aligned to.
+    pub(super) align: u32,
     pub(super) frame: Frame,
     pub(super) asm: Assembler,
     pub(super) labels: Vec<Label>,

@@ -20,22 +20,29 @@ use operands::{SPARE, WORK};
 /// A block of at most this many instructions may be repeated in place of a jump to it.
 const MAX_REPEATED: usize = 8;
 const MAX_REPEAT_DEPTH: u32 = 3;
+const FUNCTION_ALIGN: u32 = 16;
+/// A loop is aligned if it runs this often for one call.
+const HOT: f32 = 1.5;
 
+/// It optimises if it is told how often each block runs.
 pub(super) fn emit(
     mut function: Function,
     mut allocation: Allocation,
-    optimizes: bool,
+    frequencies: &[f32],
 ) -> Result<CompiledFunction, String> {
+    let optimizes = !frequencies.is_empty();
     let imports = std::mem::take(&mut function.imports);
     let function = &function;
     if optimizes {
         keep_results_in_rax(function, &mut allocation);
     }
-    let mut asm = Assembler::new();
+    let mut asm = Assembler::with_room(function.insts.len(), function.blocks.len());
     let mut emitter = Emitter {
         function,
         allocation: &allocation,
         optimizes,
+        frequencies,
+        align: FUNCTION_ALIGN,
         frame: Frame::new(function, &allocation, !optimizes || function.needs_frame_pointer)?,
         labels: function.blocks.iter().map(|_| asm.label()).collect(),
         smashed_stack: function.on_smashed_stack.map(|_| asm.label()),
@@ -47,7 +54,7 @@ pub(super) fn emit(
         tables: Vec::new(),
         vectors: vec![None; function.vectors.len()],
         places: Vec::new(),
-        unwind: Vec::new(),
+        unwind: Vec::with_capacity(8),
     };
     if optimizes {
         emitter.skip_empty_blocks();
@@ -55,7 +62,12 @@ pub(super) fn emit(
     emitter.prologue();
     let order: Vec<BlockId> = function.order.iter().copied().filter(|&block| emitter.resolve(block) == block).collect();
     for (position, &block) in order.iter().enumerate() {
-        emitter.asm.bind(emitter.labels[block as usize]);
+        let label = emitter.labels[block as usize];
+        if emitter.is_hot(block) {
+            emitter.asm.bind_after_padding(label);
+        } else {
+            emitter.asm.bind(label);
+        }
         emitter.is_placed[block as usize] = true;
         emitter.block(block, order.get(position + 1).copied(), 0);
     }
@@ -68,6 +80,7 @@ pub(super) fn emit(
         labels: labels.into_iter().filter_map(|(symbol, label)| Some((symbol, code.offset(label)?))).collect(),
         places: emitter.places.into_iter().filter_map(|(label, place)| Some((code.offset(label)?, place))).collect(),
         imports,
+        align: emitter.align,
         bytes: code.bytes,
         relocations: code.relocations,
     })
@@ -113,15 +126,24 @@ impl Emitter<'_> {
         block
     }
 
+    fn is_hot(&self, block: BlockId) -> bool {
+        self.frequencies.get(block as usize).is_some_and(|&frequency| frequency >= HOT)
+    }
+
     fn label(&self, block: BlockId) -> Label {
         self.labels[self.resolve(block) as usize]
     }
 
     /// Notes where in the source the code that follows comes from.
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, index: usize) {
-        if let Some(&location) = self.function.locations.get(index)
-            && location != Location::UNKNOWN
+        if let Some(&location) = self.function.locations.get(index) {
+            self.mark_at(index, location);
+        }
+    }
+
+    fn mark_at(&mut self, index: usize, location: Location) {
+        if location != Location::UNKNOWN
             && self.places.last().is_none_or(|last| last.1 != location)
             && !matches!(self.function.insts[index], Inst::Nop)
         {
@@ -177,6 +199,9 @@ impl Emitter<'_> {
         } else {
             (test.condition, if_true, if_false)
         };
+        if self.is_placed[taken as usize] && self.is_hot(taken) {
+            self.align = self.align.max(self.asm.align_loop(self.label(taken)));
+        }
         self.asm.jump_if(condition, self.label(taken));
         self.go_to(other, next, if depth > 0 { MAX_REPEAT_DEPTH } else { 0 });
     }

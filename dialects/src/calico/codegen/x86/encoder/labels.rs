@@ -107,6 +107,16 @@ impl Assembler {
         Self::default()
     }
 
+    /// The same, with room for about so many instructions and blocks.
+    pub(crate) fn with_room(instructions: usize, blocks: usize) -> Self {
+        Self {
+            bytes: Vec::with_capacity(6 * instructions + 32),
+            labels: Vec::with_capacity(blocks + 16),
+            gaps: Vec::with_capacity(blocks + 1),
+            fields: Vec::with_capacity(instructions / 8 + 1),
+        }
+    }
+
     /// A label that is not yet bound.
     pub fn label(&mut self) -> Label {
         self.labels.push(None);
@@ -143,6 +153,26 @@ impl Assembler {
     /// Adds `nop`s up to a multiple of `alignment` bytes from the start.
     pub fn align(&mut self, alignment: u32) {
         self.gap(0, Filling::Padding { alignment: alignment.max(1) });
+    }
+
+    /// Binds a label after padding, of which there is none unless [`Self::align_loop`] asks for it.
+    pub(crate) fn bind_after_padding(&mut self, label: Label) {
+        self.align(1);
+        self.bind(label);
+    }
+
+    /// Aligns such a label, to which a loop that ends here jumps back. A short loop is kept within as few of the
+    /// processor's 32-byte windows as it can be. Gives the alignment.
+    pub(crate) fn align_loop(&mut self, label: Label) -> u32 {
+        let Some(Place { bytes, gaps: gaps @ 1.. }) = self.labels[label.0 as usize] else { return 1 };
+        let wanted = if self.bytes.len() as u32 - bytes <= 64 { 32 } else { 16 };
+        match &mut self.gaps[gaps as usize - 1] {
+            Gap { position, filling: Filling::Padding { alignment }, .. } if *position == bytes => {
+                *alignment = wanted.max(*alignment);
+                *alignment
+            }
+            _ => 1,
+        }
     }
 
     /// Adds bytes as they are.

@@ -1,6 +1,6 @@
 //! The ops that compute with numbers, on scalars and lane by lane.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::super::machine::Val;
 use super::forms::Form;
@@ -12,17 +12,19 @@ impl Lowering<'_> {
     pub(super) fn compute(&mut self, inst: calico::Inst) -> Lowered<Parts> {
         let ir = self.ir;
         let (from, to) = (self.form(inst.operand(ir, 0).ty(ir)), self.form(inst.result(ir, 0).ty(ir)));
-        let mut inputs = SmallVec::<[Parts; 3]>::new();
-        for operand in inst.operands(ir) {
-            inputs.push(self.item(operand)?);
+        let (mut inputs, mut count) = ([Parts::new(), Parts::new(), Parts::new()], 0);
+        for (input, operand) in inputs.iter_mut().zip(inst.operands(ir)) {
+            *input = self.item(operand)?;
+            count += 1;
         }
+        let inputs = &inputs[..count];
         match inst {
             calico::Inst::Bitcast(_) => Ok(self.bitcast(from, to, &inputs[0])),
             calico::Inst::Shuffle(shuffle) => {
                 Ok(self.shuffle(from, to, [inputs[0].clone(), inputs[1].clone()], &shuffle.picks.get(ir)))
             }
-            _ if from.count == 1 => self.compute_scalar(inst, from, to, &inputs),
-            _ => self.compute_vector(inst, from, to, &inputs),
+            _ if from.count == 1 => self.compute_scalar(inst, from, to, inputs),
+            _ => self.compute_vector(inst, from, to, inputs),
         }
     }
 

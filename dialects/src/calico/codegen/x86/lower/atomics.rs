@@ -9,7 +9,7 @@ use super::integers::exact_size;
 use super::lowering::{Lowered, Lowering, Parts};
 use super::wide::number;
 use crate::calico::ir::{
-    AtomicOperation, AtomicUpdate, BinaryKind, CompareExchange, IntPredicate, Load, Operator, Ordering, Store,
+    AtomicOperation, AtomicUpdate, BinaryKind, CompareExchange, IntPredicate, Operator, Ordering, Store,
 };
 
 /// C's `memory_order_seq_cst`, as an argument.
@@ -24,10 +24,9 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn atomic_load(&mut self, load: Load) -> Lowered<Parts> {
-        let (form, pointer) = (self.form(load.result.ty(self.ir)), self.scalar(load.address.get(self.ir))?);
+    pub(super) fn atomic_load(&mut self, form: Form, pointer: Val) -> Parts {
         let words = self.load_words_at_once(form.bits, pointer);
-        Ok(self.parts_of(form, &words))
+        self.parts_of(form, &words)
     }
 
     pub(super) fn atomic_store(&mut self, store: Store, ordering: Ordering) -> Lowered {

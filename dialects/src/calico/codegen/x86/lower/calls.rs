@@ -7,7 +7,7 @@ use super::super::encoder::{Alu, Gpr, Size, Xmm};
 use super::super::machine::{Addr, Base, Class, Home, Inst, Reg, Span, Val};
 use super::forms::Form;
 use super::lowering::{Arguments, Lowered, Lowering, Parts};
-use crate::calico::ir::{Call, Extension, Func, Layout, Passing, PassingMode};
+use crate::calico::ir::{Call, Extension, FloatPredicate, Func, Layout, MathFunction, Passing, PassingMode};
 
 const Q: Size = Size::Qword;
 pub(crate) const INT_ARGUMENTS: [Gpr; 6] = [Gpr::Rdi, Gpr::Rsi, Gpr::Rdx, Gpr::Rcx, Gpr::R8, Gpr::R9];
@@ -110,7 +110,13 @@ fn area(base: Base) -> Val {
 
 impl Lowering<'_> {
     fn outlets(&self, ty: Option<Type>) -> Lowered<Option<Outlets>> {
-        Ok(outlets(ty.map(|ty| self.leaves(ty)).transpose()?.unwrap_or_default().iter().map(|leaf| leaf.form)))
+        Ok(match ty {
+            None => Some(Outlets::new()),
+            Some(ty) if self.word_size(ty).is_some() => {
+                Some(smallvec::smallvec![Outlet::Register(Home::Gpr(INT_RESULTS[0]), Class::Int)])
+            }
+            Some(ty) => outlets(self.leaves(ty)?.iter().map(|leaf| leaf.form)),
+        })
     }
 
     fn copied_layout(&self, passing: Option<&Passing>) -> Option<(u64, u64)> {
@@ -296,8 +302,42 @@ impl Lowering<'_> {
         top
     }
 
+    /// The name and the type, if it calls the C library's `sqrt` or `sqrtf`.
+    fn square_root_call(&self, call: Call) -> Option<(&'static str, Form)> {
+        let ir = self.ir;
+        let ty = call.result.value(ir).map(|result| result.ty(ir)).filter(|ty| ty.is_float())?;
+        let (name, (home, callee)) = (if ty == Type::F32 { "sqrtf" } else { "sqrt" }, call.target(ir)?);
+        let is_ordinary = !(call.nobuiltin.get(ir)
+            || call.musttail.get(ir)
+            || callee.nobuiltin.get(home)
+            || call.enclosing::<Func>(ir)?.nobuiltin.get(ir));
+        let is_library = callee.name.get(home).bytes(ir) == name.as_bytes() && callee.body.entry(home).is_none();
+        (is_library && is_ordinary && call.arguments.iter(ir).map(|argument| argument.ty(ir)).eq([ty]))
+            .then(|| (name, self.form(ty)))
+    }
+
+    /// The library is needed only to set `errno`, when the root is NaN.
+    fn square_root(&mut self, call: Call, name: &str, form: Form) -> Lowered {
+        let input = self.item(call.operand(self.ir, 1))?;
+        let root = self.float_math(MathFunction::Sqrt, form.bits, std::slice::from_ref(&input));
+        let is_nan = self.compare_floats(FloatPredicate::Uno, form.bits, &root, &root);
+        let [faulty, done] = [(); 2].map(|()| self.new_block());
+        self.end(Inst::Branch(self.truth(is_nan)), &[faulty, done]);
+        self.begin(faulty);
+        self.call_library(name, &[(form, &input)], Some(form));
+        self.end(Inst::Jump, &[done]);
+        self.begin(done);
+        self.define(call.result(self.ir, 0), &root);
+        Ok(())
+    }
+
     pub(super) fn call_op(&mut self, call: Call) -> Lowered {
         let ir = self.ir;
+        if self.selects
+            && let Some((name, form)) = self.square_root_call(call)
+        {
+            return self.square_root(call, name, form);
+        }
         let (passing, result) = (call.passing.get(ir), call.result.value(ir));
         let mut used = Arguments::default();
         let mut inputs = SmallVec::new();
@@ -326,9 +366,16 @@ impl Lowering<'_> {
                 PassingMode::Zeroext => Some(Extension::Zeroext),
                 _ => None,
             });
+            let ty = argument.ty(ir);
+            // Most arguments are this simple.
+            if extension.is_none() && used.ints < INT_ARGUMENTS.len() && self.word_size(ty).is_some() {
+                inputs.push((Home::Gpr(INT_ARGUMENTS[used.ints]), self.scalar(argument)?));
+                used.ints += 1;
+                continue;
+            }
             let parts = self.widened(argument, extension)?;
             let mut rest = &parts[..];
-            for leaf in self.leaves(argument.ty(ir))? {
+            for leaf in self.leaves(ty)? {
                 let own;
                 (own, rest) = rest.split_at(leaf.form.part_count());
                 self.pass(leaf.form, own, &mut used, &mut inputs);

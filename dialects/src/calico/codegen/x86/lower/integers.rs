@@ -30,6 +30,12 @@ impl Lowering<'_> {
     pub(super) fn int(&mut self, op: IntOp, size: Size, lhs: Val, rhs: Val) -> Val {
         let (lhs, rhs) = if op.is_commutative() && matches!(lhs, Val::Imm(_)) { (rhs, lhs) } else { (lhs, rhs) };
         let (lhs, rhs) = (fit(size, lhs), fit(size, rhs));
+        if self.selects
+            && op == IntOp::Alu(Alu::Or)
+            && let Some((value, count)) = self.rotation(size, lhs, rhs)
+        {
+            return self.shift(Shift::Rol, size, value, Val::Imm(count));
+        }
         let left_bits = self.set_bits(lhs).min(size.bits());
         let right_bits = self.set_bits(rhs);
         let set_bits = match (op, rhs) {
@@ -41,6 +47,19 @@ impl Lowering<'_> {
             _ => 64,
         };
         self.int_result(set_bits.min(size.bits()), |dst| Inst::Int { op, size, dst, lhs, rhs })
+    }
+
+    /// The value and the count, if these are `value << count` and `value >> (width - count)` in either order.
+    fn rotation(&self, size: Size, first: Val, second: Val) -> Option<(Val, i64)> {
+        let shifted = |side: Val, wanted: Shift| match self.origin(side)? {
+            Inst::Int { op, size: own, lhs, rhs: Val::Imm(count), .. } if op == IntOp::Shift(wanted) && own == size => {
+                Some((lhs, count & i64::from(size.bits() - 1)))
+            }
+            _ => None,
+        };
+        let pair = |left, right| shifted(left, Shift::Shl).zip(shifted(right, Shift::Shr));
+        let (left, right) = pair(first, second).or_else(|| pair(second, first))?;
+        (left.0 == right.0 && left.1 + right.1 == i64::from(size.bits())).then_some(left)
     }
 
     pub(super) fn alu(&mut self, op: Alu, size: Size, lhs: Val, rhs: Val) -> Val {

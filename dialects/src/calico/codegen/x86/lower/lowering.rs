@@ -61,8 +61,14 @@ pub(super) struct OwnSignature {
 }
 
 impl Lowering<'_> {
+    #[inline]
     pub(super) fn define(&mut self, value: Value, parts: &[Val]) {
-        self.values[value] = Span::append(&mut self.parts, parts.iter().copied());
+        let start = self.parts.len() as u32;
+        match *parts {
+            [only] => self.parts.push(only),
+            _ => self.parts.extend_from_slice(parts),
+        }
+        self.values[value] = Span { start, end: self.parts.len() as u32 };
     }
 
     pub(super) fn register(&mut self, class: Class) -> Reg {
@@ -160,7 +166,11 @@ impl Lowering<'_> {
         self.push(terminator);
         let block = &mut self.out.blocks[self.current as usize];
         block.insts.end = self.out.insts.len() as u32;
-        block.successors = SmallVec::from_slice(successors);
+        block.successors = match *successors {
+            [only] => SmallVec::from_buf_and_len([only; 2], 1),
+            [first, second] => SmallVec::from_buf([first, second]),
+            _ => SmallVec::from_slice(successors),
+        };
     }
 
     pub(super) fn copy_all(&mut self, copies: impl IntoIterator<Item = (Reg, Val)>) {

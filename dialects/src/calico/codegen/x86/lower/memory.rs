@@ -1,19 +1,18 @@
 //! Addresses, loads, stores, the stack and blocks of bytes.
 
 use irloom::{Block, Op, Type};
-use smallvec::smallvec;
 
 use super::super::encoder::{Alu, Scale, Shift, Size};
 use super::super::machine::{Addr, Base, Class, Inst, Val};
 use super::forms::Form;
 use super::integers::exact_size;
 use super::lowering::{Lowered, Lowering, Parts};
-use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, StackProtector, Store, member_count};
+use crate::calico::ir::{self as calico, Alloca, Func, Gep, Layout, Load, StackProtector, Store, member_count};
 
 const Q: Size = Size::Qword;
 
 /// Longer copies and fills call the C library.
-const MAX_INLINE_BYTES: i64 = 64;
+const MAX_INLINE_BYTES: i64 = 128;
 
 /// Locals beyond this are allocated as if their size were not known, so that offsets stay small.
 const MAX_LOCALS: u64 = 1 << 28;
@@ -160,7 +159,8 @@ impl Lowering<'_> {
         self.push(Inst::Store { size, address, src });
     }
 
-    fn word_size(&self, ty: Type) -> Option<Size> {
+    #[inline]
+    pub(super) fn word_size(&self, ty: Type) -> Option<Size> {
         if ty == self.symbols.pointer { Some(Q) } else { exact_size(ty.int_width()?) }
     }
 
@@ -240,11 +240,7 @@ impl Lowering<'_> {
         self.store_words(length, pointer, start, &words);
     }
 
-    #[inline]
     pub(super) fn load_value(&mut self, ty: Type, pointer: Val, is_volatile: bool) -> Lowered<Parts> {
-        if let Some(size) = self.word_size(ty) {
-            return Ok(smallvec![self.load(Class::Int, size, pointer, 0, is_volatile)]);
-        }
         Ok(self
             .leaves(ty)?
             .into_iter()
@@ -252,12 +248,7 @@ impl Lowering<'_> {
             .collect())
     }
 
-    #[inline]
     pub(super) fn store_value(&mut self, ty: Type, pointer: Val, mut parts: &[Val]) -> Lowered {
-        if let Some(size) = self.word_size(ty) {
-            self.store(size, pointer, 0, parts[0]);
-            return Ok(());
-        }
         for leaf in self.leaves(ty)? {
             let own;
             (own, parts) = parts.split_at(leaf.form.part_count());
@@ -266,11 +257,34 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    #[inline]
+    pub(super) fn load_op(&mut self, load: Load) -> Lowered {
+        let (ir, result) = (self.ir, load.result.value(self.ir));
+        let (ty, pointer) = (result.ty(ir), self.scalar(load.address.get(ir))?);
+        if let Some(size) = self.word_size(ty) {
+            // Only the optimised tier moves or drops loads.
+            let word = self.load(Class::Int, size, pointer, 0, self.selects && !load.is_plain(ir));
+            self.define(result, &[word]);
+            return Ok(());
+        }
+        let parts = match load.atomic.get(ir) {
+            Some(_) => self.atomic_load(self.form(ty), pointer),
+            None => self.load_value(ty, pointer, load.volatile.get(ir))?,
+        };
+        self.define(result, &parts);
+        Ok(())
+    }
+
     pub(super) fn store_op(&mut self, store: Store) -> Lowered {
         if let Some(ordering) = store.atomic.get(self.ir) {
             return self.atomic_store(store, ordering);
         }
         let value = store.value.get(self.ir);
+        if let Some(size) = self.word_size(value.ty(self.ir)) {
+            let (src, pointer) = (self.scalar(value)?, self.scalar(store.address.get(self.ir))?);
+            self.store(size, pointer, 0, src);
+            return Ok(());
+        }
         let parts = self.item(value)?;
         let pointer = self.scalar(store.address.get(self.ir))?;
         self.store_value(value.ty(self.ir), pointer, &parts)
@@ -279,9 +293,14 @@ impl Lowering<'_> {
     pub(super) fn copy_bytes(&mut self, destination: Val, source: Val, length: Val, may_overlap: bool) {
         match length {
             Val::Imm(length @ 0..=MAX_INLINE_BYTES) if !may_overlap || length <= 8 && length.count_ones() == 1 => {
-                for (offset, size) in pieces(length as u32) {
-                    let piece = self.load(Class::Int, size, source, offset.into(), true);
-                    self.store(size, destination, offset.into(), piece);
+                let whole = length / 16 * 16;
+                for offset in (0..whole).step_by(16) {
+                    let chunk = self.load_sse(Class::Vector, 16, source, offset, true);
+                    self.store_sse(16, destination, offset, chunk);
+                }
+                for (offset, size) in pieces(length as u32 % 16) {
+                    let piece = self.load(Class::Int, size, source, whole + i64::from(offset), true);
+                    self.store(size, destination, whole + i64::from(offset), piece);
                 }
             }
             _ => {
@@ -307,8 +326,13 @@ impl Lowering<'_> {
         match (inst, source, length) {
             (calico::Inst::MemSet(_), Val::Imm(byte), Val::Imm(length @ 0..=MAX_INLINE_BYTES)) => {
                 let word = Val::Imm(i64::from_le_bytes([byte as u8; 8]));
-                for (offset, size) in pieces(length as u32) {
-                    self.store(size, destination, offset.into(), word);
+                let whole = length / 16 * 16;
+                if whole > 0 {
+                    let chunk = self.repeated(8, byte as u64);
+                    (0..whole).step_by(16).for_each(|offset| self.store_sse(16, destination, offset, chunk));
+                }
+                for (offset, size) in pieces(length as u32 % 16) {
+                    self.store(size, destination, whole + i64::from(offset), word);
                 }
             }
             (calico::Inst::MemSet(_), ..) => self.call_block_routine("memset", [destination, source, length]),

@@ -37,23 +37,33 @@ pub(super) fn lower(
     selects: bool,
     is_located: bool,
 ) -> Result<Function, Diagnostic> {
+    let order = reverse_post_order(ir, function.body.region(ir));
+    // A guess at the number of instructions, which saves growing the lists.
+    let room = 6 * order.len() + 32;
+    let out = Function {
+        insts: Vec::with_capacity(room),
+        classes: Vec::with_capacity(room),
+        blocks: Vec::with_capacity(order.len() + 4),
+        order: Vec::with_capacity(order.len() + 4),
+        inputs: Vec::with_capacity(room / 4),
+        outputs: Vec::with_capacity(room / 4),
+        needs_frame_pointer: function.frame_pointer.get(ir),
+        ..Function::default()
+    };
     let mut lowering = Lowering {
         ir,
         symbols,
         selects,
-        out: Function::default(),
+        out,
         current: 0,
         values: SideTable::new(),
-        parts: Vec::with_capacity(128),
-        origins: Vec::with_capacity(128),
+        parts: Vec::with_capacity(2 * room),
+        origins: Vec::with_capacity(room),
         blocks: SideTable::new(),
         signature: OwnSignature::default(),
         scratch: None,
         vectors: hashbrown::HashMap::new(),
     };
-    lowering.out.insts.reserve(128);
-    lowering.out.needs_frame_pointer = function.frame_pointer.get(ir);
-    let order = reverse_post_order(ir, function.body.region(ir));
     let at = |op: Op| move |fault: String| Diagnostic::error(op.location(ir), fault);
     lowering.prepare_blocks(&order).map_err(at(*function))?;
     for (position, &block) in order.iter().enumerate() {
@@ -96,11 +106,7 @@ impl Lowering<'_> {
         use calico::Inst as I;
         let ir = self.ir;
         let result = match inst {
-            I::Load(load) if load.atomic.get(ir).is_some() => self.atomic_load(load)?,
-            I::Load(load) => {
-                let address = self.scalar(load.address.get(ir))?;
-                self.load_value(load.result.ty(ir), address, load.volatile.get(ir))?
-            }
+            I::Load(load) => return self.load_op(load),
             I::Store(store) => return self.store_op(store),
             I::Gep(gep) => smallvec![self.element_address(gep)?],
             // The stack protector has placed it.
