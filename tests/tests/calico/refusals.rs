@@ -15,15 +15,8 @@ fn module_flag(flag: &str) -> String {
 
 #[test]
 fn what_cannot_be_honoured_is_refused_by_name() {
-    let words = [
-        "naked",
-        "strictfp",
-        "safestack",
-        "sanitize_address",
-        "noimplicitfloat",
-        "speculative_load_hardening",
-        "unheard_of",
-    ];
+    let words =
+        ["naked", "safestack", "sanitize_address", "noimplicitfloat", "speculative_load_hardening", "unheard_of"];
     let mut cases = Vec::from(words.map(|word| (function(word), word)));
     cases.extend([
         (function("\"split-stack\""), "split-stack"),
@@ -107,6 +100,8 @@ fn small_input_does_not_expand_without_bound() {
     let hoarder = format!("define i32 @main() {{\n%p = alloca [60000 x i64]\n{loads}ret i32 0\n}}");
     add(hoarder.clone(), &compilers[..1], "members; keep them in memory");
     add(hoarder, &["--interpret"], "is exhausted");
+    let picks = "call i8 @llvm.vector.reduce.add(<4096 x i8> %v)\n".repeat(300);
+    add(format!("define void @f(<4096 x i8> %v) {{\n{picks}ret void\n}}"), &["--to-llvm -"], "long vectors");
     let string = format!("#text = \"{}\" : !calico.array<80000 x i8>\n", "x".repeat(80_000));
     let list = format!("#list = [{}] : !calico.array<8000 x !calico.array<80000 x i8>>\n", ["#text"; 8000].join(", "));
     let repeated = format!("{string}{list}calico.module {{\ncalico.global @g = #list\n}}");

@@ -118,7 +118,7 @@ impl Machine<'_> {
         }
         let Some((datum, ty)) = self.invoke(function, arguments)?.zip(signature.result) else { return Ok(0) };
         Ok(match function.extension.get(ir) {
-            Some(Extension::Signext) => eval::signed(datum.bits(), eval::width_of(ty)).as_u64(),
+            Some(Extension::Signext) => eval::signed(datum.bits(), scalar_width(ir, ty)).as_u64(),
             _ => datum.as_u64(),
         })
     }

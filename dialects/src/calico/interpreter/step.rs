@@ -5,7 +5,7 @@ use irloom::prelude::*;
 
 use super::machine::{Datum, MAX_AGGREGATE, Machine, Run};
 use crate::calico::ir::*;
-use crate::calico::semantics::eval::{self, Bits, width_of};
+use crate::calico::semantics::eval::{self, Bits};
 
 /// The size of a `va_list`, and the offsets that say that no argument is left in a register.
 const VA_LIST: u64 = 24;
@@ -127,7 +127,9 @@ impl Machine<'_> {
                 let mut address = base.as_u64().wrapping_add_signed(gep.offset.get(ir));
                 for (index, scale) in gep.terms(ir) {
                     address = address.wrapping_add_signed(
-                        eval::signed(self.get(index)?.bits(), width_of(index.ty(ir))).as_i64().wrapping_mul(scale),
+                        eval::signed(self.get(index)?.bits(), scalar_width(ir, index.ty(ir)))
+                            .as_i64()
+                            .wrapping_mul(scale),
                     );
                 }
                 let inside = || {

@@ -4,7 +4,7 @@ use irloom::interfaces::ConditionalBranch;
 use irloom::prelude::*;
 
 use crate::calico::ir::*;
-use crate::calico::semantics::eval::{self, bits_of, width_of};
+use crate::calico::semantics::eval::{self, bits_of};
 
 /// Gives each op its patterns, which are tried in order: those that take any `Op`, then those that take its own type.
 macro_rules! patterns {
@@ -47,7 +47,9 @@ fn flatten_address(gep: Gep, rw: &mut Rewriter<'_>) -> Option<()> {
     let (constants, terms): (Vec<_>, Vec<_>) =
         parts().flat_map(|part| part.terms(rw)).partition(|&term| is_constant(term));
     let scaled = constants.iter().map(|&(index, scale)| {
-        eval::signed(bits_of(rw, index).unwrap_or_default(), width_of(index.ty(rw))).as_i64().wrapping_mul(scale)
+        eval::signed(bits_of(rw, index).unwrap_or_default(), scalar_width(rw, index.ty(rw)))
+            .as_i64()
+            .wrapping_mul(scale)
     });
     let base = inner.unwrap_or(gep).base.get(rw);
     let offset = scaled.chain(parts().map(|part| part.offset.get(rw))).fold(0, i64::wrapping_add);

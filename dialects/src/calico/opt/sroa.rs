@@ -6,7 +6,7 @@ use std::ops::Range;
 use irloom::prelude::*;
 
 use crate::calico::ir::*;
-use crate::calico::semantics::eval::{Bits, constant_of, width_of};
+use crate::calico::semantics::eval::{Bits, constant_of};
 
 /// A block copy becomes a load and a store for each piece, which pays only for a few.
 const MAX_PIECES_PER_COPY: usize = 8;
@@ -80,10 +80,22 @@ fn is_word(ir: &Ir, ty: Type) -> bool {
 fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
     let mut pieces = Pieces::new();
     let mut copies = hashbrown::HashSet::new();
-    for (Access { bytes, .. }, ty) in accesses.iter().filter_map(|access| Some((access, scalar_type(ir, access.op)?))) {
-        let &mut (end, known) = pieces.entry(bytes.start).or_insert((bytes.end, ty));
-        if end != bytes.end || !is_word(ir, ty) || !is_word(ir, known) {
+    let mut scalars =
+        Vec::from_iter(accesses.iter().filter_map(|access| Some((access.bytes.clone(), scalar_type(ir, access.op)?))));
+    scalars.sort_by_key(|(bytes, _)| bytes.start);
+    for (bytes, ty) in scalars {
+        if !is_word(ir, ty) {
             return None;
+        }
+        match pieces.last_entry().filter(|last| last.get().0 > bytes.start) {
+            Some(last) if (*last.key()..last.get().0) == bytes => {}
+            // Accesses that overlap, as to a union, share one integer.
+            Some(mut last) => {
+                let end = last.get().0.max(bytes.end);
+                let length = Some(end - last.key()).filter(|&length| length <= 8)?;
+                last.insert((end, Type::int(8 * length as u32)));
+            }
+            None => _ = pieces.insert(bytes.start, (bytes.end, ty)),
         }
     }
     let blocks = || accesses.iter().filter(|access| scalar_type(ir, access.op).is_none());
@@ -101,7 +113,8 @@ fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
     }
     let are_disjoint = pieces.values().zip(pieces.keys().skip(1)).all(|(&(end, _), &next)| end <= next);
     let is_tiled = |Access { bytes, .. }: &Access| {
-        pieces.range(bytes.clone()).count() <= MAX_PIECES_PER_COPY
+        pieces.contains_key(&bytes.start)
+            && pieces.range(bytes.clone()).count() <= MAX_PIECES_PER_COPY
             && pieces.range(bytes.clone()).next_back().is_some_and(|(_, &(end, _))| end == bytes.end)
     };
     (are_disjoint && blocks().all(is_tiled)).then_some(pieces)
@@ -113,7 +126,10 @@ fn split(ir: &mut Ir, alloca: Alloca) -> Option<()> {
     if address.users(ir).all(is_plain_access) {
         return None;
     }
-    let (accesses, geps) = accesses_of(ir, alloca)?;
+    let (mut accesses, mut geps) = accesses_of(ir, alloca)?;
+    if accesses.iter().filter(|access| split_struct_access(ir, access.op).is_some()).count() > 0 {
+        (accesses, geps) = accesses_of(ir, alloca)?;
+    }
     let mut slots = BTreeMap::new();
     for (start, (_, ty)) in plan(ir, &accesses)? {
         let slot = Alloca::build(&mut Builder::before(ir, *alloca), ty).address.value(ir);
@@ -122,8 +138,9 @@ fn split(ir: &mut Ir, alloca: Alloca) -> Option<()> {
     }
     for access in accesses {
         let b = &mut Builder::before(ir, *access.op);
-        for (start, &(slot, ty)) in slots.range(access.bytes.clone()) {
-            rewrite(b, &access, (start - access.bytes.start) as i64, slot, ty);
+        let first = slots.range(..=access.bytes.start).next_back().map_or(0, |piece| *piece.0);
+        for (&start, &(slot, ty)) in slots.range(first..access.bytes.end) {
+            rewrite(b, &access, start as i64 - access.bytes.start as i64, slot, ty);
         }
         access.op.erase(ir);
     }
@@ -131,9 +148,56 @@ fn split(ir: &mut Ir, alloca: Alloca) -> Option<()> {
     Some(())
 }
 
-/// Does to one piece what the access did to the bytes at `offset` in its range.
+/// Makes a load or store of a small struct one for each field. That is how clang passes a struct in registers.
+fn split_struct_access(ir: &mut Ir, op: Inst) -> Option<()> {
+    let (ty, context) = (scalar_type(ir, op)?, ir.context().clone());
+    let record = ty
+        .get::<Struct>(&context)
+        .filter(|record| record.fields.len() <= 2 && record.fields.iter().all(|&field| is_word(ir, field)))?;
+    let b = &mut Builder::before(ir, *op);
+    let (address, mut whole) = match op {
+        Inst::Store(store) => (store.address.get(b), store.value.get(b)),
+        _ => (op.operand(b, 0), Undef.intern(b, ty).into()),
+    };
+    for ((index, &field), (offset, _)) in (0..).zip(&record.fields).zip(field_layouts(&context, record)) {
+        let place = Gep::builder(b, address).offset(offset as i64).build();
+        if let Inst::Store(_) = op {
+            let member = ExtractValue::build(b, whole, index);
+            Store::builder(b, member.result, place.result).align(1).build();
+        } else {
+            let member = Load::builder(b, place.result, field).align(1).build();
+            whole = InsertValue::build(b, whole, index, member.result).result.value(b).into();
+        }
+    }
+    if let Inst::Store(_) = op {
+        op.erase(ir);
+    } else {
+        op.replace(ir, &[whole]);
+    }
+    Some(())
+}
+
+fn with_number(b: &mut Builder<'_>, kind: BinaryKind, item: Item, number: u64) -> Item {
+    let number = Attribute::int(b, number, item.ty(b));
+    kind.build(b, item, number.into()).into()
+}
+
+/// The integer in `slot`, with the bits from `shift` on replaced by those of `part`.
+fn with_part(b: &mut Builder<'_>, slot: Value, ty: Type, shift: u64, part: Item) -> Item {
+    let width = scalar_width(b, part.ty(b));
+    let (old, bits) = (Load::build(b, slot, ty).result.value(b), convert(b, part, Type::int(width)));
+    let kept = with_number(b, BinaryKind::And, old.into(), !(u64::MAX >> (64 - width) << shift));
+    let wide = CastKind::ZExt.build(b, bits, ty);
+    let placed = with_number(b, BinaryKind::Shl, wide.into(), shift);
+    BinaryKind::Or.build(b, kept, placed).into()
+}
+
+/// Does to one piece what the access did to it. The piece begins `offset` bytes after the access, or before it.
 fn rewrite(b: &mut Builder<'_>, access: &Access, offset: i64, slot: Value, ty: Type) {
+    let is_part = access.bytes.end - access.bytes.start < Layout::of(b, ty).stored;
+    let shift = 8 * offset.unsigned_abs();
     let stored = match access.op {
+        Inst::Store(store) if is_part => with_part(b, slot, ty, shift, store.value.get(b)),
         Inst::Store(store) => convert(b, store.value.get(b), ty),
         Inst::MemSet(fill) => {
             constant_of(b, Bits::from_le_bytes([fill.byte.constant::<i8>(b).unwrap_or(0) as u8; 32]), ty).into()
@@ -150,9 +214,14 @@ fn rewrite(b: &mut Builder<'_>, access: &Access, offset: i64, slot: Value, ty: T
             Load::builder(b, other, ty).align(1).build().result.value(b).into()
         }
         load => {
-            let piece = Load::build(b, slot, ty).result.value(b);
+            let mut piece = Load::build(b, slot, ty).result.value(b).into();
             let result = load.result(b, 0);
-            let loaded = convert(b, piece.into(), result.ty(b));
+            if is_part {
+                let (lowered, narrow) =
+                    (with_number(b, BinaryKind::LShr, piece, shift), Type::int(scalar_width(b, result.ty(b))));
+                piece = CastKind::Trunc.build(b, lowered, narrow).into();
+            }
+            let loaded = convert(b, piece, result.ty(b));
             return result.replace_all_uses(b, loaded);
         }
     };
@@ -162,7 +231,7 @@ fn rewrite(b: &mut Builder<'_>, access: &Access, offset: i64, slot: Value, ty: T
 /// The same bits as another type of that size.
 fn convert(b: &mut Builder<'_>, item: Item, to: Type) -> Item {
     let (from, pointer) = (item.ty(b), Ptr.intern(b));
-    let bits = Type::int(width_of(from));
+    let bits = Type::int(scalar_width(b, from));
     let steps = [
         (from == pointer).then_some((CastKind::PtrToInt, bits)),
         Some((CastKind::Bitcast, if to == pointer { bits } else { to })),

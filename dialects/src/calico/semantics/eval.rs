@@ -12,12 +12,6 @@ use crate::calico::ir::{
 
 pub(crate) type Bits = U256;
 
-/// The width of an integer, a pointer, an `f32` or an `f64`.
-#[inline]
-pub(crate) fn width_of(ty: Type) -> u32 {
-    ty.int_width().unwrap_or(if ty == Type::F32 { 32 } else { 64 })
-}
-
 #[inline]
 pub(crate) fn truncate(bits: Bits, width: u32) -> Bits {
     match width {

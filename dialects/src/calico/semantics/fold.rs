@@ -4,7 +4,7 @@ use irloom::interfaces::{ConditionalBranch, Effect, Effects};
 use irloom::prelude::*;
 use smallvec::SmallVec;
 
-use super::eval::{self, Bits, bits_of, constant_of, width_of};
+use super::eval::{self, Bits, bits_of, constant_of};
 use super::lanewise;
 use crate::calico::ir::*;
 
@@ -183,7 +183,7 @@ pub(crate) fn compare(context: &Ir, predicate: IntPredicate, lhs: Item, rhs: Ite
         return Some(eval::compare(predicate, Bits::ZERO, Bits::ZERO, 1));
     }
     match (bits_of(context, rhs)?, bits_of(context, lhs), predicate) {
-        (right, Some(left), _) => Some(eval::compare(predicate, left, right, width_of(lhs.ty(context)))),
+        (right, Some(left), _) => Some(eval::compare(predicate, left, right, scalar_width(context, lhs.ty(context)))),
         (Bits::ZERO, _, IntPredicate::Ult | IntPredicate::Uge) => Some(predicate == IntPredicate::Uge),
         (Bits::ZERO, _, IntPredicate::Eq | IntPredicate::Ne) => {
             lhs.defined_by::<Alloca>(context).map(|_| predicate == IntPredicate::Ne)

@@ -51,6 +51,14 @@ pub(crate) fn numbers(context: &Context, item: Item) -> Option<Vec<Bits>> {
     members(context, item)?.into_iter().map(|lane| bits_of(context, lane.into())).collect()
 }
 
+/// The number in all the lanes of a constant vector of integers.
+pub(crate) fn same_in_each_lane(context: &Context, item: Item) -> Option<i64> {
+    let numbers = numbers(context, item)?;
+    let width = lane_type(context, item.as_constant()?.ty(context)).int_width()?;
+    let first = numbers.first().filter(|first| numbers.iter().all(|number| number == *first))?;
+    Some(eval::signed(*first, width).as_i64())
+}
+
 /// Folds such an op on vectors of numbers.
 pub(super) fn fold(known: &Known<'_>, op: Op) -> Option<Item> {
     let inst = op.cast(known).filter(|&inst| applies_to(inst))?;

@@ -129,6 +129,32 @@ pub(super) enum VectorOp {
     Shift(SseShift, u8),
 }
 
+/// Whether the operands may change places. It is left open which NaN a sum or a product gives.
+pub(super) fn commutes(op: Sse) -> bool {
+    use Sse::*;
+    matches!(
+        op,
+        Addss
+            | Addsd
+            | Addps
+            | Addpd
+            | Mulss
+            | Mulsd
+            | Mulps
+            | Mulpd
+            | Paddb
+            | Paddw
+            | Paddd
+            | Paddq
+            | Pmullw
+            | Pmuludq
+            | Pmaddwd
+            | Pand
+            | Por
+            | Pxor
+    )
+}
+
 /// A range of [`Function::copies`], [`Function::inputs`] or [`Function::outputs`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Span {
@@ -313,8 +339,10 @@ pub(super) enum Inst {
     LongJump {
         buffer: Val,
     },
-    /// No access moves across it.
-    Barrier,
+    /// No access moves across it, and `src` must have been computed.
+    Barrier {
+        src: Val,
+    },
     /// `vector_count` is present for a variadic callee.
     Call {
         callee: Val,
@@ -425,6 +453,7 @@ impl Inst {
             | Self::Call { callee: src, .. }
             | Self::TailCall { callee: src, .. }
             | Self::SignBits { src, .. }
+            | Self::Barrier { src }
             | Self::SetJump { buffer: src, .. }
             | Self::LongJump { buffer: src }
             | Self::Allocate { size: src, .. }

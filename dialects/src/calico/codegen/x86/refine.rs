@@ -1,7 +1,7 @@
 //! Selects addressing modes and memory operands, and drops what that leaves unused.
 
 use super::encoder::{Alu, Scale, Shift, Size, Sse};
-use super::machine::{Addr, Base, Comparison, Function, Inst, IntOp, Test, Val, VectorOp};
+use super::machine::{Addr, Base, Comparison, Function, Inst, IntOp, Test, Val, VectorOp, commutes};
 
 pub(super) fn refine(function: &mut Function) {
     let mut definitions = vec![None; function.classes.len()];
@@ -172,7 +172,7 @@ impl Folder<'_> {
                 self.take_either(lhs, rhs, *size, op.is_commutative());
             }
             Inst::Float { op: Sse::Andps | Sse::Andnps | Sse::Orps | Sse::Xorps, .. } => {}
-            Inst::Float { size, lhs, rhs, .. } => self.take_either(lhs, rhs, *size, false),
+            Inst::Float { op, size, lhs, rhs, .. } => self.take_either(lhs, rhs, *size, commutes(*op)),
             Inst::ZeroExtend { from, src, .. } | Inst::SignExtend { from, src, .. } => _ = self.take_load(src, *from),
             Inst::Vector { op: VectorOp::Binary(_) | VectorOp::BinaryWith(..), rhs, .. } => {
                 self.take_vector_constant(rhs)

@@ -175,7 +175,8 @@ impl Fence {
     }
 }
 
-/// Its input, which the optimiser must compute and cannot see through: an operand of empty inline assembly.
+/// Its input, which the optimiser must compute and cannot see through. Empty inline assembly and floats under
+/// `FENV_ACCESS` are made of it.
 #[derive(Operation, Clone, Copy, Debug)]
 #[op(name = "calico.opaque", same_type(input, result))]
 #[syntax("$input : type($result)")]

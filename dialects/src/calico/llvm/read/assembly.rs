@@ -48,7 +48,7 @@ impl<'t> Importer<'t> {
             .ok_or_else(|| start.refuse_as("inline assembly with these operands"))
     }
 
-    fn opaque(&mut self, item: Item) -> Item {
+    pub(super) fn opaque(&mut self, item: Item) -> Item {
         Opaque::build(&mut self.b, item).result.value(&self.b).into()
     }
 

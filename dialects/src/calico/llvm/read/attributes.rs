@@ -18,12 +18,12 @@ pub(super) struct Prefix {
     pub(super) is_thread_local: bool,
 }
 
-/// Function attributes that are hints.
+/// Function attributes that are hints. What `strictfp` demands, the instructions say too.
 const HINTS: &str = "allockind allocsize alwaysinline argmemonly builtin cold convergent disable_sanitizer_instrumentation \
     hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint local_unnamed_addr memory minsize mustprogress \
     nocallback nocf_check nocreateundeforpoison nodivergencesource nofree nomerge nonlazybind nooutline noprofile \
     norecurse nosanitize_bounds nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize readnone \
-    readonly skipprofile speculatable unnamed_addr uwtable vscale_range willreturn writeonly";
+    readonly skipprofile speculatable strictfp unnamed_addr uwtable vscale_range willreturn writeonly";
 
 /// Function attributes in quotes that are hints, whatever their value.
 const QUOTED_HINTS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math call-inline-cost \

@@ -59,6 +59,8 @@ pub(super) struct Importer<'t> {
     pub(super) handlers: Vec<(String, Attribute)>,
     /// Some function looks at the frames of its callers.
     pub(super) walks_frames: bool,
+    /// The lanes of long vectors that may have become an op or more each.
+    pub(super) spelled_lanes: u32,
     /// Present from the first function that has debug information.
     pub(super) debug: Option<DebugInfo<'t>>,
     /// The function that is being read has it.

@@ -362,10 +362,16 @@ impl Importer<'_> {
             return Ok(None);
         }
         let callee = self.item(self.pointer)?;
+        if let Some(name) = intrinsic.and_then(|name| name.strip_prefix("experimental.constrained.")) {
+            return self.strict_float_op(start, name, result).map(Some);
+        }
         let mut arguments = SmallVec::new();
         let mut passing = Vec::new();
         let attributes = self.arguments(&mut arguments, &mut passing)?;
         if let Some(name) = intrinsic {
+            if let Some(vector) = arguments.last().and_then(|last| lanes(self.context, last.ty(&self.b))) {
+                self.spell_out_lanes(start, vector.length)?;
+            }
             return self.intrinsic(name, &arguments, result).ok_or_else(|| start.refuse());
         }
         let call = Call::builder(&mut self.b, callee)

@@ -27,7 +27,7 @@ pub(super) fn is_hint(name: &str) -> bool {
 }
 
 /// The name without the types that LLVM appends, as in `memcpy.p0.p0.i64`.
-fn stem(name: &str) -> &str {
+pub(super) fn stem(name: &str) -> &str {
     let is_type = |part: &str| {
         part.starts_with(['i', 'f', 'p', 'v']) && part[1..].starts_with(|next: char| next.is_ascii_digit())
     };
@@ -81,7 +81,7 @@ impl Importer<'_> {
         Some(())
     }
 
-    fn intrinsic_value(&mut self, name: &str, arguments: &[Item], ty: Type) -> Option<Item> {
+    pub(super) fn intrinsic_value(&mut self, name: &str, arguments: &[Item], ty: Type) -> Option<Item> {
         let b = &mut self.b;
         let value = match (name, arguments) {
             ("threadlocal.address", &[variable @ Item::Constant(_)]) => return Some(variable),

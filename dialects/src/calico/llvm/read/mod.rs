@@ -14,6 +14,7 @@ mod metadata;
 mod module;
 mod scanner;
 mod sse;
+mod strict;
 mod symbols;
 mod types;
 mod vectors;
@@ -72,6 +73,7 @@ pub fn from_llvm(context: &Context, input: Input) -> Result<Ir, Diagnostic> {
         used: Vec::new(),
         handlers: Vec::new(),
         walks_frames: false,
+        spelled_lanes: 0,
         debug: None,
         is_located: false,
         entry: None,

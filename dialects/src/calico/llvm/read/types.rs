@@ -5,7 +5,7 @@ use irloom::prelude::*;
 use super::importer::{Importer, NamedType};
 use super::scanner::{CommonType, Read, Scanner};
 use crate::calico::ir::*;
-use crate::calico::semantics::{eval, lanewise};
+use crate::calico::semantics::lanewise;
 
 impl<'t> Importer<'t> {
     /// Runs `read` one level deeper in types and constants.
@@ -174,7 +174,7 @@ impl<'t> Importer<'t> {
                 if let AttributeKind::Int(number) = constant.kind(self.context) {
                     Some(number as i64)
                 } else {
-                    same_in_each_lane(self.context, constant)
+                    lanewise::same_in_each_lane(self.context, constant.into())
                 }
             });
             if let Some(record) = ty.get::<Struct>(self.context).filter(|_| !is_first) {
@@ -205,13 +205,4 @@ impl<'t> Importer<'t> {
         }
         Ok(offset)
     }
-}
-
-/// The number in all the lanes of a vector of integers.
-#[cold]
-fn same_in_each_lane(context: &Context, constant: Attribute) -> Option<i64> {
-    let numbers = lanewise::numbers(context, constant.into())?;
-    let width = lane_type(context, constant.ty(context)).int_width()?;
-    let first = numbers.first().filter(|first| numbers.iter().all(|number| number == *first))?;
-    Some(eval::signed(*first, width).as_i64())
 }

@@ -3,7 +3,7 @@
 use irloom::prelude::*;
 
 use super::importer::Importer;
-use super::scanner::Read;
+use super::scanner::{Read, Scanner};
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{Bits, bits_of, constant_of};
 use crate::calico::semantics::lanewise;
@@ -42,6 +42,17 @@ pub(super) fn first_set_lane(b: &mut Builder<'_>, vector: Item, ty: Type) -> Opt
 }
 
 impl Importer<'_> {
+    /// Keeps a short text from becoming a huge module.
+    pub(super) fn spell_out_lanes(&mut self, at: Scanner<'_>, count: u32) -> Read<()> {
+        const FREE: u32 = 64;
+        const LIMIT: u32 = 1 << 20;
+        self.spelled_lanes += count.saturating_sub(FREE);
+        if self.spelled_lanes > LIMIT {
+            return Err(at.error(format!("the work on long vectors passes the limit of {LIMIT} lanes")));
+        }
+        Ok(())
+    }
+
     fn vector_operand(&mut self) -> Read<(Item, Type, Vector)> {
         let start = self.at;
         let (item, ty) = self.typed_item()?;
@@ -74,6 +85,7 @@ impl Importer<'_> {
                 None => self.member(vector, index),
             });
         }
+        self.spell_out_lanes(start, length)?;
         let index = match index_type.int_width() {
             Some(..32) => CastKind::ZExt.build(&mut self.b, index, Type::I32).into(),
             _ => resized(&mut self.b, index, Type::I32),

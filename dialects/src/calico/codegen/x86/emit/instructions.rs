@@ -185,7 +185,7 @@ impl Emitter<'_> {
             Inst::Fence => self.asm.plain(Plain::Mfence),
             Inst::Trap => self.asm.plain(Plain::Ud2),
             Inst::Nop
-            | Inst::Barrier
+            | Inst::Barrier { .. }
             | Inst::TailCall { .. }
             | Inst::Jump
             | Inst::Branch(_)
@@ -264,6 +264,7 @@ impl Emitter<'_> {
     }
 
     fn float(&mut self, op: Sse, dst: Reg, lhs: Val, rhs: Val) {
+        let (lhs, rhs) = self.in_place_first(op, dst, lhs, rhs);
         // The bitwise instructions read 16 aligned bytes from memory.
         let source: XmmRm = match op {
             Sse::Andps | Sse::Andnps | Sse::Orps | Sse::Xorps => self.xmm(rhs, FLOAT_SPARE).into(),

@@ -1,7 +1,7 @@
 //! The instructions on whole SSE registers.
 
 use super::super::encoder::{Sse, SseStore, XmmRm};
-use super::super::machine::{Addr, Base, Home, Reg, Val, VectorOp};
+use super::super::machine::{Addr, Base, Home, Reg, Val, VectorOp, commutes};
 use super::emitter::Emitter;
 use super::operands::FLOAT_WORK;
 
@@ -23,7 +23,14 @@ impl Emitter<'_> {
         self.asm.sse_store(SseStore::Movups, memory, source);
     }
 
+    /// The operands, exchanged if that saves a copy.
+    pub(super) fn in_place_first(&self, op: Sse, dst: Reg, lhs: Val, rhs: Val) -> (Val, Val) {
+        if commutes(op) && self.home_of(rhs) == Some(self.home(dst)) { (rhs, lhs) } else { (lhs, rhs) }
+    }
+
     pub(super) fn vector(&mut self, op: VectorOp, dst: Reg, lhs: Val, rhs: Val) {
+        let (lhs, rhs) =
+            if let VectorOp::Binary(op) = op { self.in_place_first(op, dst, lhs, rhs) } else { (lhs, rhs) };
         let mut work = self.float_work(dst);
         let source: XmmRm =
             self.xmm_rm(if matches!(op, VectorOp::Binary(_) | VectorOp::BinaryWith(..)) { rhs } else { lhs });

@@ -1,7 +1,7 @@
 //! Branches, switches and phis.
 
 use hashbrown::HashMap;
-use irloom::{Block, Op, Value};
+use irloom::{Attribute, Block, Item, Op, Value};
 use smallvec::SmallVec;
 
 use super::super::encoder::{Alu, Size};
@@ -105,7 +105,18 @@ impl Lowering<'_> {
                 let condition = self.scalar(branch.condition.get(ir))?;
                 let targets =
                     [branch.if_true, branch.if_false].map(|target| self.edge(block, target.get(ir), &mut edges));
-                self.end(Inst::Branch(self.truth(condition)), &targets);
+                match self.two_tests(branch.condition.get(ir)) {
+                    Some((needs_both, [first, second])) => {
+                        let (first, second, next) = (self.scalar(first)?, self.scalar(second)?, self.new_block());
+                        self.end(
+                            Inst::Branch(self.truth(first)),
+                            &if needs_both { [next, targets[1]] } else { [targets[0], next] },
+                        );
+                        self.begin(next);
+                        self.end(Inst::Branch(self.truth(second)), &targets);
+                    }
+                    None => self.end(Inst::Branch(self.truth(condition)), &targets),
+                }
             }
             calico::Inst::Switch(switch) => self.switch(block, switch, &mut edges)?,
             calico::Inst::Unreachable(_) => self.end(Inst::Unreachable, &[]),
@@ -125,6 +136,25 @@ impl Lowering<'_> {
             self.end(Inst::Jump, &[target]);
         }
         Ok(())
+    }
+
+    /// If a condition only joins two comparisons, whether it needs both, and those. Two branches cost less than their flags do.
+    fn two_tests(&self, condition: Item) -> Option<(bool, [Item; 2])> {
+        let ir = self.ir;
+        let inst: calico::Inst =
+            condition.as_value().filter(|value| self.selects && value.has_one_use(ir))?.defining_op(ir)?.cast(ir)?;
+        let operand = |index| inst.operand(ir, index);
+        let (needs_both, sides) = match inst {
+            calico::Inst::And(_) | calico::Inst::Or(_) => {
+                (matches!(inst, calico::Inst::And(_)), [operand(0), operand(1)])
+            }
+            calico::Inst::Select(_) if operand(2) == Attribute::FALSE.into() => (true, [operand(0), operand(1)]),
+            calico::Inst::Select(_) if operand(1) == Attribute::TRUE.into() => (false, [operand(0), operand(2)]),
+            _ => return None,
+        };
+        let is_comparison =
+            |side: &Item| side.defined_by::<calico::ICmp>(ir).is_some_and(|own| own.block(ir) == inst.block(ir));
+        sides.iter().all(is_comparison).then_some((needs_both, sides))
     }
 
     fn switch(&mut self, block: Block, switch: Switch, edges: &mut Edges) -> Lowered {

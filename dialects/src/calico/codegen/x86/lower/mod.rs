@@ -114,7 +114,12 @@ impl Lowering<'_> {
             I::Alloca(alloca) => smallvec![self.alloca(alloca, is_entry)?],
             I::Call(call) => return self.call_op(call),
             I::Select(select) => self.select_op(select)?,
-            I::Freeze(_) | I::Opaque(_) => self.item(op.operand(ir, 0))?,
+            I::Freeze(freeze) => self.item(freeze.input.get(ir))?,
+            I::Opaque(opaque) => {
+                let parts = self.item(opaque.input.get(ir))?;
+                self.out.insts.extend(parts.iter().map(|&src| Inst::Barrier { src }));
+                parts
+            }
             I::ExtractValue(extract) => self.extract(extract)?,
             I::InsertValue(insert) => self.insert(insert)?,
             I::AtomicUpdate(update) => self.atomic_update(update)?,
@@ -122,7 +127,7 @@ impl Lowering<'_> {
             I::Fence(fence) => {
                 // The processor keeps every other order by itself.
                 let is_full = fence.ordering.get(ir) == Ordering::SeqCst && !fence.single_thread.get(ir);
-                self.push(if is_full { Inst::Fence } else { Inst::Barrier });
+                self.push(if is_full { Inst::Fence } else { Inst::Barrier { src: Val::Imm(0) } });
                 return Ok(());
             }
             I::FrameAddress(frame) => smallvec![self.frame_address(frame.depth.get(ir))],

@@ -1,13 +1,13 @@
 //! Arithmetic on packed vectors, where SSE2 has a short way. For the rest each gives `None`, and lanes are computed one by one.
 
-use irloom::Item;
+use irloom::{Ir, Item};
 
 use super::super::encoder::{Sse, SseImm, SseShift};
 use super::super::machine::{Val, VectorOp};
 use super::forms::Form;
 use super::lanes::{Fill, by_bits};
 use super::lowering::{Lowering, Parts};
-use crate::calico::ir::{self as calico, BinaryKind, CastKind, FloatPredicate, IntPredicate, MathFunction};
+use crate::calico::ir::{self as calico, BinaryKind, CastKind, FloatPredicate, IntPredicate, MathFunction, lane_type};
 use crate::calico::semantics::lanewise;
 
 /// Selectors that copy each odd 32-bit lane over its neighbour, each even one, and that swap the two.
@@ -17,6 +17,23 @@ const SWAPPED: u8 = 0xb1;
 
 fn sign_bit(bits: u32) -> u64 {
     1 << (bits - 1)
+}
+
+/// Whether each 32-bit lane is plainly within the range of an `i16`.
+fn fits_16_bits(ir: &Ir, vector: Item) -> bool {
+    let width = |input: Item| lane_type(ir, input.ty(ir)).int_width();
+    match vector.defined_by::<calico::Inst>(ir) {
+        Some(calico::Inst::SExt(cast)) => width(cast.input.get(ir)) <= Some(16),
+        Some(calico::Inst::ZExt(cast)) => width(cast.input.get(ir)) < Some(16),
+        _ => lanewise::numbers(ir, vector)
+            .is_some_and(|lanes| lanes.iter().all(|lane| i16::try_from(lane.as_i32()).is_ok())),
+    }
+}
+
+/// The other operand and the number, if it is `function` of something and one number in all lanes.
+fn bounded_by(ir: &Ir, vector: Item, function: MathFunction) -> Option<(Item, i64)> {
+    let math = vector.defined_by::<calico::Math>(ir).filter(|math| math.function.get(ir) == function)?;
+    Some((math.operand(ir, 0), lanewise::same_in_each_lane(ir, math.operand(ir, 1))?))
 }
 
 impl Lowering<'_> {
@@ -33,6 +50,13 @@ impl Lowering<'_> {
         if from.is_float && from.bits == 16 || to.is_float && to.bits == 16 {
             return None;
         }
+        if let I::Trunc(cut) = inst
+            && let Some(chunks) = self.saturating_pack(cut.input.get(ir), from, to)
+        {
+            return Some(chunks);
+        }
+        let has_short_factors =
+            matches!(inst, I::Mul(_)) && from.bits == 32 && inst.operands(ir).all(|factor| fits_16_bits(ir, factor));
         if let Some(kind) = inst.cast_kind() {
             return self.convert_lanes(kind, from, to, &inputs[0]);
         }
@@ -43,16 +67,35 @@ impl Lowering<'_> {
                 _ if from.bits == 1 => self.mask_arithmetic(inst.binary_kind()?, first, second)?,
                 I::ICmp(compare) => self.compare_lanes(compare.predicate.get(ir), from.bits, first, second),
                 I::FCmp(compare) => self.compare_float_lanes(compare.predicate.get(ir), from.bits, first, second),
+                _ if has_short_factors => {
+                    // It adds the products of the low halves and of the high ones.
+                    let low = self.with_repeated(Sse::Pand, 32, second, 0xffff);
+                    self.sse(Sse::Pmaddwd, first, low)
+                }
                 I::FNeg(_) => self.with_repeated(Sse::Xorps, from.bits, first, sign_bit(from.bits)),
                 I::Math(math) => self.lane_math(math.function.get(ir), from.bits, [first, second, third])?,
                 I::Shl(_) | I::LShr(_) | I::AShr(_) => {
-                    let count = self.same_count(inst.operand(ir, 1), from.bits)?;
+                    let count = lanewise::same_in_each_lane(ir, inst.operand(ir, 1))? as u32 % from.bits;
                     self.shift_each(inst.binary_kind()?, from.bits, first, count)
                 }
                 _ => self.lane_arithmetic(inst.binary_kind()?, from.bits, first, second)?,
             });
         }
         Some(self.repack(&chunks, to.count, from.lane_bits(), to.lane_bits(), Fill::Mask))
+    }
+
+    /// Halves the lanes of `input` in one step, if it is something that was just brought into the range of the halves.
+    fn saturating_pack(&mut self, input: Item, from: Form, to: Form) -> Option<Parts> {
+        let (raised, greatest) = bounded_by(self.ir, input, MathFunction::Smin)?;
+        let (original, least) = bounded_by(self.ir, raised, MathFunction::Smax)?;
+        let op = match (from.bits, to.bits, least, greatest) {
+            (32, 16, -32768, 32767) => Sse::Packssdw,
+            (16, 8, -128, 127) => Sse::Packsswb,
+            (16, 8, 0, 255) => Sse::Packuswb,
+            _ => return None,
+        };
+        let chunks = self.item(original).ok()?;
+        Some(chunks.chunks(2).map(|pair| self.sse(op, pair[0], pair[pair.len() - 1])).collect())
     }
 
     fn with_repeated(&mut self, op: Sse, bits: u32, chunk: Val, lane: u64) -> Val {
@@ -117,12 +160,6 @@ impl Lowering<'_> {
                 self.sse(Sse::Paddq, low, crossed)
             }
         }
-    }
-
-    /// The count of a shift, if it is one number for all lanes.
-    fn same_count(&self, counts: Item, bits: u32) -> Option<u32> {
-        let counts = lanewise::numbers(self.ir, counts)?;
-        counts.iter().all(|count| *count == counts[0]).then(|| counts[0].as_u32() % bits)
     }
 
     fn shift_each(&mut self, kind: BinaryKind, bits: u32, chunk: Val, count: u32) -> Val {
