@@ -77,9 +77,9 @@ fn a_program_reads_alike_with_the_compiled_dialect_and_the_loaded_one() {
     let original = Ir::parse(&compiled, include_str!("../../../book/examples/sum.ir")).unwrap();
     let copy = Ir::parse(&loaded, &original.root().to_text(&original, &generic)).unwrap();
     assert_eq!(copy.root().to_text(&copy, &generic), original.root().to_text(&original, &generic));
-    // A function's syntax is written in Rust; the instructions have formats.
-    let instructions =
-        |ir: &Ir| Vec::from_iter(ir.to_string().lines().filter(|line| line.starts_with("    %")).map(str::to_owned));
+    // A function's syntax and the rule for a comparison's type are written in Rust; the rest have formats.
+    let has_format = |line: &&str| line.starts_with("    %") && !line.contains("icmp");
+    let instructions = |ir: &Ir| Vec::from_iter(ir.to_string().lines().filter(has_format).map(str::to_owned));
     assert!(instructions(&original).len() > 5);
     assert_eq!(instructions(&copy), instructions(&original));
 }
