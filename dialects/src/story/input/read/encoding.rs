@@ -56,6 +56,10 @@ pub(super) fn decode(reading: &Reading<'_>) -> Result<String, Mistake> {
 }
 
 fn detected(bytes: &[u8]) -> &'static Encoding {
+    // Guessing would take a tenth of a whole build.
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+        return UTF_8;
+    }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // As if more could follow, so that UTF-8 which is cut off in a character is still known, and refused.
     detector.feed(bytes, false);
