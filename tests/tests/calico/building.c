@@ -1,5 +1,6 @@
 /* Builds vectors, a long double, atomics, a thread's variable, an alias and a constructor through the C library. */
 #include <calico.h>
+#include <pthread.h>
 #include <stdio.h>
 
 static calico_module *m;
@@ -8,6 +9,12 @@ static calico_op begin(const char *name, calico_type signature) {
     calico_op function = calico_function(m, name, signature);
     calico_position(m, calico_add_block(m, function));
     return function;
+}
+
+/* A thread's variables are freed when it ends, which the main thread does too late for valgrind. */
+static void *print_result(void *code) {
+    printf("%Lg\n", ((long double (*)(void))*(calico_code *)code)());
+    return NULL;
 }
 
 int main(void) {
@@ -46,8 +53,9 @@ int main(void) {
 
     calico_code code = NULL;
     if (calico_run_passes(m, "symbol-dce") && calico_jit(m, CALICO_FAST)) code = calico_jit_function(m, "again", signature);
-    if (code) printf("%Lg\n", ((long double (*)(void))code)());
-    else fprintf(stderr, "%s\n", calico_error(m));
+    pthread_t thread;
+    if (!code) fprintf(stderr, "%s\n", calico_error(m));
+    else if (pthread_create(&thread, NULL, print_result, &code) == 0) pthread_join(thread, NULL);
     calico_module_free(m);
     return !code;
 }
