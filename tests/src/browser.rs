@@ -59,6 +59,12 @@ impl Browser {
 
     /// A method of the protocol.
     pub fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut reply = self.reply_to(method, params);
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["result"].take()
+    }
+
+    fn reply_to(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut message = json!({"id": self.calls, "method": method, "params": params});
         if !self.session.is_null() {
@@ -66,10 +72,9 @@ impl Browser {
         }
         let _ = write!(self.process.stdin.as_mut().unwrap(), "{message}\0");
         loop {
-            let mut reply = self.receive();
+            let reply = self.receive();
             if reply["id"] == self.calls {
-                assert!(reply["error"].is_null(), "{reply}");
-                return reply["result"].take();
+                return reply;
             }
         }
     }
@@ -92,19 +97,26 @@ impl Browser {
     /// The value of an expression, once the page has drawn what came before. `all(selector)` lists elements.
     #[track_caller]
     pub fn evaluate(&mut self, expression: &str) -> Value {
-        self.evaluate_in(None, expression)
+        self.evaluate_in(None, expression).unwrap()
     }
 
     /// The same, in the frame that was made last.
     #[track_caller]
     pub fn evaluate_in_frame(&mut self, expression: &str) -> Value {
-        self.evaluate("0");
-        let created = self.events.iter().rfind(|event| event["method"] == "Runtime.executionContextCreated");
-        self.evaluate_in(created.map(|event| event["params"]["context"]["id"].clone()), expression)
+        let start = Instant::now();
+        loop {
+            self.evaluate("0");
+            let created = self.events.iter().rfind(|event| event["method"] == "Runtime.executionContextCreated");
+            match self.evaluate_in(created.map(|event| event["params"]["context"]["id"].clone()), expression) {
+                Ok(value) => return value,
+                // The frame may be between two documents.
+                Err(fault) => assert!(start.elapsed() < PATIENCE, "{fault}"),
+            }
+        }
     }
 
     #[track_caller]
-    fn evaluate_in(&mut self, context: Option<Value>, expression: &str) -> Value {
+    fn evaluate_in(&mut self, context: Option<Value>, expression: &str) -> Result<Value, Value> {
         // A frame that is out of sight draws nothing.
         let ready = if context.is_some() { "Promise.resolve()" } else { "new Promise(requestAnimationFrame)" };
         let expression = format!(
@@ -114,9 +126,9 @@ impl Browser {
         if let Some(context) = context {
             params["contextId"] = context;
         }
-        let mut reply = self.call("Runtime.evaluate", params);
-        assert!(reply["exceptionDetails"].is_null(), "{reply}");
-        reply["result"]["value"].take()
+        let mut reply = self.reply_to("Runtime.evaluate", params);
+        assert!(reply["result"]["exceptionDetails"].is_null(), "{reply}");
+        if reply["error"].is_null() { Ok(reply["result"]["result"]["value"].take()) } else { Err(reply) }
     }
 
     /// Does this again and again until it gives true.

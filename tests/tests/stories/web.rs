@@ -19,8 +19,12 @@ pub(crate) fn still_browser(desk: &Desk) -> Browser {
 #[track_caller]
 pub(crate) fn read_on_to(browser: &mut Browser, words: &str) {
     browser.until(words, |browser| {
-        let is_there = browser.texts("#game:not([data-state=busy]) :is(#text, label, h1)").concat().contains(words);
-        if !is_there && browser.texts("#game:not([data-state=ask])").len() == 1 {
+        // Both at one moment, or a key could pass over a line that has just appeared.
+        let seen = browser.evaluate(
+            "[all('#game')[0].dataset.state, all('#game :is(#text, label, h1)').map((own) => own.textContent).join()]",
+        );
+        let is_there = seen[0] != "busy" && seen[1].as_str().unwrap().contains(words);
+        if !is_there && seen[0] != "busy" && seen[0] != "ask" {
             browser.press(" ");
         }
         is_there
@@ -86,6 +90,7 @@ fn the_sample_plays_to_each_ending_with_saves_and_going_back() {
     browser.click("dialog button", "Return");
     read_on_to(browser, "What will you do?");
     browser.press("2");
+    read_on_to(browser, "The great lens");
     browser.click("#bar button", "Skip");
     browser.wait_for("#text", "Perhaps tomorrow.");
     read_on_to(browser, "The Lighthouse");
