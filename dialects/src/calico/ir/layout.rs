@@ -28,7 +28,7 @@ impl Measured {
 }
 
 impl Layout {
-    /// The layout of a [first-class](FirstClass) type. It costs time in step with the number of fields.
+    /// The layout of a [first-class](super::types::FirstClass) type. It costs time in step with the number of fields.
     ///
     /// For any other type the answer means nothing. That is no panic, since readers ask before the IR is verified.
     #[inline]
