@@ -157,6 +157,11 @@ fn a_problem_leads_to_its_fix_and_a_lost_folder_or_studio_is_told() {
     desk.write("story/s.txt", script.replace("Teh End]\nAfter.", "The End]"));
     browser.wait_for(".good", "No problems");
     see(browser, "Done.", true);
+    browser.wait_for(".controls", "Click the game to go on.");
+    see(browser, "The End", true);
+    browser.wait_for(".controls", "This is an ending.");
+    browser.click("#to-help", "");
+    browser.wait_for("#panel pre", "EndGame");
     assert_no_incident(browser, &studio);
 
     std::fs::remove_dir_all(desk.path("story")).unwrap();

@@ -145,6 +145,8 @@ impl Preview {
                 session.reported.extend(game.left_out());
                 built = Some((game, map, review.cast, assets(&story, project)));
             }
+            // The writer need not wait for this.
+            rayon::spawn(move || drop(story));
         }
         let (keys, rows) = reading.finish();
         let placer = Placer { project, language, reading: &reading, keys: &keys, rows: &rows };

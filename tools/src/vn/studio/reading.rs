@@ -176,8 +176,12 @@ impl Observer for Reading {
             Some("vnparse") => self.statements(ir),
             // Long lines are still whole here.
             Some("vn-entryinference") => {
-                self.speakers(ir);
-                self.review = Some((vnmodel::review(ir, self.language), vnmodel::graph(ir, self.language)));
+                let language = self.language;
+                let draw = || {
+                    self.speakers(ir);
+                    vnmodel::graph(ir, language)
+                };
+                self.review = Some(rayon::join(|| vnmodel::review(ir, language), draw));
             }
             _ => {}
         }

@@ -113,7 +113,9 @@ class Preview extends Game {
       kind: kindOf(value),
       value: shown(value),
     }));
-    parent.postMessage({ aspect: story.width / story.height, at: moment.state.at, variables }, "*");
+    const isOver = this.root.classList.contains("closing");
+    this.root.classList.toggle("over", isOver);
+    parent.postMessage({ aspect: story.width / story.height, at: moment.state.at, isOver, variables }, "*");
   };
 
   /** There is no title screen. A story that has ended stays at its last words. */

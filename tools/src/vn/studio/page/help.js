@@ -41,17 +41,17 @@ export const LESSONS = [
   [
     [
       "Choices",
-      "Each item of the list is an option, and what is indented under it happens when the player picks it. Then the story goes on below. In Word, use its bullets, and Tab to indent.",
+      "Each item of the list is an option, and what is indented under it happens when the player picks it. Then the story goes on below. In Word, use its bullets, and Tab to indent. With finish_action=loop the options come back, until one has [ExitLoop].",
       "[Select: Tea or coffee?]\n* Tea\n    * Mara: Good choice.\n* Coffee\n    * Mara: At this hour?",
     ],
     [
       "选项",
-      "列表的每一项是一个选项，缩进在它下面的是选中后发生的事，之后故事往下继续。在 Word 里请用项目符号，按 Tab 缩进。",
+      "列表的每一项是一个选项，缩进在它下面的是选中后发生的事，之后故事往下继续。在 Word 里请用项目符号，按 Tab 缩进。写上“结束动作=循环”，选项就会反复出现，直到遇到【跳出循环】。",
       "【选项：喝茶还是咖啡？】\n* 茶\n    * 小满：选得好。\n* 咖啡\n    * 小满：这么晚了还喝？",
     ],
     [
       "選項",
-      "列表的每一項是一個選項，縮進在它下面的是選中後發生的事，之後故事往下繼續。在 Word 裡請用項目符號，按 Tab 縮進。",
+      "列表的每一項是一個選項，縮進在它下面的是選中後發生的事，之後故事往下繼續。在 Word 裡請用項目符號，按 Tab 縮進。寫上「結束動作=循環」，選項就會反覆出現，直到遇到【跳出循環】。",
       "【選項：喝茶還是咖啡？】\n* 茶\n    * 小滿：選得好。\n* 咖啡\n    * 小滿：這麼晚了還喝？",
     ],
   ],
@@ -92,17 +92,17 @@ export const LESSONS = [
   [
     [
       "Pictures",
-      "In place of Placeholder, write the name of a picture in the story's folder.",
+      "In place of Placeholder, write the name of a picture in the story's folder. A scene with kind=cg also goes into the gallery. A speaker who has no picture needs no DeclCharacter.",
       "[DeclCharacter: Mara]\n* Sprite:\n    * calm: Placeholder\n    * glad: Placeholder\n\n[DeclScene: shore]\n* Background: Placeholder\n\n[SwitchScene: shore, transition=fade(2)]\n\n[CharacterEnter: Mara, position=left]\n\nMara (glad): There you are.\n\n[CharacterExit: Mara]",
     ],
     [
       "图片",
-      "把“占位”换成故事文件夹里某张图片的名字即可。",
+      "把“占位”换成故事文件夹里某张图片的名字即可。写了“类型=CG”的场景还会收进“鉴赏”。没有立绘的角色不必声明。",
       "【声明角色：小满】\n* 立绘：\n    * 平静：占位\n    * 高兴：占位\n\n【声明场景：海边】\n* 背景：占位\n\n【切换场景：海边，转场=淡入淡出（2）】\n\n【角色入场：小满，位置=左】\n\n小满（高兴）：你来啦。\n\n【角色退场：小满】",
     ],
     [
       "圖片",
-      "把「佔位」換成故事資料夾裡某張圖片的名字即可。",
+      "把「佔位」換成故事資料夾裡某張圖片的名字即可。寫了「類型=CG」的場景還會收進「鑑賞」。沒有立繪的角色不必聲明。",
       "【聲明角色：小滿】\n* 立繪：\n    * 平靜：佔位\n    * 高興：佔位\n\n【聲明場景：海邊】\n* 背景：佔位\n\n【切換場景：海邊，轉場=淡入淡出（2）】\n\n【角色入場：小滿，位置=左】\n\n小滿（高興）：你來啦。\n\n【角色退場：小滿】",
     ],
   ],

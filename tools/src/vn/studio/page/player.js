@@ -2,9 +2,14 @@
 
 import { baseName, button, copyButton, h, inFolder, order, redraw, t } from "./common.js";
 
+/** How long the rest of the page gives way to a game that is loading, in milliseconds. */
+const LONGEST_RELOAD = 1500;
+
 export class Player {
   /** The step that the game waits at. */
   at = -1;
+  /** Whether that is an ending. */
+  isOver = false;
   /** Called when that changes. */
   onMove = () => {};
   outline = h("nav", { id: "outline" });
@@ -15,8 +20,14 @@ export class Player {
   #build = 0;
   #wanted = 0;
   #isReady = false;
+  /** Settles when the game shows the last build. @type {Promise<void>} */
+  reloaded = Promise.resolve();
+  #onReloaded = () => {};
+  #showHelp;
 
-  constructor() {
+  /** @param {() => void} showHelp */
+  constructor(showHelp) {
+    this.#showHelp = showHelp;
     this.frame.setAttribute("sandbox", "allow-scripts");
   }
 
@@ -24,8 +35,10 @@ export class Player {
   hear({ source, data }) {
     if (source !== this.frame.contentWindow) return;
     this.#isReady = true;
+    this.#onReloaded();
     this.#catchUp();
     this.at = Number(data.at);
+    this.isOver = data.isOver === true;
     this.frame.style.aspectRatio = String(Math.max(1.05, Number(data.aspect)));
     redraw(this.variables, data.variables, () => this.#variableTable(data.variables));
     this.#markChapter();
@@ -41,6 +54,10 @@ export class Player {
     if (!this.#isReady || this.#build === this.#wanted) return;
     this.#build = this.#wanted;
     this.#tell({ order: "reload", version: this.#build });
+    this.reloaded = new Promise((resolve) => {
+      this.#onReloaded = resolve;
+      setTimeout(resolve, LONGEST_RELOAD);
+    });
   }
 
   /** From the start, unless given a step. @param {number} [step] */
@@ -76,6 +93,7 @@ export class Player {
         ),
       ),
       scripts.length > 0 && h("p", { className: "hint" }, t("edit_hint")),
+      scripts.length > 0 && button(t("to_help"), this.#showHelp, { id: "to-help" }),
       story && h("h2", {}, t("outline")),
       ...(story?.outline ?? []).map(({ title, is_chapter, step }) => {
         const className = is_chapter ? "waypoint chapter" : "waypoint menu";

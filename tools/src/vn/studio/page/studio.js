@@ -13,7 +13,7 @@ const RETRY_DELAY = 2000;
 
 /** All that is shown of one project. */
 class Workspace {
-  player = new Player();
+  player = new Player(() => this.#turnTo("help"));
   #script = new ScriptView((step) => this.player.play(step));
   #screen = h("div", { id: "screen" });
   #standIn = h("div");
@@ -33,7 +33,10 @@ class Workspace {
   constructor(project) {
     this.project = project;
     this.#screen.append(this.player.frame, this.#controls, this.player.variables);
-    this.player.onMove = () => this.#script.follow(this.player.at);
+    this.player.onMove = () => {
+      this.#script.follow(this.player.at);
+      this.#drawControls();
+    };
     this.#tabs.onkeydown = (event) => {
       const shift = { ArrowRight: 1, ArrowLeft: TABS.length - 1 }[event.key];
       if (!shift) return;
@@ -48,10 +51,7 @@ class Workspace {
     const { story, status, obstacles } = project;
     this.player.update(project, game);
     this.#screen.hidden = !story;
-    redraw(this.#controls, null, () => [
-      button(t("restart"), () => this.player.play()),
-      h("span", { className: "hint" }, t("game_hint")),
-    ]);
+    this.#drawControls();
     redraw(this.#standIn, [Boolean(story), status, obstacles], () => {
       if (status === "empty") return [emptyScreen(project)];
       return story || status !== "waiting"
@@ -59,6 +59,14 @@ class Workspace {
         : [h("h2", {}, t("unbuilt")), ...obstacles.map((own) => problemCard(own))];
     });
     this.#draw();
+  }
+
+  #drawControls() {
+    const hint = this.player.isOver ? "ending_hint" : "game_hint";
+    redraw(this.#controls, hint, () => [
+      button(t("restart"), () => this.player.play()),
+      h("span", { className: "hint" }, t(hint)),
+    ]);
   }
 
   /** @param {string} tab */
@@ -113,7 +121,8 @@ class Workspace {
       ]);
     }
 
-    // The other tabs can be large, so each is fetched only while it is shown.
+    // The other tabs can be large, so each is fetched only while it is shown, and after the game.
+    await this.player.reloaded;
     const view = await fetch(`view/${tab}`).then(
       (response) => response.json(),
       () => undefined,

@@ -70,7 +70,7 @@ export class ScriptView {
     const problems = this.#story?.problems.filter((problem) => problem.row === index && !problem.is_remark) ?? [];
     const words = h(
       "span",
-      { className: "words" },
+      { className: depth > 0 ? "words item" : "words" },
       text,
       ...marks.map((mark) => mark.text && h("small", {}, mark.text)),
       ...problems.map((problem) => h("small", { className: "fault" }, problem.text)),

@@ -118,6 +118,12 @@ export const WORDS = {
   game: ["The game", "游戏", "遊戲"],
   restart: ["Play from the start", "从头开始玩", "從頭開始玩"],
   game_hint: ["Click the game to go on.", "点击游戏画面即可继续。", "點擊遊戲畫面即可繼續。"],
+  ending_hint: [
+    "This is an ending. Play from the start to find another.",
+    "这是一个结局。从头再玩，可以找找别的结局。",
+    "這是一個結局。從頭再玩，可以找找別的結局。",
+  ],
+  to_help: ["New here? See how to write", "第一次用？看看写法", "第一次用？看看寫法"],
   outline: ["Outline", "大纲", "大綱"],
   scripts: ["Scripts", "剧本", "劇本"],
   edit: ["Open in my editor", "用编辑器打开", "用編輯器開啟"],
