@@ -4,6 +4,7 @@
 mod attributes;
 mod codegen;
 mod foresight;
+#[cfg_attr(not(all(feature = "renpy", feature = "player")), allow(dead_code))]
 pub(crate) mod formula;
 mod graph;
 pub(crate) mod map;
