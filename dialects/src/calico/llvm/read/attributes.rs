@@ -18,12 +18,12 @@ pub(super) struct Prefix {
     pub(super) is_thread_local: bool,
 }
 
-/// Function attributes that are hints. What `strictfp` demands, the instructions say too.
+/// Function attributes that are hints.
 const HINTS: &str = "allockind allocsize alwaysinline argmemonly builtin cold convergent disable_sanitizer_instrumentation \
     hot inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint local_unnamed_addr memory minsize mustprogress \
     nocallback nocf_check nocreateundeforpoison nodivergencesource nofree nomerge nonlazybind nooutline noprofile \
     norecurse nosanitize_bounds nosanitize_coverage nosync nounwind optdebug optforfuzzing optnone optsize readnone \
-    readonly skipprofile speculatable strictfp unnamed_addr uwtable vscale_range willreturn writeonly";
+    readonly skipprofile speculatable unnamed_addr uwtable vscale_range willreturn writeonly";
 
 /// Function attributes in quotes that are hints, whatever their value.
 const QUOTED_HINTS: &str = "alloc-family alloc-variant-zeroed approx-func-fp-math call-inline-cost \
@@ -52,6 +52,7 @@ impl FunctionAttributes {
         self.noreturn |= other.noreturn;
         self.returns_twice |= other.returns_twice;
         self.nobuiltin |= other.nobuiltin;
+        self.strictfp |= other.strictfp;
         self.noredzone |= other.noredzone;
         self.null_pointer_is_valid |= other.null_pointer_is_valid;
         self.stack_protector = self.stack_protector.max(other.stack_protector);
@@ -227,6 +228,7 @@ impl Importer<'_> {
                     "noreturn" => found.noreturn = true,
                     "returns_twice" => found.returns_twice = true,
                     "nobuiltin" => found.nobuiltin = true,
+                    "strictfp" => found.strictfp = true,
                     "noredzone" => found.noredzone = true,
                     "null_pointer_is_valid" => found.null_pointer_is_valid = true,
                     "ssp" => found.stack_protector = found.stack_protector.max(Some(StackProtector::Ssp)),

@@ -15,6 +15,7 @@ pub(super) struct FunctionAttributes {
     pub(super) noreturn: bool,
     pub(super) returns_twice: bool,
     pub(super) nobuiltin: bool,
+    pub(super) strictfp: bool,
     pub(super) noredzone: bool,
     pub(super) null_pointer_is_valid: bool,
     pub(super) stack_protector: Option<StackProtector>,

@@ -374,6 +374,9 @@ impl Importer<'_> {
             }
             return self.intrinsic(name, &arguments, result).ok_or_else(|| start.refuse());
         }
+        if attributes.strictfp {
+            arguments.iter_mut().for_each(|argument| *argument = self.pinned(*argument));
+        }
         let call = Call::builder(&mut self.b, callee)
             .arguments(arguments)
             .maybe_fixed(fixed)
@@ -382,6 +385,7 @@ impl Importer<'_> {
         let call = if musttail { call.musttail(true) } else { call };
         let call = if attributes.returns_twice { call.returns_twice(true) } else { call };
         let call = if attributes.nobuiltin { call.nobuiltin(true) } else { call }.build();
-        Ok(call.result.value(&self.b).map(Item::Value))
+        let result = call.result.value(&self.b).map(Item::Value);
+        Ok(if attributes.strictfp && !musttail { result.map(|result| self.pinned(result)) } else { result })
     }
 }

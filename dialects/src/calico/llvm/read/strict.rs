@@ -16,6 +16,12 @@ fn float_in(context: &Context, value: f64, ty: Type) -> Item {
 }
 
 impl Importer<'_> {
+    /// What a call takes or gives. LLVM knows functions such as `sqrt`, and would move them past a change of rounding.
+    pub(super) fn pinned(&mut self, item: Item) -> Item {
+        let is_float = float_width(self.context, lane_type(self.context, item.ty(&self.b))).is_some();
+        if is_float { self.opaque(item) } else { item }
+    }
+
     /// The arguments of `llvm.experimental.constrained.NAME`, which stands at `start`.
     pub(super) fn strict_float_op(&mut self, start: Scanner<'_>, name: &str, result: Option<Type>) -> Read<Item> {
         let name = stem(name);
