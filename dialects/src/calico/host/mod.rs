@@ -1,5 +1,7 @@
 //! What the interpreter and the JIT need from the system to run a C program.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod entry;
 mod library;
 mod pages;
 mod process;
@@ -7,6 +9,8 @@ mod result;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod tools;
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+pub(crate) use entry::call_entry;
 pub(crate) use library::{Registration, at_exit, check_allocator, environment, find_symbol, flush_streams, set_errno};
 pub(crate) use pages::Pages;
 pub(crate) use process::{Ending, run_apart, run_in_place};

@@ -128,17 +128,9 @@ signatures!(a A b B c C d D e E f F g G h H i I j J k K l L);
 
 /// Calls a function that takes some of `main`'s parameters, and gives the register in which it returns its result.
 pub(super) fn call_entry(address: usize, startup: &Startup, arguments: &mut [*mut u8], returns_float: bool) -> u64 {
-    type Main<'a, R> = Function<'a, extern "C" fn(i32, *mut *mut u8, usize) -> R>;
-
-    // SAFETY: the user asked for this program to be run. The convention lets it ignore trailing arguments.
+    // SAFETY: the user asked for this program to be run.
     unsafe {
         startup.run(arguments);
-        let (count, arguments, environment) =
-            (arguments.len() as i32 - 1, arguments.as_mut_ptr(), super::system::environment());
-        if returns_float {
-            Main::<f64> { address, startup, signature: PhantomData }.call(count, arguments, environment).to_bits()
-        } else {
-            Main::<u64> { address, startup, signature: PhantomData }.call(count, arguments, environment)
-        }
+        super::system::call_entry(address, arguments, returns_float)
     }
 }

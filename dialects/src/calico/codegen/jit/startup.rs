@@ -26,15 +26,13 @@ impl Startup {
     /// The module's code must be sound.
     #[inline]
     pub(super) unsafe fn run(&self, arguments: &mut [*mut u8]) {
-        type Constructor = extern "C" fn(i32, *mut *mut u8, usize);
-        // SAFETY: the caller's promise. The convention lets a constructor ignore its arguments.
+        // SAFETY: the caller's promise.
         self.once.call_once(|| unsafe {
             for &destructor in &self.destructors {
                 system::at_exit(destructor, self.owner);
             }
             for &constructor in &self.constructors {
-                let constructor = std::mem::transmute::<usize, Constructor>(constructor);
-                constructor(arguments.len() as i32 - 1, arguments.as_mut_ptr(), system::environment());
+                system::call_entry(constructor, arguments, false);
             }
         });
     }

@@ -3,7 +3,7 @@
 use crate::calico::codegen::program::Forwarder;
 use crate::calico::host::{self, Ending, Registration};
 pub(super) use crate::calico::host::{
-    Announcement, Pages, at_exit, check_allocator, environment, find_symbol, name_for_perf, print_result,
+    Announcement, Pages, at_exit, call_entry, check_allocator, find_symbol, name_for_perf, print_result,
 };
 
 pub(super) fn check_platform() -> Result<(), String> {

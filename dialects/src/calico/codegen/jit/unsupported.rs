@@ -57,7 +57,8 @@ impl Announcement {
 #[allow(unsafe_code, reason = "it has the signature of the real one")]
 pub(super) unsafe fn at_exit(_: usize, _: usize) {}
 
-pub(super) fn environment() -> usize {
+#[allow(unsafe_code, reason = "it has the signature of the real one")]
+pub(super) unsafe fn call_entry(_: usize, _: &mut [*mut u8], _: bool) -> u64 {
     0
 }
 
