@@ -9,7 +9,7 @@ mkdir -p "corpus/$target" "artifacts/$target"
 
 # Seeds: those kept here, and each case of the file tests at each stage that `ir-opt` can give.
 opt() { cargo run -q --manifest-path ../Cargo.toml --bin test-opt -- "$@" 2>/dev/null || true; }
-if [[ -z $(ls "corpus/$target") ]]; then
+if [[ $target =~ ^(ir|calico|story|json|llvm)$ && -z $(ls "corpus/$target") ]]; then
     cases=$(mktemp -d) && trap 'rm -r "$cases"' EXIT
     for file in $(find ../ir ../../book/examples -name '*.ir'); do
         csplit -sz -f "$cases/$(cksum <<<"$file" | cut -d' ' -f1)-" "$file" '/^\/\/ -----/' '{*}'
@@ -34,13 +34,14 @@ fi
 # The dictionary is the short string literals of the code under test.
 case $target in
 ir) sources=(ir/src/formats/text) ;;
+dialect) sources=(ir/src/loading ir-macros/format/src) ;;
 json) sources=(ir/src/formats) ;;
 rules) sources=(ir/src/rewrite/rules dialects/src/calico/ir/ops dialects/src/standard/arith) ;;
 llvm) sources=(dialects/src/calico/llvm) ;;
 calico) sources=(dialects/src/calico/ir/ops) ;;
-docx | odf) sources=("dialects/src/story/input/read/$target.rs") ;;
+docx | odf) sources=("dialects/src/story/input/read/$target") ;;
 story) sources=(dialects/src/story/{input,vnast,vnmodel,renpy}/ops.rs) ;;
-*) sources=(dialects/src/story/vnast/{vocabulary.rs,parse} dialects/src/story/input/command.pest dialects/src/story/input/read/markdown.rs) ;;
+*) sources=(dialects/src/story/vnast/{vocabulary.rs,parse} dialects/src/story/input/{command.pest,read/markdown}) ;;
 esac
 (cd ../.. && grep -rhoP '"[^"\\]*"' "${sources[@]}") | tr -d '"' | tr ' /' '\n' | sort -u |
     perl -ne 'chomp; printf "\"%s\"\n", s/./sprintf "\\x%02x", ord $&/ger if /^.{1,32}$/' >"corpus/$target.dict"

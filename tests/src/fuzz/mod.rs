@@ -15,19 +15,41 @@ pub use calico::{calico, llvm};
 use irloom::io::Input;
 use irloom::pipeline::{Outcome, Pipeline};
 use irloom::rewrite::{Patterns, Rules};
+use irloom::syntax::outline::Outline;
 use irloom::syntax::{ParseOptions, PrintOptions};
 use irloom::{Context, Diagnostics, Ir, Registry};
 #[cfg(feature = "stories")]
 pub use stories::{commands, docx, md, odf, story, txt};
 
-/// Any bytes as `.ir` text.
+/// Any bytes as `.ir` text, for the reader and for an editor's outline.
 pub fn ir(data: &[u8]) {
-    check_reader(data, from_text);
+    check_reader(&context(), data, from_text);
+    let context = context();
+    let Ok(text) = Input::from_bytes("input.ir", data).into_text(&context) else { return };
+    let outline = Outline::new(&context, text, &ParseOptions::new().with_allow_unregistered(true));
+    for lexeme in 0..outline.lexemes.len() {
+        assert!(!outline.slice(lexeme).is_empty(), "a lexeme has no text");
+        outline.value(lexeme);
+    }
+    for entry in &outline.entries {
+        assert!(outline.text.get(outline.range_of(entry)).is_some(), "an entry lies outside the text");
+    }
+}
+
+/// Any bytes as the definition of a dialect, with its syntax; and after a line `// -----`, as text in that dialect.
+pub fn dialect(data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    let (definitions, program) = text.split_once("// -----").unwrap_or((&text, ""));
+    let context = Context::new(Registry::new());
+    let load = |ir: Ir| Registry::new().with_definitions(&ir);
+    if let Some(registry) = accepted(&context, from_text(&context, definitions.as_bytes()).and_then(load)) {
+        check_reader(&Context::new(registry), program.as_bytes(), from_text);
+    }
 }
 
 /// Any bytes as the JSON form.
 pub fn json(data: &[u8]) {
-    check_reader(data, from_json);
+    check_reader(&context(), data, from_json);
 }
 
 /// Any bytes as rewrite rules. Those that load must leave a program valid.
@@ -43,10 +65,9 @@ pub fn rules(data: &[u8]) {
     }
 }
 
-fn check_reader(data: &[u8], read: fn(&Context, &[u8]) -> Result<Ir, Diagnostics>) {
-    let context = context();
-    let Some(ir) = accepted(&context, read(&context, data)) else { return };
-    let is_valid = accepted(&context, ir.verify()).is_some();
+fn check_reader(context: &Context, data: &[u8], read: fn(&Context, &[u8]) -> Result<Ir, Diagnostics>) {
+    let Some(ir) = accepted(context, read(context, data)) else { return };
+    let is_valid = accepted(context, ir.verify()).is_some();
     assert_reads_back(&ir);
     if is_valid {
         let passes = ["canonicalize", "cse", "sccp", "inline", "dce", "symbol-dce", "clone"];

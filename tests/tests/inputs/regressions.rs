@@ -11,6 +11,7 @@ fn seeds_and_past_findings_pass_their_checks() {
         for target in Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz").join(kind).read_dir().unwrap().flatten() {
             let check = match target.file_name().to_str().unwrap() {
                 "ir" => fuzz::ir,
+                "dialect" => fuzz::dialect,
                 "json" => fuzz::json,
                 "rules" => fuzz::rules,
                 "llvm" => fuzz::llvm,

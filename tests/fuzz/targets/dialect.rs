@@ -1,0 +1,3 @@
+#![no_main]
+
+irloom_fuzz::target!(dialect);
