@@ -55,7 +55,7 @@ def measure(command: Command) -> Cost:
 
 
 def release_build() -> Path:
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--bin", "ir-opt"], cwd=ROOT, check=True)
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--bin", "ir-opt", "--bin", "vn"], cwd=ROOT, check=True)
     return ROOT / "target/release/ir-opt"
 
 

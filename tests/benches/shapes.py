@@ -1,6 +1,8 @@
-"""Shapes of input that a careless algorithm makes quadratic. Each function gives about `size` lines."""
+"""Shapes of input that a careless algorithm makes quadratic. Those of LLVM IR give about `size` lines."""
 
+import struct
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 
 def main_function(body: Iterable[str]) -> str:
@@ -47,3 +49,34 @@ LLVM_SHAPES: dict[str, tuple[Callable[[int], str], list[str]]] = {
     "ll-nested-calls": (nested_calls, ["Inline"]),
     "ll-chained-calls": (chained_calls, ["Inline"]),
 }
+
+
+def name(number: int) -> str:
+    """A word of its own for each number."""
+    syllables = ["ba", "de", "fi", "go", "hu", "ka", "le", "mi", "no", "ru"]
+    return "".join(syllables[int(digit)] for digit in f"{number * 7919 % 100_000:05}").title()
+
+
+def crowd(size: int, _folder: Path) -> list[str]:
+    """Each character enters, speaks and stays."""
+    lines = ["[DeclCharacter: {0}]", "* Sprite: Placeholder({0}, Resolution=60*108)", "[CharacterEnter: {0}]", "{0}: Here."]
+    return [line.format(name(n)) for n in range(size) for line in lines]
+
+
+def gallery(size: int, folder: Path) -> list[str]:
+    """Each picture is shown and stays."""
+    header = b"BM" + struct.pack("<IIIIiiHH24x", 58, 0, 54, 40, 1, 1, 1, 24)
+    for n in range(size):
+        (folder / f"{name(n)}.bmp").write_bytes(header + struct.pack("<I", n))
+    return [line for n in range(size) for line in (f"![]({name(n)}.bmp)", "Look.")]
+
+
+def slips(size: int, _folder: Path) -> list[str]:
+    """Each character is declared, and then misspelt as a speaker and in a command."""
+    names = [name(n) for n in range(size)]
+    misspelt = [line for own in names for line in (f"{own[:4]}x{own[4:]}: Hello.", f"[CharacterEnter: {own[:-1]}]")]
+    return [f"[DeclCharacter: {own}]" for own in names] + misspelt
+
+
+# Each gives the paragraphs of a story, and may put files into its folder. The number is the smaller size.
+STORY_SHAPES: dict[str, tuple[Callable[[int, Path], list[str]], int]] = {"crowd": (crowd, 100), "gallery": (gallery, 100), "slips": (slips, 200)}

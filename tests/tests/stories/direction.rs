@@ -94,3 +94,23 @@ fn the_game_has_the_scripts_title_author_and_language() {
     let named = page(&["--vn-language", "en", "--vn-title", "<i>&"]);
     assert!(named.contains("lang=\"en\"") && named.contains("<title>&lt;i>&amp;</title>"));
 }
+
+#[test]
+fn a_newcomer_to_a_crowd_moves_nobody() {
+    let shows = |count: usize| {
+        let extra = |n| format!("[DeclCharacter: Extra {n}]\n* Sprite: kid\n[CharacterEnter: Extra {n}]\n");
+        let lines = directed(&String::from_iter((0..count).map(extra)));
+        lines.iter().filter(|line| line.starts_with("show ")).count()
+    };
+    assert!(shows(24) > shows(23) + 1);
+    assert_eq!(shows(60), shows(24) + 36);
+}
+
+#[test]
+fn a_slip_is_found_among_very_many_names() {
+    let cast = String::from_iter((0..2000).map(|n| format!("[DeclCharacter: Walker{n}son]\n")));
+    let (run, _) = Desk::new().build("txt", cast + "Wakler1987son: Hello.\n[CharacterExit: Walker1543sno]\n");
+    for meant in ["Walker1987son", "Walker1543son"] {
+        assert!(run.stderr.contains(&format!("did you mean “{meant}”?")), "{}", run.stderr);
+    }
+}

@@ -1,6 +1,6 @@
 //! Looking up the names that a writer gives, in any letter case.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 /// The readers know this command, since what follows it is code and not prose.
 pub(crate) const CODE_COMMAND: &str = "ASM/内嵌汇编/內嵌匯編";
@@ -23,11 +23,19 @@ pub(crate) struct NameTable<T> {
     exact: HashMap<String, usize>,
     /// Absent where several names fold alike.
     folded: HashMap<String, Option<usize>>,
+    /// Each entry under its two [`sort_keys`].
+    sorted: [BTreeSet<(String, usize)>; 2],
+}
+
+/// A name folded, forwards and backwards. A slip leaves the start or the end as it was, so one order keeps it near.
+fn sort_keys(name: &str) -> [String; 2] {
+    let forwards = folded(name);
+    [forwards.chars().rev().collect(), forwards]
 }
 
 impl<T> Default for NameTable<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), exact: HashMap::new(), folded: HashMap::new() }
+        Self { entries: Vec::new(), exact: HashMap::new(), folded: HashMap::new(), sorted: Default::default() }
     }
 }
 
@@ -41,6 +49,9 @@ impl<T> NameTable<T> {
         let index = self.entries.len();
         self.exact.insert(name.to_owned(), index);
         self.folded.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(index));
+        for (sorted, key) in self.sorted.iter_mut().zip(sort_keys(name)) {
+            sorted.insert((key, index));
+        }
         self.entries.push((name.to_owned(), value));
     }
 
@@ -62,6 +73,23 @@ impl<T> NameTable<T> {
     /// In the order in which they were added.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.entries.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The names that `word` may be a slip for, in that order. Of very many it takes those that sort beside the word, since
+    /// a script with many names and many mistakes would otherwise take quadratic time.
+    pub(crate) fn names_near(&self, word: &str) -> impl Iterator<Item = &str> + use<'_, T> {
+        const FEW: usize = 128;
+        let mut indices = BTreeSet::new();
+        if self.entries.len() <= FEW {
+            indices.extend(0..self.entries.len());
+        } else {
+            for (sorted, key) in self.sorted.iter().zip(sort_keys(word)) {
+                let place = (key, 0);
+                let beside = sorted.range(..&place).rev().take(FEW / 4).chain(sorted.range(&place..).take(FEW / 4));
+                indices.extend(beside.map(|&(_, index)| index));
+            }
+        }
+        indices.into_iter().map(|index| self.entries[index].0.as_str())
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use irloom::prelude::*;
 use unicode_width::UnicodeWidthChar;
 
-use super::foresight::Foresight;
+use super::foresight::{Foresight, Survey};
 use super::formula::Variables;
 use super::map::{Passage, StoryMap};
 use super::ops::{Instruction, Jump, Label, Say, Story};
@@ -155,9 +155,11 @@ fn skip_leftovers(ir: &Ir, map: &mut StoryMap, is_hidden: &mut [bool]) {
 /// # Panics
 /// If the root is no [`Story`].
 pub fn graph(ir: &Ir, language: Language) -> String {
-    let mut map = StoryMap::new(ir);
-    let variables = Variables::of(ir);
-    let reached = Foresight::of(ir, &map, &variables).reached;
+    draw(ir, Survey::of(ir), language)
+}
+
+pub(super) fn draw(ir: &Ir, survey: Survey, language: Language) -> String {
+    let Survey { mut map, variables, foresight: Foresight { reached, .. } } = survey;
     let ways = ways(ir, &map, &variables, language);
     let mut is_hidden = skip_empty_cases(ir, &mut map);
     skip_leftovers(ir, &mut map, &mut is_hidden);

@@ -20,7 +20,7 @@ use irloom::Dialect;
 pub use attributes::Rectangle;
 pub use graph::graph;
 pub use ops::*;
-pub use review::{Part, Review, review};
+pub use review::{Part, Review, review, review_and_graph};
 pub use variable_ops::*;
 
 /// The ops, `--vncodegen`, the `--vn-` passes, `--vn-check` and `--vn-graph`.

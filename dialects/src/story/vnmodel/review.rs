@@ -9,8 +9,7 @@ use irloom::builtin::Error;
 use irloom::prelude::*;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::foresight::{Foresight, unread_variables};
-use super::formula::Variables;
+use super::foresight::{Survey, unread_variables};
 use super::map::{Passage, StoryMap};
 use super::messages::*;
 use super::ops::{Character, Code, Image, Instruction, Menu, Say, Story};
@@ -65,7 +64,19 @@ fn run(ir: &Ir, step: &StepContext<'_>) -> Result<(), Diagnostics> {
 /// # Panics
 /// If the root is no [`Story`].
 pub fn review(ir: &Ir, language: Language) -> Review {
-    let map = StoryMap::new(ir);
+    review_with(ir, &Survey::of(ir), language)
+}
+
+/// [`review`] and [`graph`](super::graph()), for less than the two cost apart.
+///
+/// # Panics
+/// If the root is no [`Story`].
+pub fn review_and_graph(ir: &Ir, language: Language) -> (Review, String) {
+    let survey = Survey::of(ir);
+    (review_with(ir, &survey, language), super::graph::draw(ir, survey, language))
+}
+
+fn review_with(ir: &Ir, Survey { map, variables, foresight }: &Survey, language: Language) -> Review {
     let reached = map.reached();
     let mut findings = Vec::new();
     // `--vncodegen` has reported those of a script, and it knows where engine code leads.
@@ -77,7 +88,7 @@ pub fn review(ir: &Ir, language: Language) -> Review {
             findings.push((UNREACHED_FUNCTION.with(language, &[&name]), passage.function.location(ir)));
         }
     }
-    let ends: Vec<Op> = endless(ir, &map, &reached).filter_map(|passage| passage.block.terminator(ir)).collect();
+    let ends: Vec<Op> = endless(ir, map, &reached).filter_map(|passage| passage.block.terminator(ir)).collect();
     let menus: Vec<_> = ends.iter().filter(|end| end.is::<Menu>(ir)).collect();
     findings.extend(menus.iter().map(|menu| (ENDLESS_CHOICE.with(language, &[]), menu.location(ir))));
     findings.extend(
@@ -92,9 +103,8 @@ pub fn review(ir: &Ir, language: Language) -> Review {
         unused_files(ir).into_iter().map(|file| (UNUSED_FILE.with(language, &[&file.display()]), Location::UNKNOWN));
     let faults = findings.into_iter().map(|(fault, location)| fault.diagnostic(Severity::Warning, location));
     let unused = images.chain(files).map(|(remark, location)| remark.diagnostic(Severity::Note, location));
-    let variables = Variables::of(ir);
-    let ruled_out = Foresight::of(ir, &map, &variables).findings(ir, &map, &variables, language);
-    let findings = faults.chain(ruled_out).chain(unread_variables(ir, &variables, language)).chain(unused).collect();
+    let ruled_out = foresight.findings(ir, map, variables, language);
+    let findings = faults.chain(ruled_out).chain(unread_variables(ir, variables, language)).chain(unused).collect();
     let cast = cast(ir, language);
     Review { findings, parts: table(&cast, language), cast }
 }

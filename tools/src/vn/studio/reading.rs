@@ -177,11 +177,7 @@ impl Observer for Reading {
             // Long lines are still whole here.
             Some("vn-entryinference") => {
                 let language = self.language;
-                let draw = || {
-                    self.speakers(ir);
-                    vnmodel::graph(ir, language)
-                };
-                self.review = Some(rayon::join(|| vnmodel::review(ir, language), draw));
+                self.review = Some(rayon::join(|| vnmodel::review_and_graph(ir, language), || self.speakers(ir)).0);
             }
             _ => {}
         }

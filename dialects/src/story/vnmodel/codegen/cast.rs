@@ -55,10 +55,10 @@ pub(super) struct Cast {
     pub(super) speakers: NameTable<Speaker>,
     /// Every alias so far. One still serves after its scope has ended, if nothing else has its name.
     pub(super) aliases: NameTable<String>,
-    /// The declared names, in source order.
-    pub(super) character_names: Vec<String>,
+    /// The declared names.
+    pub(super) character_names: NameTable<()>,
     pub(super) scenes: NameTable<StateTree>,
-    pub(super) scene_names: Vec<String>,
+    pub(super) scene_names: NameTable<()>,
     pub(super) figures: Vec<Figure>,
     pub(super) figure_indices: HashMap<(Picture, Vec<String>), usize>,
     /// By the code of the report of a clash, and by name.

@@ -40,7 +40,7 @@ impl Generator<'_> {
                 let tree = self.tree(scene.backgrounds, ImageRole::Background, &name, None);
                 tree.0.iter().for_each(|leaf| leaf.image.gallery.set(&mut self.out, scene.cg.get(ir)));
                 self.cast.scenes.insert(&name, tree);
-                self.cast.scene_names.push(name);
+                self.cast.scene_names.insert(&name, ());
             }
             Some(Declaration::DeclareImage(image)) if self.is_first(op, &image.called.get(ir), &IMAGE_CLASH) => {
                 self.image(ImageRole::Declared, &image.called.get(ir), None, &[], &image.picture.get(ir));
@@ -96,7 +96,7 @@ impl Generator<'_> {
         } else {
             self.cast.members.push(member);
             self.cast.speakers.insert(&name, Speaker { member: index, symbol: Some(symbol) });
-            self.cast.character_names.push(name);
+            self.cast.character_names.insert(&name, ());
         }
         for other in members::<vnast::OtherName>(declaration.details.region(ir), ir) {
             let name = other.called.get(ir);
@@ -110,7 +110,7 @@ impl Generator<'_> {
             let original = SymbolRef::new(symbol.sym_name.get(&self.out));
             alternative.same_as.set(&mut self.out, Some(original));
             self.cast.speakers.insert(&name, Speaker { member: index, symbol: Some(alternative) });
-            self.cast.character_names.push(name);
+            self.cast.character_names.insert(&name, ());
         }
     }
 

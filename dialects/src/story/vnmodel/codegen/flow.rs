@@ -228,7 +228,7 @@ impl Flow<'_, '_> {
                 match self.labels.get(&name) {
                     Some(&target) => self.jump(target),
                     None => {
-                        let near = generator.language.suggestion(&name, self.labels.names());
+                        let near = generator.language.suggestion(&name, self.labels.names_near(&name));
                         generator.report(&UNKNOWN_LABEL, &[&name, &near]);
                     }
                 }
@@ -263,7 +263,7 @@ impl Flow<'_, '_> {
     fn call(&mut self, name: &str, is_for_good: bool) {
         let generator = &mut *self.generator;
         let Some(&index) = generator.functions.get(name) else {
-            let near = generator.language.suggestion(name, generator.functions.names());
+            let near = generator.language.suggestion(name, generator.functions.names_near(name));
             return generator.report(&UNKNOWN_FUNCTION, &[&name, &near]);
         };
         let symbol = generator.function_symbols[index].clone();

@@ -8,6 +8,9 @@ use crate::story::vnast::parse::parse_size;
 use crate::story::vnast::{Anchor, Picture, Side, Stance};
 use crate::story::vnmodel::Rectangle;
 
+/// With more than this many on stage, spreading them out would move each by little, and take quadratic time.
+pub(super) const CROWD: usize = 24;
+
 /// The screen, in pixels.
 #[derive(Clone, Copy)]
 pub(super) struct Screen {
@@ -125,14 +128,21 @@ impl Place {
         };
         let mut centre = i64::from(screen.width) * percent / 100;
         let step = (self.right - self.left) * 3 / 4;
-        for _ in others {
-            let is_there = |other: &Place| other.hold == Hold::Sent && (other.centre() - centre).abs() < step / 2;
-            if others.iter().any(is_there) {
-                centre += direction * step;
+        for _ in 0..others.len().min(CROWD) {
+            if !others.iter().any(|other| other.hold == Hold::Sent && (other.centre() - centre).abs() < step / 2) {
+                break;
             }
+            centre += direction * step;
         }
         self.rectangle.x += centre - self.centre();
         self.hold = Hold::Sent;
+    }
+
+    /// Puts it among a crowd as its `number`th member. Steps of the golden ratio fill the screen evenly.
+    pub(super) fn join_crowd(&mut self, number: usize, screen: Screen) {
+        let share = (number as f64 * (5_f64.sqrt() - 1.0) / 2.0).fract();
+        let room = i64::from(screen.width) - (self.right - self.left);
+        self.rectangle.x = (share * room as f64) as i64 - self.left;
     }
 
     fn centre(&self) -> i64 {

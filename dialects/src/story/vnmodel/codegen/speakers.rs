@@ -73,12 +73,12 @@ impl<'a> Generator<'a> {
         self.cast.speakers.get(&self.resolve(name, scope, &self.cast.speakers)).copied()
     }
 
-    /// The declared names, and the aliases of those.
-    fn declared_names(&self) -> impl Iterator<Item = &str> {
+    /// The declared names, and the aliases of those, that `word` may be meant for.
+    fn declared_names(&self, word: &str) -> impl Iterator<Item = &str> + use<'_, 'a> {
         let aliases = &self.cast.aliases;
         let speakers = &self.cast.speakers;
         let is_of_speaker = |alias: &&str| aliases.get(alias).is_some_and(|target| speakers.get(target).is_some());
-        self.cast.character_names.iter().map(String::as_str).chain(aliases.names().filter(is_of_speaker))
+        self.cast.character_names.names_near(word).chain(aliases.names_near(word).filter(is_of_speaker))
     }
 
     fn speaker(&mut self, name: &str, scope: &Scope) -> Speaker {
@@ -86,7 +86,7 @@ impl<'a> Generator<'a> {
             return speaker;
         }
         let name = self.resolve(name, scope, &self.cast.speakers);
-        let near = near_miss(&name, self.declared_names().chain(["narrator"]));
+        let near = near_miss(&name, self.declared_names(&name).chain(["narrator"]));
         match near.map(|near| self.language.did_you_mean(near)) {
             Some(near) => self.report(&MISSPELT_SPEAKER, &[&name, &near]),
             None if name.starts_with(['{', '｛']) => {}
@@ -199,7 +199,7 @@ impl<'a> Generator<'a> {
             match self.known(&name, scope) {
                 Some(speaker) => requests.push(self.request(speaker.member, &states)),
                 None => {
-                    let near = self.language.suggestion(&name, self.declared_names());
+                    let near = self.language.suggestion(&name, self.declared_names(&name));
                     self.report(&UNKNOWN_CHARACTER, &[&name, &near]);
                 }
             }
@@ -220,7 +220,7 @@ impl<'a> Generator<'a> {
     pub(super) fn background(&mut self, Subject { name, states }: Subject, scope: &Scope) -> Option<Image> {
         let name = self.resolve(&name, scope, &self.cast.scenes);
         let Some(tree) = self.cast.scenes.get(&name) else {
-            let near = self.language.suggestion(&name, self.cast.scene_names.iter().map(String::as_str));
+            let near = self.language.suggestion(&name, self.cast.scene_names.names_near(&name));
             self.report(&UNKNOWN_SCENE, &[&name, &near]);
             self.cast.scenes.insert(&name, Default::default());
             return None;

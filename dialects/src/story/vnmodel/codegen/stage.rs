@@ -1,10 +1,10 @@
 //! What is on stage, how cues change it, and what happens where paths meet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::cast::Cast;
 use super::flow::Cue;
-use super::layout::{Hold, Place, Screen, spread};
+use super::layout::{CROWD, Hold, Place, Screen, spread};
 use super::speakers::Request;
 use crate::story::common::language::{Language, Mistake};
 use crate::story::common::names::folded;
@@ -12,7 +12,7 @@ use crate::story::vnast::{Picture, Side, Transition};
 use crate::story::vnmodel::messages::*;
 use crate::story::vnmodel::{Image, Rectangle, Say};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Actor {
     Member(usize),
     Figure(usize),
@@ -59,8 +59,8 @@ impl Presence {
 }
 
 impl Stage {
-    fn find(&self, actor: Actor) -> Option<&Presence> {
-        self.present.iter().find(|presence| presence.actor == actor)
+    fn by_actor(&self) -> HashMap<Actor, &Presence> {
+        self.present.iter().map(|presence| (presence.actor, presence)).collect()
     }
 
     /// The stage as a function that is called from here finds it.
@@ -72,8 +72,9 @@ impl Stage {
     /// Keeps what another caller agrees on. Repeating this ends, since it only ever takes knowledge away.
     pub(super) fn narrow(&mut self, other: &Stage) {
         self.has_background |= other.has_background;
+        let other = other.by_actor();
         self.present.retain_mut(|own| {
-            let theirs = other.find(own.actor);
+            let theirs = other.get(&own.actor);
             own.is_unsure |= theirs.is_some_and(|theirs| theirs.is_unsure || !theirs.looks_like(own));
             own.is_optional |= theirs.is_some_and(|theirs| theirs.is_optional);
             theirs.is_some()
@@ -82,11 +83,12 @@ impl Stage {
 
     /// The stage after an `If`. Each path keeps what it has shown, so this knows less where they differ.
     pub(super) fn blend(arrivals: &[&Stage]) -> Stage {
-        let mut stage = Stage::default();
+        let (mut stage, mut seen) = (Stage::default(), HashSet::new());
+        let all = Vec::from_iter(arrivals.iter().map(|arrival| arrival.by_actor()));
         for arrival in arrivals {
             for presence in &arrival.present {
-                if stage.find(presence.actor).is_none() {
-                    let theirs = || arrivals.iter().map(|other| other.find(presence.actor));
+                if seen.insert(presence.actor) {
+                    let theirs = || all.iter().map(|other| other.get(&presence.actor));
                     stage.present.push(Presence {
                         is_unsure: theirs()
                             .any(|other| other.is_none_or(|other| other.is_unsure || !other.looks_like(presence))),
@@ -110,10 +112,12 @@ impl Stage {
     pub(super) fn meeting(base: &Stage, arrivals: &[&Stage]) -> Stage {
         let mut stage = base.clone();
         let Some(first) = arrivals.first() else { return stage };
-        stage.present.retain(|own| arrivals.iter().any(|arrival| arrival.find(own.actor).is_some()));
-        for shared in first.present.iter().filter(|own| arrivals.iter().all(|other| other.find(own.actor).is_some())) {
-            let theirs = || arrivals.iter().filter_map(|arrival| arrival.find(shared.actor));
-            let position = stage.present.iter().position(|own| own.actor == shared.actor).unwrap_or_else(|| {
+        let all = Vec::from_iter(arrivals.iter().map(|arrival| arrival.by_actor()));
+        stage.present.retain(|own| all.iter().any(|arrival| arrival.contains_key(&own.actor)));
+        let positions: HashMap<Actor, usize> = stage.present.iter().map(|own| own.actor).zip(0..).collect();
+        for shared in first.present.iter().filter(|own| all.iter().all(|other| other.contains_key(&own.actor))) {
+            let theirs = || all.iter().filter_map(|arrival| arrival.get(&shared.actor));
+            let position = positions.get(&shared.actor).copied().unwrap_or_else(|| {
                 stage.present.push(*shared);
                 stage.present.len() - 1
             });
@@ -317,8 +321,15 @@ impl Crew<'_> {
         }
     }
 
-    /// Spreads out all that can move, and shows again those of the first `old` that did.
+    /// Spreads out all that can move, and shows again those of the first `old` that did. In a crowd, those stay put.
     fn rearrange(&mut self, stage: &mut Stage, old: usize) {
+        if stage.present.iter().filter(|presence| self.image(presence).is_some()).nth(CROWD).is_some() {
+            let newcomers = stage.present.iter_mut().enumerate().skip(old);
+            for (number, newcomer) in newcomers.filter(|(_, newcomer)| newcomer.place.hold == Hold::Free) {
+                newcomer.place.join_crowd(number, self.screen);
+            }
+            return;
+        }
         let is_seen = |&index: &usize| {
             stage.present[index].place.hold != Hold::Anchored && self.image(&stage.present[index]).is_some()
         };
@@ -337,7 +348,8 @@ impl Crew<'_> {
 
     /// Hides what a path has beyond the stage that it leads to.
     pub(super) fn hide_surplus(&mut self, path: &Stage, meeting: &Stage) {
-        for surplus in path.present.iter().filter(|presence| meeting.find(presence.actor).is_none()) {
+        let kept = meeting.by_actor();
+        for surplus in path.present.iter().filter(|presence| !kept.contains_key(&presence.actor)) {
             self.hide(surplus, Some(Transition::new("dissolve")));
         }
     }
@@ -345,8 +357,9 @@ impl Crew<'_> {
     /// Makes a path's stage that of the place where it meets others, and reports what it lacks.
     pub(super) fn reconcile(&mut self, path: &Stage, meeting: &Stage) {
         self.hide_surplus(path, meeting);
+        let path = path.by_actor();
         for wanted in &meeting.present {
-            match (path.find(wanted.actor), wanted.actor) {
+            match (path.get(&wanted.actor), wanted.actor) {
                 _ if wanted.is_optional => {}
                 (Some(own), _) if own.looks_like(wanted) => {}
                 (Some(_), _) => self.show(wanted, None),
@@ -366,6 +379,6 @@ impl Crew<'_> {
 }
 
 fn current_leaf(stage: &Stage, member: usize) -> usize {
-    let on_stage = stage.find(Actor::Member(member)).map(|presence| presence.leaf);
-    on_stage.or(stage.states.get(&member).copied()).unwrap_or(0)
+    let on_stage = stage.present.iter().find(|presence| presence.actor == Actor::Member(member));
+    on_stage.map(|presence| presence.leaf).or(stage.states.get(&member).copied()).unwrap_or(0)
 }

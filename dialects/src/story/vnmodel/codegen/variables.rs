@@ -38,7 +38,7 @@ impl Declared {
     }
 
     pub(super) fn unknown(&self, name: &str, language: Language) -> Mistake {
-        let mut advice = language.suggestion(name, self.positions.names());
+        let mut advice = language.suggestion(name, self.positions.names_near(name));
         if advice.is_empty() {
             let templates = [
                 "; declare it, as in [DeclVariable: {0} = 0], or put text in quotes",
@@ -160,7 +160,7 @@ impl Generator<'_> {
             let Some((length, closer)) = next_brace.filter(|(_, brace)| !brace.starts_with(OPENERS)) else { continue };
             let name = &inside[..length];
             let Some(position) = declared.position(name) else {
-                if let Some(near) = near_miss(name, declared.positions.names()) {
+                if let Some(near) = near_miss(name, declared.positions.names_near(name)) {
                     let remark = NEAR_VARIABLE.with(self.language, &[&name, &self.language.did_you_mean(near)]);
                     self.step.report(remark.diagnostic(Severity::Note, self.out.location()));
                 }

@@ -38,8 +38,22 @@ pub(super) struct Foresight {
     ways: Vec<Option<Vec<bool>>>,
 }
 
+/// What a review and a graph both start from.
+pub(super) struct Survey {
+    pub(super) map: StoryMap,
+    pub(super) variables: Variables,
+    pub(super) foresight: Foresight,
+}
+
+impl Survey {
+    pub(super) fn of(ir: &Ir) -> Self {
+        let (map, variables) = (StoryMap::new(ir), Variables::of(ir));
+        Self { foresight: Foresight::of(ir, &map, &variables), map, variables }
+    }
+}
+
 impl Foresight {
-    pub(super) fn of(ir: &Ir, map: &StoryMap, variables: &Variables) -> Self {
+    fn of(ir: &Ir, map: &StoryMap, variables: &Variables) -> Self {
         let story = Story::of(ir);
         // After a faulty formula every finding would be its echo, and engine code may do anything.
         let has_faults = has_faulty_formula(ir);
