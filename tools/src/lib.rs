@@ -6,9 +6,12 @@
 //! }
 //! ```
 
+mod allocator;
 mod common;
 pub mod lsp;
 pub mod opt;
 pub mod reduce;
 #[cfg(feature = "stories")]
 pub mod vn;
+
+pub use allocator::Allocator;

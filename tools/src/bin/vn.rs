@@ -1,5 +1,8 @@
 //! Builds, plays, checks and draws visual novel scripts.
 
+#[global_allocator]
+static ALLOCATOR: irloom_tools::Allocator = irloom_tools::Allocator;
+
 fn main() -> std::process::ExitCode {
     use irloom_dialects::{input, renpy, vnast, vnmodel};
 
