@@ -85,6 +85,24 @@ fn a_program_reads_alike_with_the_compiled_dialect_and_the_loaded_one() {
 }
 
 #[test]
+fn json_opens_after_a_type_has_gained_an_optional_parameter() {
+    let lamp = |added: &str| {
+        let ty = format!("define_type @bulb {{\nattribute @watts : u16\n{added}\n}}");
+        Context::new(load(&format!("define_dialect @lamp {{\n{ty}\ndefine_op @make {{\nresult @made\n}}\n}}")).unwrap())
+    };
+    let mut json = Vec::new();
+    let text = r#"%b = "lamp.make"() : () -> !lamp.bulb<watts = 60>"#;
+    Ir::parse(&lamp(""), text).unwrap().write_json(&mut json).unwrap();
+    let opened = |context: Context| {
+        let json = irloom::io::Input::from_bytes("old.json", json.clone()).into_text(&context).unwrap();
+        Ir::from_json_unverified(&context, &json, &irloom::syntax::ParseOptions::new()).map(|ir| ir.to_string())
+    };
+    let later = lamp("attribute @hue optional : u8\nattribute @volts : u16 default 230");
+    assert_eq!(opened(later.clone()).unwrap(), Ir::parse(&later, text).unwrap().to_string());
+    assert!(opened(lamp("attribute @volts : u16")).unwrap_err().to_string().contains("has 2 parameters, not 1"));
+}
+
+#[test]
 fn what_only_rust_can_say_is_named() {
     let text = written(&irloom_tests::registry(), "toy");
     assert!(text.contains("comment \"Only in Rust: its verifier\""), "{text}");

@@ -328,6 +328,9 @@ impl Importer<'_> {
 
     fn parameters(&self, what: &str, name: &str, entries: &[u32]) -> Done<(&'static ParamDef, Vec<Attribute>)> {
         let (definition, mut parameters) = (self.definition(what, name)?, self.constants(entries)?);
+        // The file may be from before the last ones were added.
+        let added = definition.parameters().iter().skip(parameters.len());
+        parameters.extend(added.map_while(|field| field.default_value(&self.ir)));
         definition.admit(&self.ir, &mut parameters)?;
         Ok((definition, parameters))
     }
