@@ -157,7 +157,9 @@ impl DominatorTree {
 
 /// Each node's immediate dominator, or `NONE`. Inside, nodes go by their number in a depth-first search.
 fn immediate_dominators(successors: &Adjacency, predecessors: &Adjacency, root: u32) -> Vec<u32> {
-    let (mut numbers, mut nodes, mut parents) = (vec![NONE; root as usize + 1], Vec::new(), Vec::new());
+    let count = root as usize + 1;
+    let (mut numbers, mut nodes, mut parents) =
+        (vec![NONE; count], Vec::with_capacity(count), Vec::with_capacity(count));
     let enter = |node: u32, parent: u32| {
         let is_new = numbers[node as usize] == NONE;
         if is_new {
@@ -195,7 +197,7 @@ fn immediate_dominators(successors: &Adjacency, predecessors: &Adjacency, root: 
 
     // `skips` are jump pointers up the tree, so that a deep nest costs a logarithm and not a walk.
     let (mut skips, mut depths) = (vec![0u32; nodes.len()], vec![0u32; nodes.len()]);
-    let mut dominators = vec![NONE; root as usize + 1];
+    let mut dominators = vec![NONE; count];
     for current in 1..nodes.len() {
         let mut above = parents[current] as usize;
         while above as u32 > semi[current] {

@@ -3,6 +3,8 @@
 use crate::core::{Block, Ir, Region, SideTable};
 
 pub(super) const NONE: u32 = u32::MAX;
+/// Most regions have no more.
+const USUAL_BLOCKS: usize = 64;
 
 /// Lists of neighbours, packed into one vector.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +34,7 @@ impl Adjacency {
 
     /// Visits what `root` reaches, depth first. `enter` gets a node and its parent, and says whether it is new.
     pub(super) fn depth_first(&self, root: u32, mut enter: impl FnMut(u32, u32) -> bool, mut leave: impl FnMut(u32)) {
-        let mut stack = Vec::new();
+        let mut stack = Vec::with_capacity(self.starts.len());
         stack.extend(enter(root, NONE).then(|| (root, self.of(root).iter())));
         while let Some((node, rest)) = stack.last_mut() {
             match rest.next() {
@@ -56,10 +58,12 @@ pub(super) struct FlowGraph {
 
 impl FlowGraph {
     pub(super) fn new(ir: &Ir, region: Region) -> Self {
-        let blocks: Vec<Block> = region.blocks(ir).collect();
-        let mut numbers = SideTable::with_default(NONE);
-        (0..).zip(&blocks).for_each(|(number, &block)| numbers[block] = number);
-        let mut edges = Vec::with_capacity(blocks.len() * 2);
+        let (mut blocks, mut numbers) = (Vec::with_capacity(USUAL_BLOCKS), SideTable::with_default(NONE));
+        for block in region.blocks(ir) {
+            numbers[block] = blocks.len() as u32;
+            blocks.push(block);
+        }
+        let mut edges = Vec::with_capacity(blocks.len() * 2 + 1);
         for (from, block) in (0..).zip(&blocks) {
             block.successors(ir).map(|to| numbers[to]).filter(|&to| to != NONE).for_each(|to| edges.push((from, to)));
         }
@@ -69,16 +73,22 @@ impl FlowGraph {
 
 /// The blocks that a region's entry reaches. Each comes before its successors, except along back edges.
 pub fn reverse_post_order(ir: &Ir, region: Region) -> Vec<Block> {
-    let FlowGraph { blocks, edges, .. } = FlowGraph::new(ir, region);
-    let (mut seen, mut order) = (vec![false; blocks.len()], Vec::with_capacity(blocks.len()));
-    if !blocks.is_empty() {
+    let (mut seen, mut order) = (SideTable::<Block, bool>::new(), Vec::with_capacity(USUAL_BLOCKS));
+    let mut stack = Vec::with_capacity(USUAL_BLOCKS / 4);
+    let mut enter = |block: Block| {
+        let is_new = !std::mem::replace(&mut seen[block], true) && block.parent_region(ir) == Some(region);
         // Visiting the last successor first puts the first one next in the result.
-        let successors = Adjacency::new(blocks.len(), edges.iter().rev().copied());
-        successors.depth_first(
-            0,
-            |node, _| !std::mem::replace(&mut seen[node as usize], true),
-            |node| order.push(blocks[node as usize]),
-        );
+        is_new.then(|| (block, block.successors(ir).rev()))
+    };
+    stack.extend(region.entry(ir).and_then(&mut enter));
+    while let Some((block, rest)) = stack.last_mut() {
+        match rest.find_map(&mut enter) {
+            Some(next) => stack.push(next),
+            None => {
+                order.push(*block);
+                stack.pop();
+            }
+        }
     }
     order.reverse();
     order

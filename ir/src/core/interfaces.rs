@@ -257,6 +257,11 @@ pub trait CallSite {
     /// What the callee's parameters become.
     fn call_arguments(&self, ir: &Ir) -> Vec<Item>;
 
+    /// Whether much of the callee is likely to fold away here. A callee of one block may then be three times as large.
+    fn is_promising(&self, _ir: &Ir) -> bool {
+        false
+    }
+
     /// Inserts the dialect's plain branch, and returns whether it has one. Without it, only bodies of one block are inlined.
     fn build_jump(&self, _builder: &mut Builder<'_>, _target: Block) -> bool {
         false

@@ -184,7 +184,7 @@ impl Step {
 
     /// Says that this local pass comes to the same end if it is stopped between two edits and run again.
     #[must_use]
-    pub(super) fn resumable(self) -> Self {
+    pub fn resumable(self) -> Self {
         Self { is_resumable: true, ..self }
     }
 

@@ -41,17 +41,59 @@ impl Patterns {
     /// [`Patterns::apply`], which gives `tell` the name of each pattern or rule that it has applied.
     #[track_caller]
     pub fn apply_and_tell(&self, ir: &mut Ir, root: Op, tell: &mut dyn FnMut(&str)) -> Result<usize, Diagnostic> {
-        self.rules.iter().for_each(|rules| rules.check_context(ir));
-        let own_rules = self.is_canonical.then(|| OwnRules::of(ir));
         erase_unreachable_blocks(ir, root);
         let queue: VecDeque<Op> = root.walk(ir).skip(1).collect();
-        let (budget, mut queued) = (Budget::for_ops(queue.len()), SideTable::new());
+        let budget = Budget::for_ops(queue.len());
+        self.drive(ir, root, queue, Vec::new(), budget, tell)
+    }
+
+    /// Runs `edit`, and then the patterns, starting only from the ops that it has touched. Returns what `edit` does.
+    ///
+    /// If no pattern applied before, this does nearly all that [`Patterns::apply`] would, in far less time.
+    #[track_caller]
+    pub fn apply_after<T>(&self, ir: &mut Ir, root: Op, edit: impl FnOnce(&mut Ir) -> T) -> Result<T, Diagnostic> {
+        let (was_recording, mut edits) = (ir.record_edits(true), Vec::new());
+        let result = edit(ir);
+        erase_unreachable_blocks(ir, root);
+        ir.take_edits(&mut edits);
+        ir.record_edits(was_recording);
+        if !edits.is_empty() {
+            let budget = Budget::for_ops(root.walk(ir).count());
+            self.drive(ir, root, VecDeque::new(), edits, budget, &mut |_| {})?;
+        }
+        Ok(result)
+    }
+
+    fn drive(
+        &self,
+        ir: &mut Ir,
+        root: Op,
+        queue: VecDeque<Op>,
+        mut edits: Vec<Edit>,
+        budget: Budget,
+        tell: &mut dyn FnMut(&str),
+    ) -> Result<usize, Diagnostic> {
+        self.rules.iter().for_each(|rules| rules.check_context(ir));
+        let own_rules = self.is_canonical.then(|| OwnRules::of(ir));
+        let mut queued = SideTable::new();
         queue.iter().for_each(|&op| queued[op] = true);
         let was_recording = ir.record_edits(true);
         let is_outermost = root.parent(ir).is_none() || ir.has_root() && ir.root() == root;
-        let (edits, own_rules) = (Vec::new(), own_rules.as_deref());
-        let result =
-            Driver { ir, patterns: self, root, is_outermost, queue, queued, edits, budget, own_rules, tell }.run();
+        let own_rules = own_rules.as_deref();
+        let mut driver = Driver {
+            ir,
+            patterns: self,
+            root,
+            is_outermost,
+            queue,
+            queued,
+            edits: Vec::new(),
+            budget,
+            own_rules,
+            tell,
+        };
+        driver.queue_touched(&mut edits);
+        let result = driver.run();
         ir.record_edits(was_recording);
         result
     }
@@ -66,7 +108,7 @@ impl Driver<'_> {
                 if op.is_erased(self.ir) || op == self.root || op.block(self.ir).is_none() {
                     continue;
                 }
-                if op.is_phi(self.ir) && self.ir.control_flow_revision() != swept {
+                if self.ir.control_flow_revision() != swept && op.is_phi(self.ir) {
                     waiting.push(op);
                 } else {
                     let before = self.ir.revision();
@@ -137,6 +179,12 @@ impl Driver<'_> {
     fn queue_edited(&mut self) {
         let mut edits = std::mem::take(&mut self.edits);
         self.ir.take_edits(&mut edits);
+        self.queue_touched(&mut edits);
+        self.edits = edits;
+    }
+
+    #[inline]
+    fn queue_touched(&mut self, edits: &mut Vec<Edit>) {
         for edit in edits.drain(..) {
             match edit {
                 // An op that is still queued has had its users queued, or will when it changes again.
@@ -169,6 +217,5 @@ impl Driver<'_> {
                 _ => {}
             }
         }
-        self.edits = edits;
     }
 }

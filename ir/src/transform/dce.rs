@@ -7,7 +7,8 @@ use crate::rewrite::erase_unreachable_blocks;
 #[track_caller]
 pub fn eliminate_dead_code(ir: &mut Ir, root: Op) -> usize {
     erase_unreachable_blocks(ir, root);
-    let (mut is_dead, mut candidates, mut pending) = (SideTable::<Op, bool>::new(), Vec::new(), Vec::new());
+    let mut is_dead = SideTable::<Op, bool>::new();
+    let (mut candidates, mut pending) = (Vec::with_capacity(128), Vec::with_capacity(128));
     let mut cursor = root.cursor();
     while let Some(op) = cursor.next(ir) {
         if op != root
@@ -16,7 +17,9 @@ pub fn eliminate_dead_code(ir: &mut Ir, root: Op) -> usize {
         {
             is_dead[op] = true;
             candidates.push(op);
-            cursor.skip_regions();
+            if op.regions(ir).len() > 0 {
+                cursor.skip_regions();
+            }
         } else {
             pending.push(op);
         }
@@ -24,12 +27,13 @@ pub fn eliminate_dead_code(ir: &mut Ir, root: Op) -> usize {
     while let Some(op) = pending.pop() {
         for definer in op.operands(ir).filter_map(|item| item.as_value()?.defining_op(ir)) {
             if std::mem::take(&mut is_dead[definer]) {
-                pending.extend(definer.walk(ir));
+                if definer.regions(ir).len() == 0 { pending.push(definer) } else { pending.extend(definer.walk(ir)) }
             }
         }
     }
-    let (dead, live): (Vec<Op>, Vec<Op>) = candidates.into_iter().partition(|&op| is_dead[op]);
-    ir.erase(&dead, &[]);
-    let holders: Vec<Op> = live.into_iter().filter(|op| op.regions(ir).len() > 0).collect();
-    dead.len() + holders.into_iter().map(|holder| eliminate_dead_code(ir, holder)).sum::<usize>()
+    let is_live_holder = |op: &Op| op.regions(ir).len() > 0 && !is_dead[*op];
+    let holders: Vec<Op> = candidates.iter().copied().filter(is_live_holder).collect();
+    candidates.retain(|&op| is_dead[op]);
+    ir.erase(&candidates, &[]);
+    candidates.len() + holders.into_iter().map(|holder| eliminate_dead_code(ir, holder)).sum::<usize>()
 }

@@ -9,6 +9,8 @@ use crate::core::{AttributeKind, Diagnostic, Ir, Op, Region, Severity, SideTable
 pub(crate) const DEFAULT_INLINE_THRESHOLD: usize = 40;
 /// A callee that goes away once it is inlined may be this many times larger.
 const SOLE_CALL_FACTOR: usize = 15;
+/// For a call that [is promising](CallSite::is_promising).
+const PROMISING_FACTOR: usize = 3;
 /// A caller stops taking callees once it has grown by its own size and this many thresholds.
 const GROWTH_FACTOR: usize = 100;
 /// All callers together stop once they have grown by this many times the ops that there were, and this many thresholds.
@@ -19,6 +21,8 @@ const TOTAL_GROWTH: (usize, usize) = (2, 500);
 struct Finished {
     body: Region,
     size: usize,
+    /// It is too large for any but a promising call.
+    needs_promise: bool,
 }
 
 /// What some ops refer to.
@@ -88,7 +92,10 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
         let (mut room, mut done) = (None, Vec::new());
         // From the last call to the first, so that splitting a block moves each op only once.
         for &(call, callee) in calls[caller].iter().rev() {
-            let Some(Finished { body, size }) = finished[callee] else { continue };
+            let Some(Finished { body, size, needs_promise }) = finished[callee] else { continue };
+            if needs_promise && ir.ask::<dyn CallSite, _>(call, |site| site.is_promising(ir)) != Some(true) {
+                continue;
+            }
             // The body's references must mean the same at the call.
             if callee.parent(ir) != caller.parent(ir) {
                 continue;
@@ -117,10 +124,12 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
         replace_calls(ir, done.into_iter().rev());
         let is_sole = references[caller] == 1
             && ir.ask::<dyn Discardable, _>(caller, |symbol| symbol.is_discardable(ir)) == Some(true);
-        let most = if is_sole { threshold.saturating_mul(SOLE_CALL_FACTOR) } else { threshold };
+        let is_straight = caller.regions(ir).all(|region| region.entry(ir) == region.last_block(ir));
+        let usual = threshold.saturating_mul(if is_sole { SOLE_CALL_FACTOR } else { 1 });
+        let most = if is_straight { usual.max(threshold.saturating_mul(PROMISING_FACTOR)) } else { usual };
         let size = Some(size_up_to(ir, most.saturating_add(1))).filter(|&size| size <= most);
         let body = || ir.ask::<dyn Callable, _>(caller, |callable| callable.inlinable_body(ir))?;
-        finished[caller] = size.and_then(|size| Some(Finished { body: body()?, size }));
+        finished[caller] = size.and_then(|size| Some(Finished { body: body()?, size, needs_promise: size > usual }));
     }
     inlined
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Verifier;
-use crate::core::definition::RegionKind;
+use crate::core::definition::{OpDef, RegionKind};
 use crate::core::{Block, Diagnostic, Ir, Op, Region, Trait, Type};
 
 /// A block as a message calls it.
@@ -68,12 +68,15 @@ impl Verifier<'_> {
 
     pub(super) fn successors(&mut self, op: Op) {
         let ir = self.ir;
+        let (region, may_pass) = (op.parent_region(ir), op.definition(ir).is_some_and(OpDef::passes_arguments));
         for (index, target) in op.successors(ir).enumerate() {
-            if target.parent_region(ir).is_none() || target.parent_region(ir) != op.parent_region(ir) {
+            if region.is_none() || target.parent_region(ir) != region {
                 self.fault(op, "it branches to a block outside its region");
             } else if target.previous(ir).is_none() {
                 self.fault(op, "it branches to its region's entry block, which can have no predecessor");
-            } else if let Some(arguments) = op.successor_arguments(ir, index) {
+            } else if (may_pass || target.arguments(ir).len() > 0)
+                && let Some(arguments) = op.successor_arguments(ir, index)
+            {
                 let (given, wanted) = (
                     arguments.map(|index| op.operand(ir, index).ty(ir)),
                     target.arguments(ir).map(|argument| argument.ty(ir)),

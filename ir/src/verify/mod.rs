@@ -133,10 +133,7 @@ impl<'i> Verifier<'i> {
             let dialect = definition.dialect();
             self.fault(op, format_args!("the dialect `{dialect}` does not list it; add it to `ops` in `dialect!`"));
         }
-        if glance.map_or_else(
-            || op.may_refer_to_symbols(ir),
-            |glance| glance.has_interned_operand || glance.has_interned_attribute,
-        ) {
+        if glance.map_or_else(|| op.may_refer_to_symbols(ir), |glance| glance.refers_to_symbols) {
             self.references(op);
         }
     }

@@ -323,6 +323,11 @@ impl Attribute {
         self.0 & TAG == INTERNED
     }
 
+    #[inline]
+    pub(crate) fn has_symbols(self, context: &Context) -> bool {
+        self.is_interned() && context.0.attributes.get(self.0).extent.has_symbols
+    }
+
     pub(crate) fn extent(self, context: &Context) -> Extent {
         match self.0 & TAG {
             INTERNED => context.0.attributes.get(self.0).extent,

@@ -76,10 +76,12 @@ attr_values! {
 impl AttrValue for bool {
     const KIND: &'static ValueKind = &ValueKind::Bool;
 
+    #[inline]
     fn to_attribute(&self, _: &Context) -> Attribute {
         Attribute::bool(*self)
     }
 
+    #[inline]
     fn from_attribute(_: &Context, attribute: Attribute) -> Option<Self> {
         (attribute == Attribute::TRUE || attribute == Attribute::FALSE).then_some(attribute == Attribute::TRUE)
     }
@@ -88,10 +90,12 @@ impl AttrValue for bool {
 impl AttrValue for Attribute {
     const KIND: &'static ValueKind = &ValueKind::Any;
 
+    #[inline]
     fn to_attribute(&self, _: &Context) -> Attribute {
         *self
     }
 
+    #[inline]
     fn from_attribute(_: &Context, attribute: Attribute) -> Option<Self> {
         Some(attribute)
     }
@@ -104,6 +108,7 @@ impl<T: AttrValue> AttrValue for Option<T> {
         self.as_ref().map_or(Attribute::UNIT, |value| value.to_attribute(context))
     }
 
+    #[inline]
     fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
         if attribute == Attribute::UNIT { Some(None) } else { attribute.get(context).map(Some) }
     }
@@ -121,6 +126,9 @@ impl<T: AttrValue> AttrValue for Vec<T> {
     }
 
     fn from_attribute(context: &Context, attribute: Attribute) -> Option<Self> {
+        if attribute == Attribute::EMPTY_LIST {
+            return Some(Vec::new());
+        }
         match attribute.kind(context) {
             AttributeKind::List(items) => items.iter().map(|item| item.get(context)).collect(),
             _ => None,

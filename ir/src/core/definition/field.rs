@@ -11,6 +11,8 @@ pub struct FieldDef {
     arity: Arity,
     content: Content,
     default: Option<&'static (dyn Fn(&Context) -> Attribute + Sync)>,
+    /// The default that follows from its kind, unless one is stated.
+    pub(crate) implied_default: Option<Attribute>,
     key: &'static str,
     pub(crate) is_stored_as_unit: bool,
     pub(crate) terminator: Option<Link<OpDef>>,
@@ -106,12 +108,28 @@ impl Arity {
 impl FieldDef {
     /// A field, for the derives.
     pub const fn new(name: &'static str, doc: &'static str, arity: Arity, content: Content) -> Self {
-        Self { name, doc, arity, content, default: None, key: name, is_stored_as_unit: false, terminator: None }
+        let implied_default = match content {
+            Content::Constant(ValueKind::Optional(_)) => Some(Attribute::UNIT),
+            Content::Constant(ValueKind::Flag) => Some(Attribute::FALSE),
+            Content::Constant(ValueKind::List(_)) => Some(Attribute::EMPTY_LIST),
+            _ => None,
+        };
+        Self {
+            name,
+            doc,
+            arity,
+            content,
+            default: None,
+            implied_default,
+            key: name,
+            is_stored_as_unit: false,
+            terminator: None,
+        }
     }
 
     /// `#[default(...)]`.
     pub const fn with_default(self, default: &'static (dyn Fn(&Context) -> Attribute + Sync)) -> Self {
-        Self { default: Some(default), ..self }
+        Self { default: Some(default), implied_default: None, ..self }
     }
 
     /// `#[key("...")]`.
@@ -157,12 +175,7 @@ impl FieldDef {
     /// What an attribute is when it is left out; [`Attribute::UNIT`] for an `Option`, and empty for a `Vec`.
     #[inline]
     pub fn default_value(&self, context: &Context) -> Option<Attribute> {
-        self.stated_default(context).or_else(|| match self.value_kind()? {
-            ValueKind::Optional(_) => Some(Attribute::UNIT),
-            ValueKind::Flag => Some(Attribute::FALSE),
-            ValueKind::List(_) => Some(Attribute::EMPTY_LIST),
-            _ => None,
-        })
+        self.implied_default.or_else(|| self.stated_default(context))
     }
 
     #[inline]

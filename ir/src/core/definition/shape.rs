@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Arity, FieldDef, OpDef, Role};
+use super::{Arity, Content, FieldDef, OpDef, Role};
 use crate::core::diagnostic::count;
 
 /// Where each group of a flat list ends.
@@ -61,6 +61,14 @@ impl PlainShape {
 }
 
 impl OpDef {
+    /// Whether some of its operands are the arguments of a successor.
+    #[inline]
+    pub(crate) fn passes_arguments(&self) -> bool {
+        self.fields(Role::Successor)
+            .iter()
+            .any(|field| matches!(field.content(), Content::Block { arguments: Some(_), .. }))
+    }
+
     /// Whether several groups of operands vary in size, so that the generic form must say where each ends.
     #[inline]
     pub(crate) fn needs_segment_sizes(&self) -> bool {

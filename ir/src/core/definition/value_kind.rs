@@ -162,6 +162,7 @@ impl FieldDef {
     }
 }
 
+#[inline]
 pub(super) fn plain_int(context: &Context, value: i128) -> Attribute {
     let ty = if value > i128::from(i64::MAX) { Type::int_with(64, Signedness::Unsigned) } else { Type::I64 };
     Attribute::int(context, value, ty)

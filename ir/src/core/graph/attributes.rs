@@ -61,14 +61,19 @@ impl Op {
     #[inline]
     #[track_caller]
     pub fn field_attribute(self, ir: &Ir, index: usize) -> Attribute {
-        let (data, key) = (ir.op_data(self), FIELD | index as u32);
-        let stored = ir.attributes.run(data.attributes).iter().find(|entry| entry.key == key).map(|entry| entry.value);
-        stored.unwrap_or_else(|| {
-            match data.definition.fields(Role::Attribute).get(index).map(|field| field.default_value(ir)) {
-                Some(Some(default)) => default,
-                _ => self.lacks(ir, "attribute", index),
-            }
-        })
+        let data = ir.op_data(self);
+        let implied = data.definition.fields(Role::Attribute).get(index).and_then(|field| field.implied_default);
+        implied.filter(|_| data.attributes.len == 0).unwrap_or_else(|| self.search_field_attribute(ir, data, index))
+    }
+
+    #[track_caller]
+    fn search_field_attribute(self, ir: &Ir, data: &OpData, index: usize) -> Attribute {
+        let stored = ir.attributes.run(data.attributes).iter().find(|entry| entry.key == FIELD | index as u32);
+        let default = || data.definition.fields(Role::Attribute).get(index)?.default_value(ir);
+        match stored.map(|entry| entry.value).or_else(default) {
+            Some(value) => value,
+            None => self.lacks(ir, "attribute", index),
+        }
     }
 
     /// Sets the attribute with this index in the op's definition.

@@ -4,13 +4,18 @@
 //! its ops stands in a block and is given a constant operand, that op is put before it and gives the operand instead.
 
 use super::{Builder, InsertPoint, Ir, Item, Op, Value};
-use crate::core::definition::Role;
+use crate::core::definition::{OpDef, Role};
 use crate::core::{Attribute, Trait};
 
 impl Ir {
     #[inline]
     pub(super) fn materialize_operands(&mut self, op: Op) {
-        if self.registry().constant_op(self.ops[op.index].definition).is_some() {
+        self.materialize_operands_of(op, self.ops[op.index].definition);
+    }
+
+    #[inline]
+    pub(super) fn materialize_operands_of(&mut self, op: Op, definition: &'static OpDef) {
+        if self.registry().constant_op(definition).is_some() {
             self.materialize_each_operand(op);
         }
     }

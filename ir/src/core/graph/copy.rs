@@ -3,8 +3,8 @@
 
 use smallvec::SmallVec;
 
-use super::pool::NONE;
-use super::storage::{AttributeEntry, Extra, FIELD, OP_NAME, OpData};
+use super::pool::{NONE, Run};
+use super::storage::{AttributeEntry, Extra, FIELD, OP_NAME, OpData, ValueData};
 use super::uses::List;
 use super::{Block, Ir, Item, Op, Region, SideTable, Value};
 use crate::core::constant::Translator;
@@ -110,12 +110,14 @@ struct Copier<'a> {
     regions: Vec<(Region, Region)>,
     /// Ops still to connect.
     ops: Vec<(u32, u32)>,
+    /// Room for one op's operands.
+    items: Vec<Item>,
 }
 
 impl<'a> Copier<'a> {
     fn new(into: &'a mut Ir, source: Option<&'a Ir>, mapping: &'a mut Mapping) -> Self {
         let translator = source.and_then(|source| Translator::between(source, into));
-        Self { into, source, mapping, translator, regions: Vec::new(), ops: Vec::new() }
+        Self { into, source, mapping, translator, regions: Vec::new(), ops: Vec::new(), items: Vec::new() }
     }
 
     #[inline]
@@ -147,14 +149,11 @@ impl<'a> Copier<'a> {
     }
 
     #[inline]
-    fn type_of(&mut self, value: u32) -> Type {
-        let ty = self.from().values[value].ty;
-        self.translator.as_mut().map_or(ty, |translator| translator.ty(ty))
-    }
-
-    #[inline]
     fn pair_values(&mut self, original: u32, copy: u32) {
-        self.into.values[copy].name = self.name(self.from().values[original].name);
+        let ValueData { ty, name, .. } = self.from().values[original];
+        let (name, ty) = (self.name(name), self.translator.as_mut().map_or(ty, |translator| translator.ty(ty)));
+        let data = &mut self.into.values[copy];
+        (data.name, data.ty) = (name, ty);
         self.mapping.map_value(self.from().value(original), self.into.value(copy));
     }
 
@@ -171,15 +170,13 @@ impl<'a> Copier<'a> {
     #[track_caller]
     fn allocate(&mut self, op: Op, is_root: bool) -> Op {
         let data = *self.from().op_data(op);
-        let (mut types, mut attributes) = (SmallVec::<[Type; 2]>::new(), SmallVec::<[(u32, Attribute); 4]>::new());
-        for result in data.results.ids() {
-            types.push(self.type_of(result));
-        }
+        let mut attributes = SmallVec::<[(u32, Attribute); 4]>::new();
         for entry in data.attributes.ids() {
             attributes.push(self.entry(self.from().attributes[entry]));
         }
         let location = self.location(data.location);
-        let copy = self.into.allocate(data.definition, location, types.iter().copied(), &attributes);
+        let types = data.results.ids().map(|_| Type::PENDING);
+        let copy = self.into.allocate(data.definition, location, types, &attributes);
         for (original, result) in data.results.ids().zip(self.into.ops[copy.index].results.ids()) {
             self.pair_values(original, result);
         }
@@ -218,8 +215,7 @@ impl<'a> Copier<'a> {
             let argument_count = block.arguments(self.from()).len();
             for index in 0..argument_count {
                 let argument = block.argument(self.from(), index);
-                let ty = self.type_of(argument.index);
-                let argument_copy = copy.add_argument(self.into, ty);
+                let argument_copy = copy.add_argument(self.into, Type::PENDING);
                 self.pair_values(argument.index, argument_copy.index);
                 let location = self.location(argument.location(self.from()));
                 argument_copy.set_argument_location(self.into, location);
@@ -240,23 +236,25 @@ impl<'a> Copier<'a> {
             self.fill(region, into);
             filled += 1;
         }
-        let ops = std::mem::take(&mut self.ops);
-        for &(op, copy) in &ops {
-            self.connect(op, copy);
+        let mut unfinished = Vec::new();
+        for (op, copy) in std::mem::take(&mut self.ops) {
+            if self.connect(op, copy) {
+                unfinished.push(copy);
+            }
         }
         // The mapping may have put constants in the place of values.
-        for (_, copy) in ops {
+        for copy in unfinished {
             self.into.materialize_operands(Op { index: copy, ir: self.into.id });
         }
     }
 
+    /// Returns whether the copy's dialect wants ops for constant operands.
     #[inline]
     #[track_caller]
-    fn connect(&mut self, op: u32, copy: u32) {
+    fn connect(&mut self, op: u32, copy: u32) -> bool {
         let OpData { operands, extra, definition, .. } = self.from().ops[op];
-        let run = self.into.reserve_slots(copy, operands.len as usize);
-        self.into.ops[copy].operands = run;
-        for (slot, new_slot) in operands.ids().zip(run.ids()) {
+        let mut items = std::mem::take(&mut self.items);
+        for slot in operands.ids() {
             let item = match self.from().decode(self.from().slots[slot].target) {
                 Item::Constant(constant) => self.constant(constant).into(),
                 value => self.mapping.item(value),
@@ -264,10 +262,20 @@ impl<'a> Copier<'a> {
             if item.as_value().is_some_and(|value| value.ir != self.into.id) {
                 self.unmapped(op);
             }
-            self.into.link(List::Operand, new_slot, self.into.encode(item));
+            items.push(item);
         }
-        let Some(&Extra { blocks, .. }) = self.from().extras.get(extra) else { return };
-        let list = if definition.is_phi() { List::Incoming } else { List::Branch };
+        self.into.ops[copy].operands = self.into.new_operands(self.into.ops.body_of(copy), copy, &items);
+        items.clear();
+        self.items = items;
+        if let Some(&Extra { blocks, .. }) = self.from().extras.get(extra) {
+            self.connect_blocks(op, copy, blocks);
+        }
+        self.into.registry().constant_op(definition).is_some()
+    }
+
+    #[track_caller]
+    fn connect_blocks(&mut self, op: u32, copy: u32, blocks: Run) {
+        let list = if self.from().ops[op].definition.is_phi() { List::Incoming } else { List::Branch };
         let run = self.into.reserve_slots(copy, blocks.len as usize);
         self.into.extra_mut(Op { index: copy, ir: self.into.id }).blocks = run;
         for (slot, new_slot) in blocks.ids().zip(run.ids()) {

@@ -141,7 +141,7 @@ impl Ir {
             return;
         }
         let (run, list) = (self.reserve_slots(op.index, blocks.len()), op.block_list(self));
-        self.extra_mut(op).blocks = run;
+        self.ops[op.index].extra = self.extras.push(self.ops.body_of(op.index), Extra { blocks: run, rare: None });
         for (slot, &block) in run.ids().zip(blocks) {
             self.block_data(block);
             self.link(list, slot, block.index);

@@ -1,7 +1,7 @@
 //! Erasing. All references go first, so nodes that only use each other can be erased together.
 
 use super::pool::NONE;
-use super::storage::{ERASED_OP, ERASED_VALUE};
+use super::storage::{ERASED_OP, ERASED_VALUE, OpData};
 use super::uses::List;
 use super::{Block, Ir, Op, Value};
 
@@ -12,12 +12,13 @@ impl Op {
     /// If something else still uses one of its values.
     #[track_caller]
     pub fn erase(self, ir: &mut Ir) {
-        if self.regions(ir).len() > 0 {
+        let OpData { extra, results, .. } = *ir.op_data(self);
+        if ir.extras.get(extra).is_some_and(|extra| !extra.regions().is_empty()) {
             return ir.erase(&[self], &[]);
         }
         let eraser = ir.eraser();
         ir.drop_references(self);
-        if self.is_used(ir) {
+        if results.ids().any(|result| ir.values[result].first_use != NONE) {
             ir.check_unused(self.results(ir), || format!("`{}`", self.name(ir)));
         }
         ir.unlink_op(self);
@@ -43,6 +44,9 @@ impl Ir {
     /// If something that stays still uses one of their values, or branches to one of the blocks.
     #[track_caller]
     pub fn erase(&mut self, ops: &[Op], blocks: &[Block]) {
+        if ops.is_empty() && blocks.is_empty() {
+            return;
+        }
         let eraser = self.eraser();
         let (mut inner_ops, mut all_blocks) = (Vec::new(), blocks.to_vec());
         all_blocks.extend(ops.iter().flat_map(|op| op.regions(self)).flat_map(|region| region.blocks(self)));
@@ -88,6 +92,7 @@ impl Ir {
     }
 
     /// The context's number for the calling code.
+    #[inline]
     #[track_caller]
     fn eraser(&mut self) -> u32 {
         let caller = std::panic::Location::caller();
@@ -99,12 +104,14 @@ impl Ir {
         number
     }
 
+    #[inline]
     #[track_caller]
     fn drop_references(&mut self, op: Op) {
-        for slot in self.op_data(op).operands.ids() {
+        let OpData { operands, extra, .. } = *self.op_data(op);
+        for slot in operands.ids() {
             self.unlink(List::Operand, slot);
         }
-        for slot in op.block_run(self).ids() {
+        for slot in self.extras.get(extra).map_or(0..0, |extra| extra.blocks.ids()) {
             self.unlink(op.block_list(self), slot);
         }
     }

@@ -24,8 +24,7 @@ pub(crate) struct Glance {
     pub(crate) sees_its_operands: bool,
     /// Only such a constant can have an unsuitable type.
     pub(crate) has_interned_operand: bool,
-    /// Only such a constant, here or among the operands, can name a symbol.
-    pub(crate) has_interned_attribute: bool,
+    pub(crate) refers_to_symbols: bool,
     pub(crate) may_have_blocks_or_regions: bool,
 }
 
@@ -39,7 +38,7 @@ impl Op {
             return None;
         }
         let (mut types, mut sees_its_operands, mut has_interned_operand) = ([Type::NONE; Signature::MOST], true, false);
-        let mut entry = None;
+        let (mut entry, mut refers_to_symbols) = (None, false);
         let mut is_entry = |home: u32| {
             let first_block = || ir.regions.get(ir.blocks[data.block].region).map_or(NONE, |region| region.first_block);
             home != NONE && home == *entry.get_or_insert_with(first_block)
@@ -49,6 +48,7 @@ impl Op {
                 Item::Constant(constant) => {
                     *ty = constant.ty(ir);
                     has_interned_operand |= constant.is_interned();
+                    refers_to_symbols |= constant.has_symbols(ir);
                 }
                 Item::Value(value) => {
                     let value = &ir.values[value.index];
@@ -71,7 +71,8 @@ impl Op {
             signature: Signature { types, operand_count: operands.len() as u16, result_count: results.len() as u16 },
             sees_its_operands: sees_its_operands && !data.definition.is_phi(),
             has_interned_operand,
-            has_interned_attribute: attributes.iter().any(|entry| entry.key != OP_NAME && entry.value.is_interned()),
+            refers_to_symbols: refers_to_symbols
+                || attributes.iter().any(|entry| entry.key != OP_NAME && entry.value.has_symbols(ir)),
             may_have_blocks_or_regions: data.extra != NONE,
         })
     }

@@ -1,8 +1,9 @@
 //! Where ops and blocks sit: the linked lists, and the numbers that order a block's ops.
 
 use super::pool::NONE;
-use super::storage::OpData;
+use super::storage::{Extra, OpData};
 use super::{Block, Edit, InsertPoint, Ir, Op, Region};
+use crate::core::definition::OpDef;
 
 /// The distance between the order numbers of ops appended one after another.
 const STRIDE: u64 = 1 << 32;
@@ -12,6 +13,7 @@ impl Ir {
     #[inline]
     pub(super) fn link_op(&mut self, op: Op, block: u32, next: u32) {
         let holder = &mut self.blocks[block];
+        let region = holder.region;
         let previous = match self.ops.get_mut(next) {
             Some(next) => std::mem::replace(&mut next.previous, op.index),
             None => std::mem::replace(&mut holder.last_op, op.index),
@@ -29,19 +31,17 @@ impl Ir {
         let gap = self.ops.get(next).map_or(2 * STRIDE, |next| next.order - low);
         let data = &mut self.ops[op.index];
         (data.block, data.previous, data.next, data.order) = (block, previous, next, low + gap / 2);
-        let (has_attributes, has_extra) = (data.attributes.len > 0, data.extra != NONE);
+        let OpData { definition, attributes, extra, .. } = *data;
         if gap < 2 || low > u64::MAX / 2 {
             self.renumber(op.index, low);
         }
         // A symbol's name is one of its attributes.
-        if has_attributes {
+        if attributes.len > 0 && self.is_symbol_table(region) {
             self.index_symbol(op);
         }
-        if has_extra {
-            self.note_placement(op);
-        }
+        self.note_placement(definition, extra);
         self.note(Edit::Inserted(op));
-        self.materialize_operands(op);
+        self.materialize_operands_of(op, definition);
     }
 
     /// Spreads out the ops from `first` on, as far as needed to make room (Dietz and Sleator, 1987).
@@ -65,16 +65,14 @@ impl Ir {
     /// Takes an op out of its block, leaving its own links as they were.
     #[inline]
     pub(super) fn unlink_op(&mut self, op: Op) {
-        let OpData { block, previous, next, attributes, extra, .. } = self.ops[op.index];
+        let OpData { definition, block, previous, next, attributes, extra, .. } = self.ops[op.index];
         if block == NONE {
             return;
         }
         if attributes.len > 0 {
             self.unindex_symbol(op);
         }
-        if extra != NONE {
-            self.note_placement(op);
-        }
+        self.note_placement(definition, extra);
         self.revision += 1;
         let holder = &mut self.blocks[block];
         *self.ops.get_mut(previous).map_or(&mut holder.first_op, |previous| &mut previous.next) = next;
@@ -82,8 +80,9 @@ impl Ir {
     }
 
     #[inline]
-    fn note_placement(&mut self, op: Op) {
-        if op.successors(self).len() + op.regions(self).len() > 0 {
+    fn note_placement(&mut self, definition: &OpDef, extra: u32) {
+        let steers = |extra: &Extra| extra.blocks.len > 0 && !definition.is_phi() || !extra.regions().is_empty();
+        if self.extras.get(extra).is_some_and(steers) {
             self.note_control_flow();
         }
     }
@@ -122,7 +121,8 @@ impl Op {
     #[track_caller]
     pub fn move_to(self, ir: &mut Ir, point: InsertPoint) {
         // A new op without regions, as every reader and builder inserts them.
-        if let OpData { block: NONE, extra: NONE, .. } = ir.op_data(self)
+        if let OpData { block: NONE, extra, .. } = *ir.op_data(self)
+            && ir.extras.get(extra).is_none_or(|extra| extra.rare.is_none())
             && let Some(block) = point.block(ir)
         {
             ir.block_data(block);

@@ -136,13 +136,15 @@ pub(super) struct Pool<T> {
     pages: Vec<Page<T>>,
     /// For each body, the page that it is filling.
     last_pages: Vec<u32>,
+    /// The page that was begun last with room for all its nodes.
+    roomy_page: u32,
     /// Set in a view, and in the pool itself while its bodies are lent.
     loan: Option<Box<Loan<T>>>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self { pages: Vec::new(), last_pages: Vec::new(), loan: None }
+        Self { pages: Vec::new(), last_pages: Vec::new(), roomy_page: NONE, loan: None }
     }
 }
 
@@ -166,11 +168,10 @@ impl<T> Pool<T> {
 
     #[inline]
     pub(super) fn run(&self, run: Run) -> &[T] {
-        match self.own_run(run) {
-            Some(items) => items,
-            None if run.len == 0 => &[],
-            None => &self.rest_elsewhere(run.start)[..run.len as usize],
+        if run.len == 0 {
+            return &[];
         }
+        self.own_run(run).unwrap_or_else(|| &self.rest_elsewhere(run.start)[..run.len as usize])
     }
 
     /// The run, if all of it exists in one page that is here.
@@ -227,7 +228,7 @@ impl<T> Pool<T> {
     }
 
     /// The id that the next node of `body` gets, and the vector to which to add `count` nodes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn room(&mut self, body: BodyId, count: usize) -> (u32, &mut Vec<T>) {
         let mut number = self.last_pages.get(body.0 as usize).copied().unwrap_or(NONE);
         let has_room = |page: &Page<T>| page.items.len() + count <= page.items.capacity().min(PAGE);
@@ -246,7 +247,7 @@ impl<T> Pool<T> {
     }
 
     /// Adds a node to the run at `start`, for which [`Pool::room`] has made room.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_after(&mut self, start: u32, item: T) {
         self.pages[(start >> PAGE_BITS) as usize].items.push(item);
     }
@@ -277,29 +278,35 @@ impl<T> Pool<T> {
         self.extend(body, items.len(), items)
     }
 
-    /// Pages grow by doubling, so that a small function takes little memory.
     #[cold]
     fn make_room(&mut self, body: BodyId, last: u32, count: usize) -> u32 {
-        // Bodies are mostly built one after another, so the one before is finished and needs no spare room.
-        if last == NONE
-            && self.loan.is_none()
-            && let Some(before) = self.pages.last_mut()
-        {
-            before.items.shrink_to_fit();
-        }
         let fits = self.pages.get(last as usize).is_some_and(|page| page.items.len() + count <= PAGE);
         let number = if fits { last } else { self.add_pages(body, count.div_ceil(PAGE) as u32) };
+        if !fits && body != BodyId::MAIN && self.loan.is_none() {
+            self.pages[number as usize].items = self.take_roomy_page();
+            self.roomy_page = number;
+        }
         let items = &mut self.pages[number as usize].items;
-        let least = match last {
-            NONE => 4,
-            _ if body == BodyId::MAIN => PAGE,
-            _ => PAGE / 8,
-        };
         let wanted = items.len() + count;
-        let capacity =
-            if wanted > PAGE { wanted } else { wanted.next_power_of_two().max(if fits { 0 } else { least }) };
-        items.reserve_exact(capacity - items.len());
+        if wanted > items.capacity() {
+            let spare = if !fits && last != NONE && body == BodyId::MAIN { PAGE } else { 8 + wanted / 2 };
+            items.reserve_exact((wanted + spare).min(PAGE).max(wanted) - items.len());
+        }
         number
+    }
+
+    /// Room for a whole page. Bodies are mostly built one after another, so the page that has such room is finished: its
+    /// nodes move to memory of just their size, and a small function takes little.
+    fn take_roomy_page(&mut self) -> Vec<T> {
+        let mut roomy = Vec::new();
+        if let Some(page) = self.pages.get_mut(self.roomy_page as usize).filter(|page| page.items.len() < PAGE * 7 / 8)
+        {
+            roomy.reserve_exact(page.items.len());
+            roomy.append(&mut page.items);
+            std::mem::swap(&mut roomy, &mut page.items);
+        }
+        roomy.reserve_exact(PAGE);
+        roomy
     }
 
     fn add_pages(&mut self, body: BodyId, count: u32) -> u32 {

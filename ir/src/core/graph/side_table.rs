@@ -30,6 +30,7 @@ handles!(Op, Block, Region, Value);
 
 /// So many neighbouring ids get their entries together.
 const PAGE: u32 = 32;
+const FIRST_BYTES: usize = 1024;
 const NO_PAGE: u32 = u32::MAX;
 /// The stamp of no `Ir`.
 const UNBOUND: u32 = 0;
@@ -98,6 +99,8 @@ impl<K: Handle, V: Clone> SideTable<K, V> {
         let (ir, id) = key.numbers();
         let start = self.entries.len();
         self.ir = ir;
+        // Growing a table from its first page on would cost more than most are used for.
+        self.entries.reserve((FIRST_BYTES / size_of::<V>().max(1)).saturating_sub(start));
         add_to_directory(&mut self.pages, id / PAGE, start as u32);
         self.entries.resize(start + PAGE as usize, self.default.clone());
         start + (id % PAGE) as usize
@@ -117,7 +120,7 @@ fn slot_for(pages: &[(u32, u32)], page: u32) -> usize {
 fn add_to_directory(pages: &mut Vec<(u32, u32)>, page: u32, start: u32) {
     let count = (start / PAGE) as usize + 1;
     if count * 2 > pages.len() {
-        let known = std::mem::replace(pages, vec![(NO_PAGE, 0); (count * 4).next_power_of_two()]);
+        let known = std::mem::replace(pages, vec![(NO_PAGE, 0); (count * 4).next_power_of_two().max(32)]);
         for entry in known.into_iter().filter(|&(page, _)| page != NO_PAGE) {
             let slot = slot_for(pages, entry.0);
             pages[slot] = entry;

@@ -12,7 +12,12 @@ impl Ir {
     #[inline]
     fn table_around(&self, op: Op) -> Option<u32> {
         let region = self.blocks.get(self.ops[op.index].block)?.region;
-        (self.regions.get(region)?.kind == RegionKind::SymbolTable).then_some(region)
+        self.is_symbol_table(region).then_some(region)
+    }
+
+    #[inline]
+    pub(super) fn is_symbol_table(&self, region: u32) -> bool {
+        self.regions.get(region).is_some_and(|data| data.kind == RegionKind::SymbolTable)
     }
 
     #[inline]
@@ -82,8 +87,13 @@ impl Op {
     }
 
     pub(crate) fn find_symbol_of(self, ir: &Ir, name: Name, kind: Option<&'static OpDef>) -> Option<Op> {
-        let outermost = self.parent(ir).is_none().then_some(self);
-        self.ancestors(ir).chain(outermost).find_map(|scope| scope.member(ir, name, kind))
+        let mut scope = self.parent(ir).unwrap_or(self);
+        loop {
+            match scope.member(ir, name, kind) {
+                None => scope = scope.parent(ir)?,
+                found => return found,
+            }
+        }
     }
 
     /// [`Op::find_symbol`], with the IR through which to read the symbol.
@@ -96,8 +106,14 @@ impl Op {
     #[inline]
     #[track_caller]
     pub(crate) fn may_refer_to_symbols(self, ir: &Ir) -> bool {
-        self.operands(ir).any(|item| item.as_constant().is_some_and(Attribute::is_interned))
-            || self.entries(ir).iter().any(|entry| entry.key != OP_NAME && entry.value.is_interned())
+        let data = ir.op_data(self);
+        let mut constants = ir.slots.run(data.operands).iter().filter_map(|slot| ir.decode(slot.target).as_constant());
+        constants.any(|constant| constant.has_symbols(ir))
+            || ir
+                .attributes
+                .run(data.attributes)
+                .iter()
+                .any(|entry| entry.key != OP_NAME && entry.value.has_symbols(ir))
     }
 
     /// Calls `report` with each reference in the op's fields that finds nothing, and the kind that it wants.
@@ -142,16 +158,16 @@ impl Op {
         let definition = ir.op_data(self).definition;
         for (index, item) in self.operands(ir).enumerate() {
             if let Item::Constant(constant) = item
-                && constant.is_interned()
+                && constant.has_symbols(ir)
             {
-                let fields = definition.fields(Role::Operand).iter().enumerate();
-                let mut kinds = fields.filter_map(|(group, field)| {
+                let fields = if definition.has_constant_operands { definition.fields(Role::Operand) } else { &[] };
+                let mut kinds = fields.iter().enumerate().filter_map(|(group, field)| {
                     field.value_kind().filter(|_| self.group(ir, Role::Operand, group).contains(&index))
                 });
                 visit(Place::Operand(index), constant, kinds.next());
             }
         }
-        for entry in self.entries(ir).iter().filter(|entry| entry.key != OP_NAME && entry.value.is_interned()) {
+        for entry in self.entries(ir).iter().filter(|entry| entry.key != OP_NAME && entry.value.has_symbols(ir)) {
             let field =
                 entry.key.checked_sub(FIELD).and_then(|index| definition.fields(Role::Attribute).get(index as usize));
             visit(Place::Entry(entry.key), entry.value, field.and_then(|field| field.value_kind()));
@@ -224,6 +240,9 @@ impl Ir {
     }
 }
 
+/// What large constants, each of a kind, have become.
+type Rewritten = HashMap<(Attribute, Option<*const ValueKind>), Attribute>;
+
 #[derive(Clone, Copy)]
 enum Place {
     Operand(usize),
@@ -237,11 +256,7 @@ fn rewrite_references(
     kind: Option<&'static ValueKind>,
     replace: &mut dyn FnMut(Attribute, Option<&'static OpDef>) -> Attribute,
 ) -> Attribute {
-    if constant.extent(ir).has_symbols {
-        rewrite_shared(ir, constant, kind, replace, &mut HashMap::new())
-    } else {
-        constant
-    }
+    rewrite_shared(ir, constant, kind, replace, &mut None)
 }
 
 /// `done` remembers the large parts, which aliases may repeat exponentially often.
@@ -250,7 +265,7 @@ fn rewrite_shared(
     constant: Attribute,
     kind: Option<&'static ValueKind>,
     replace: &mut dyn FnMut(Attribute, Option<&'static OpDef>) -> Attribute,
-    done: &mut HashMap<(Attribute, Option<*const ValueKind>), Attribute>,
+    done: &mut Option<Rewritten>,
 ) -> Attribute {
     const LARGE: u32 = 64;
     let kind = kind.map(ValueKind::without_option);
@@ -266,13 +281,15 @@ fn rewrite_shared(
         (_, Some(ValueKind::List(element))) => Some(*element),
         _ => None,
     };
-    let children =
-        constant.children(ir).enumerate().filter(|(_, child)| child.is_interned() && child.extent(ir).has_symbols);
+    let children = constant.children(ir).enumerate().filter(|(_, child)| child.has_symbols(ir));
     let changed = |(position, child): (usize, Attribute)| {
         let (kind, is_large) = (child_kind(position), child.extent(ir).parts > LARGE);
         let key = (child, kind.map(std::ptr::from_ref));
-        let new = done.get(&key).copied().unwrap_or_else(|| rewrite_shared(ir, child, kind, replace, done));
-        done.extend(is_large.then_some((key, new)));
+        let known = done.as_ref().and_then(|done| done.get(&key).copied());
+        let new = known.unwrap_or_else(|| rewrite_shared(ir, child, kind, replace, done));
+        if is_large {
+            done.get_or_insert_default().insert(key, new);
+        }
         (new != child).then_some((position, new))
     };
     let mut changes = children.filter_map(changed).collect::<Vec<_>>().into_iter().peekable();

@@ -116,6 +116,7 @@ impl Cursor {
     }
 }
 
+#[inline]
 fn first_op_from(ir: &Ir, mut block: u32) -> u32 {
     while let Some(data) = ir.blocks.get(block) {
         if data.first_op != NONE && data.eraser == NONE {
