@@ -9,25 +9,31 @@ fn has_byval(passing: &[Passing]) -> bool {
     passing.iter().any(|passing| passing.mode == PassingMode::Byval)
 }
 
+/// Whether the function's body can run in the frame of another call.
+pub(super) fn can_share_frame(ir: &Ir, function: Func) -> bool {
+    let entry = function.body.entry(ir);
+    let needs_own_frame = |op: Op| match op.cast::<Inst>(ir) {
+        Some(Inst::Label(_) | Inst::IndirectBranch(_) | Inst::StackSave(_) | Inst::StackRestore(_)) => true,
+        Some(Inst::Alloca(alloca)) => {
+            op.block(ir) != entry || alloca.size(ir).is_none_or(|size| size > MAX_INLINED_SLOT)
+        }
+        Some(Inst::FrameAddress(_) | Inst::ReturnAddress(_) | Inst::SetJump(_) | Inst::LongJump(_)) => true,
+        Some(Inst::Call(call)) => call.musttail.get(ir) || call.may_return_twice(ir),
+        _ => false,
+    };
+    let is_special = function.frame_pointer.get(ir)
+        || function.returns_twice.get(ir)
+        || function.linkage.get(ir).is_replaceable()
+        || function.function_type(ir).is_none_or(|signature| signature.variadic);
+    entry.is_some()
+        && !is_special
+        && !has_byval(&function.passing.get(ir))
+        && !function.body.ops(ir).any(needs_own_frame)
+}
+
 impl Callable for Func {
     fn inlinable_body(&self, ir: &Ir) -> Option<Region> {
-        let entry = self.body.entry(ir)?;
-        let needs_own_frame = |op: Op| match op.cast::<Inst>(ir) {
-            Some(Inst::Label(_) | Inst::IndirectBranch(_) | Inst::StackSave(_) | Inst::StackRestore(_)) => true,
-            Some(Inst::Alloca(alloca)) => {
-                op.block(ir) != Some(entry) || alloca.size(ir).is_none_or(|size| size > MAX_INLINED_SLOT)
-            }
-            Some(Inst::FrameAddress(_) | Inst::ReturnAddress(_) | Inst::SetJump(_) | Inst::LongJump(_)) => true,
-            Some(Inst::Call(call)) => call.musttail.get(ir) || call.may_return_twice(ir),
-            _ => false,
-        };
-        let is_special = self.noinline.get(ir)
-            || self.frame_pointer.get(ir)
-            || self.returns_twice.get(ir)
-            || self.linkage.get(ir).is_replaceable()
-            || self.function_type(ir)?.variadic;
-        (!is_special && !has_byval(&self.passing.get(ir)) && !self.body.ops(ir).any(needs_own_frame))
-            .then(|| self.body.region(ir))
+        (!self.noinline.get(ir) && can_share_frame(ir, *self)).then(|| self.body.region(ir))
     }
 }
 
@@ -54,6 +60,11 @@ impl CallSite for Call {
 
     fn call_arguments(&self, ir: &Ir) -> Vec<Item> {
         self.arguments.iter(ir).collect()
+    }
+
+    /// A slot that is only passed to inlined callees can be kept in registers.
+    fn is_promising(&self, ir: &Ir) -> bool {
+        self.arguments.iter(ir).any(|argument| argument.defined_by::<Alloca>(ir).is_some())
     }
 
     fn build_jump(&self, builder: &mut Builder<'_>, target: Block) -> bool {

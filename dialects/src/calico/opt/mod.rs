@@ -14,7 +14,9 @@ mod phis;
 mod rules;
 mod simplify_cfg;
 mod sroa;
+mod tail_recursion;
 mod threading;
+mod unroll;
 mod vectorize;
 
 use irloom::prelude::*;
@@ -24,32 +26,30 @@ pub(super) use self::rules::with_rules;
 use crate::calico::ir::Module;
 
 /// Simplifies each function, inlines what is then small, and simplifies again.
-const OPTIMIZE: [&str; 24] = [
+const OPTIMIZE: &[&str] = &[
     "sroa",
     "mem2reg",
     "canonicalize",
-    "simplify-cfg",
-    "gvn",
-    "canonicalize",
-    "simplify-cfg",
+    "calico-tidy",
     "dce",
+    "calico-tail-recursion",
     "inline",
     "symbol-dce",
     "sroa",
     "mem2reg",
     "sccp",
     "canonicalize",
-    "simplify-cfg",
-    "gvn",
-    "canonicalize",
-    "dce",
-    "simplify-cfg",
+    "calico-unroll",
+    "calico-tidy",
     "split-addresses",
     "licm",
     "optimize-loops",
     "cse",
     "dce",
 ];
+
+/// Loops that lie this deep in each other can all be unrolled.
+const MAX_UNROLLED_NEST: usize = 3;
 
 /// Runs `pass` on each region with control flow, once its unreachable blocks are gone.
 fn on_bodies(ir: &mut Ir, root: Op, pass: fn(&mut Ir, Region) -> usize) -> usize {
@@ -59,6 +59,40 @@ fn on_bodies(ir: &mut Ir, root: Op, pass: fn(&mut Ir, Region) -> usize) -> usize
         |region: &Region| region.kind(ir) == irloom::definition::RegionKind::ControlFlow && region.entry(ir).is_some();
     let bodies: Vec<Region> = regions_in(ir, root).into_iter().rev().filter(is_body).collect();
     bodies.into_iter().map(|body| pass(ir, body)).sum()
+}
+
+/// A pass that follows its edits with the canonical patterns.
+fn canonical_pass(
+    name: &str,
+    help: &str,
+    what: &'static str,
+    run: fn(&mut Ir, Op) -> Result<usize, Diagnostic>,
+) -> Step {
+    let pass = move |ir: &mut Ir, op, step: &StepContext<'_>| {
+        step.count(what, run(ir, op)?);
+        Ok(())
+    };
+    Step::local_pass(name, help, pass).resumable()
+}
+
+fn tidy(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+    let simplify = |ir: &mut Ir| on_bodies(ir, root, simplify_cfg::run) + on_bodies(ir, root, gvn::run);
+    let changes = Patterns::canonical().apply_after(ir, root, simplify)?;
+    Ok(changes + if changes > 0 { on_bodies(ir, root, simplify_cfg::run) } else { 0 })
+}
+
+fn unroll(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+    let (patterns, mut total) = (Patterns::canonical(), 0);
+    for _ in 0..MAX_UNROLLED_NEST {
+        match patterns.apply_after(ir, root, |ir| on_bodies(ir, root, unroll::run))? {
+            0 => break,
+            count => total += count,
+        }
+        // Arrays are now indexed by numbers.
+        let passes = [simplify_cfg::run, sroa::run, mem2reg::run];
+        patterns.apply_after(ir, root, |ir| passes.map(|pass| on_bodies(ir, root, pass)))?;
+    }
+    Ok(total)
 }
 
 pub(super) fn steps() -> impl Iterator<Item = Step> {
@@ -78,6 +112,24 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
         Step::counting_pass("gvn", "Number values, and remove loads of what is known", "ops removed", |ir, op| {
             on_bodies(ir, op, gvn::run)
         }),
+        canonical_pass(
+            "calico-tidy",
+            "Run --simplify-cfg and --gvn, and canonicalize what they change",
+            "changes",
+            tidy,
+        ),
+        canonical_pass(
+            "calico-unroll",
+            "Write out the rounds of short loops with a known count",
+            "loops unrolled",
+            unroll,
+        ),
+        Step::counting_pass(
+            "calico-tail-recursion",
+            "Turn a function's last calls of itself into a loop",
+            "calls removed",
+            |ir, op| on_bodies(ir, op, tail_recursion::run),
+        ),
         Step::counting_pass("licm", "Move what a loop does not change out of it", "ops moved", |ir, op| {
             on_bodies(ir, op, licm::run)
         }),
@@ -95,5 +147,5 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
         ),
     ]
     .into_iter()
-    .chain([Step::sequence("calico-optimize", "The standard pipeline; -v lists it", &OPTIMIZE).takes::<Module>()])
+    .chain([Step::sequence("calico-optimize", "The standard pipeline; -v lists it", OPTIMIZE).takes::<Module>()])
 }

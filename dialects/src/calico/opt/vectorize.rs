@@ -12,8 +12,8 @@ use super::phis::item_for;
 use crate::calico::ir::*;
 
 /// Beyond these, the tests and the copy cost more than they are likely to save.
-const MAX_OPS: usize = 64;
-const MAX_PAIRS: usize = 12;
+const MAX_OPS: usize = 128;
+const MAX_PAIRS: usize = 16;
 const REGISTER_BITS: u32 = 128;
 
 /// A load or a store.
@@ -82,10 +82,17 @@ fn is_quick(ir: &Ir, inst: Inst) -> bool {
 fn strides(ir: &Ir, counted: &CountedLoop) -> HashMap<Item, i64> {
     let mut strides = HashMap::new();
     strides.insert(counted.counter.result(ir, 0).into(), 1);
+    let mut has_stored = false;
     for inst in counted.body.ops(ir).filter_map(|op| op.cast::<Inst>(ir)) {
+        has_stored |= matches!(inst, Inst::Store(_));
         let of = |item: Item| if counted.is_invariant(ir, item) { Some(0) } else { strides.get(&item).copied() };
         let operand = |index| of(inst.operand(ir, index));
         let stride = match inst {
+            // The tests see that no store touches it. They load it before the loop, so it must not wait for a store.
+            Inst::Load(_) if !has_stored || counted.is_invariant(ir, inst.operand(ir, 0)) => {
+                operand(0).filter(|&own| own == 0)
+            }
+            _ if inst.has(ir, Trait::Pure) && inst.operands(ir).all(|item| of(item) == Some(0)) => Some(0),
             Inst::Add(_) => operand(0).zip(operand(1)).map(|(lhs, rhs)| lhs + rhs).filter(|&sum| sum <= 1),
             Inst::Sub(_) if operand(1) == Some(0) => operand(0),
             Inst::SExt(_) | Inst::ZExt(_) if inst.result(ir, 0).ty(ir).int_width() <= Some(64) => operand(0),
@@ -159,15 +166,16 @@ fn reduction(ir: &Ir, counted: &CountedLoop, phi: Op) -> Option<Operator> {
     operator.filter(|_| users(partial) == [phi])
 }
 
-fn access(ir: &Ir, counted: &CountedLoop, strides: &HashMap<Item, i64>, op: Op) -> Option<Access> {
+fn access(ir: &Ir, strides: &HashMap<Item, i64>, op: Op) -> Option<Access> {
     let (address, ty) = match op.cast::<Inst>(ir)? {
         Inst::Load(load) if load.is_plain(ir) => (load.address.get(ir), load.result.ty(ir)),
         Inst::Store(store) if store.is_plain(ir) => (store.address.get(ir), store.value.ty(ir)),
         _ => return None,
     };
-    let (size, walks) = (Layout::of(ir, ty).size as i64, !counted.is_invariant(ir, address));
-    let is_steady = if walks { strides.get(&address) == Some(&size) } else { op.is::<Load>(ir) };
-    (is_steady && is_lane(ty) && ty != Type::I1).then_some(Access { op, address, size, walks })
+    let (size, stays) =
+        (Layout::of(ir, ty).size as i64, op.results(ir).any(|own| strides.get(&Item::Value(own)) == Some(&0)));
+    let walks = strides.get(&address) == Some(&size) && is_lane(ty) && ty != Type::I1;
+    (walks || stays && (is_lane(ty) || ty.is::<Ptr>(ir))).then_some(Access { op, address, size, walks })
 }
 
 fn plan(ir: &Ir, counted: &CountedLoop) -> Option<Plan> {
@@ -182,7 +190,12 @@ fn plan(ir: &Ir, counted: &CountedLoop) -> Option<Plan> {
     for op in counted.body.ops_reversed(ir).skip(1) {
         let inst = op.cast::<Inst>(ir)?;
         if matches!(inst, Inst::Load(_) | Inst::Store(_)) {
-            accesses.push(access(ir, counted, &strides, op)?);
+            let access = access(ir, &strides, op)?;
+            let is_wanted = access.walks || needed.contains(&op.result(ir, 0).into());
+            accesses.push(access);
+            if !is_wanted {
+                continue;
+            }
             needed.extend(op.cast::<Store>(ir).map(|store| store.value.get(ir)));
         } else if op.results(ir).any(|result| needed.contains(&result.into())) {
             needed.extend(Some(op).filter(|_| is_quick(ir, inst))?.operands(ir));
@@ -322,7 +335,9 @@ impl Widener<'_> {
     /// Builds the access for the lanes from round `round` on, given where it is in the first round.
     fn widen_access(&mut self, access: &Access, first: Item, round: Item) -> Option<Item> {
         if !access.walks {
-            let scalar = self.in_setup(|this| this.copy(access.op, &mut Mapping::new()).result(&this.b, 0).into());
+            let ty = access.op.result(&self.b, 0).ty(&self.b);
+            let scalar = self
+                .in_setup(|this| Load::builder(&mut this.b, first, ty).align(1).build().result.value(&this.b).into());
             return Some(self.splat(scalar));
         }
         let address = self.element(first, round, access.size);
