@@ -14,6 +14,8 @@ mod definition;
 mod dominance;
 mod known_good;
 
+use std::sync::atomic::Ordering::Relaxed;
+
 pub(crate) use definition::{first_own_fault, fits_table};
 
 use crate::core::definition::{OpDef, RegionKind};
@@ -22,10 +24,15 @@ use crate::core::parallel::map_pieces;
 use crate::core::{Builder, Diagnostic, Diagnostics, Ir, Op, Operation, Trait, limits};
 
 impl Ir {
-    /// Checks the root and all that it holds, and reports every fault with its place.
+    /// Checks the root and all that it holds, and reports every fault with its place. Valid IR that has not been edited since
+    /// is not checked again.
     #[track_caller]
     pub fn verify(&self) -> Result<(), Diagnostics> {
-        self.root().verify(self)
+        if self.verified.load(Relaxed) != self.revision() {
+            self.root().verify(self)?;
+            self.verified.store(self.revision(), Relaxed);
+        }
+        Ok(())
     }
 }
 

@@ -26,8 +26,15 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     let mut moved = 0;
     for &block in tree.preorder().iter().filter(|&&block| loops.innermost(block).is_some()) {
         let mut may_have_trapped = false;
-        for op in block.ops(ir).collect::<Vec<_>>() {
-            may_have_trapped |= op.effect(ir) == Effect::MayTrap;
+        let mut next = block.first_op(ir);
+        while let Some(op) = next {
+            next = op.next(ir);
+            let effect = op.effect(ir);
+            may_have_trapped |= effect == Effect::MayTrap;
+            let waits = |item: Item| item.as_value().is_some_and(|value| value.block(ir) == Some(block));
+            if !matches!(effect, Effect::None | Effect::Removable) || op.operands(ir).any(waits) {
+                continue;
+            }
             let mut place = block;
             while let Some(header) = loops.innermost(place).filter(|&header| loops.size(header) <= MAX_LOOP_BLOCKS)
                 && let Some(above) =
@@ -44,7 +51,7 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
                     && !writes[header]
                     && runs_first
                     && place == block;
-                if !(is_steady_load || op.effect(ir) == Effect::None && is_worth_moving(ir, op)) {
+                if !(is_steady_load || effect == Effect::None && is_worth_moving(ir, op)) {
                     break;
                 }
                 place = above;

@@ -4,6 +4,7 @@ mod addresses;
 mod alias;
 mod combine;
 mod counted_loop;
+mod counters;
 mod gvn;
 mod inline;
 mod known_bits;
@@ -20,24 +21,21 @@ mod unroll;
 mod vectorize;
 
 use irloom::prelude::*;
-use irloom::transform::{erase_unreachable_blocks, regions_in};
+use irloom::transform::{eliminate_dead_code, erase_unreachable_blocks, regions_in};
 
 pub(super) use self::rules::with_rules;
-use crate::calico::ir::Module;
+use crate::calico::ir::{Func, Module};
 
 /// Simplifies each function, inlines what is then small, and simplifies again.
 const OPTIMIZE: &[&str] = &[
     "sroa",
     "mem2reg",
-    "canonicalize",
-    "calico-tidy",
-    "dce",
+    "calico-prepare",
     "calico-tail-recursion",
     "inline",
     "symbol-dce",
     "sroa",
     "mem2reg",
-    "sccp",
     "canonicalize",
     "calico-unroll",
     "calico-tidy",
@@ -48,6 +46,9 @@ const OPTIMIZE: &[&str] = &[
     "dce",
 ];
 
+/// A function of so many ops will not shrink to a size that is inlined.
+const LARGE: usize = 160;
+const LARGE_IF_PRIVATE: usize = 1000;
 /// Loops that lie this deep in each other can all be unrolled.
 const MAX_UNROLLED_NEST: usize = 3;
 
@@ -79,6 +80,15 @@ fn tidy(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
     let simplify = |ir: &mut Ir| on_bodies(ir, root, simplify_cfg::run) + on_bodies(ir, root, gvn::run);
     let changes = Patterns::canonical().apply_after(ir, root, simplify)?;
     Ok(changes + if changes > 0 { on_bodies(ir, root, simplify_cfg::run) } else { 0 })
+}
+
+/// The inliner judges a callee by its size, and copies it. Any other function can wait for the passes after that.
+fn prepare(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+    let is_private = root.cast::<Func>(ir).is_none_or(|function| function.linkage.get(ir).is_local());
+    if root.walk(ir).nth(if is_private { LARGE_IF_PRIVATE } else { LARGE }).is_some() {
+        return Ok(on_bodies(ir, root, simplify_cfg::run));
+    }
+    Ok(Patterns::canonical().apply(ir, root)? + tidy(ir, root)? + eliminate_dead_code(ir, root))
 }
 
 fn unroll(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
@@ -119,6 +129,12 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
             tidy,
         ),
         canonical_pass(
+            "calico-prepare",
+            "Simplify the functions that may become small enough to inline",
+            "changes",
+            prepare,
+        ),
+        canonical_pass(
             "calico-unroll",
             "Write out the rounds of short loops with a known count",
             "loops unrolled",
@@ -141,7 +157,7 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
         ),
         Step::counting_pass(
             "optimize-loops",
-            "Vectorise simple counted loops, and keep what they update in registers",
+            "Vectorise simple counted loops, keep what they update in registers, and widen their counters",
             "loops changed",
             |ir, op| on_bodies(ir, op, loops::run),
         ),

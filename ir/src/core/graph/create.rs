@@ -167,6 +167,7 @@ impl Ir {
         let data = &mut self.regions[region.index];
         (data.owner, data.kind) = (op.index, kind);
         self.rare_mut(op).regions.push(region.index);
+        self.revision += 1;
         if let Some(block) = region.entry(self) {
             self.reindex_symbols(block, Ir::index_symbol);
         }

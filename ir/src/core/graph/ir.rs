@@ -1,5 +1,5 @@
 use std::any::{Any, TypeId};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
@@ -58,6 +58,8 @@ pub struct Ir {
     pub(crate) rewrite_began: Option<u64>,
     /// The last op that was found to hold no unreachable block, and the revision of control flow then.
     pub(crate) swept: Option<(Op, u64)>,
+    /// The revision at which the root was last found valid.
+    pub(crate) verified: AtomicU64,
     pub(crate) preamble: Preamble,
     pub(crate) analyses: Mutex<Analyses>,
 }
@@ -98,6 +100,7 @@ impl Ir {
             control_flow_revision: 0,
             rewrite_began: None,
             swept: None,
+            verified: AtomicU64::new(u64::MAX),
             preamble: Preamble::default(),
             analyses: Mutex::default(),
         }

@@ -63,6 +63,23 @@ KEPT void shift(struct row *to, const struct row *from, int n) {
     for (int i = 0; i < n; i++) to->items[to->offset * 2 + i] = from->items[from->offset + i] + from->length;
 }
 
+/* These counters are kept in 64 bits. */
+KEPT long triangle(const int *middle, int from, int to) {
+    long sum = 0;
+    int i;
+    for (i = from; i < to; i++)
+        for (int j = i; j < to - (middle[j] & 1); j++) {
+            if (middle[j] == 7) continue;
+            sum = sum * 3 % 1009 + middle[i] * middle[j] + j;
+        }
+    return sum + middle[i];
+}
+KEPT long extreme(int from, int to) {
+    long sum = 0;
+    for (int i = from; i < to; i++) sum ^= sum / 3 + i;
+    return sum;
+}
+
 int main(void) {
     int items[] = {4, 9, 1, 30, 7, 2, 11, 3};
     for (int n = 0; n < 12; n++) {
@@ -71,7 +88,8 @@ int main(void) {
         printf("%d ", leaving(items, 2 * n));
         printf("%u %u %d %d %d ", swapping(n, 7), bits(n * 23), search(items, n), nested(n), tangled(n));
         printf("%u %d %ld %d %d %d ", divisor(84, n), rabbits(n), mixed(n), alternating(n), doubling(n), chained(n, items));
-        printf("%d %d ", dropped, count);
+        printf("%d %d %ld ", dropped, count, triangle(items + 4, n % 5 - 4, n % 4));
+        printf("%ld %ld ", extreme(0x7fffffff - n, 0x7fffffff), extreme(-0x7fffffff - 1, n - 0x7fffffff));
         printf("%d\n", afterwards(n, &count));
     }
     for (int n = 0; n < 60; n += 7) {

@@ -4,8 +4,6 @@
 //! Registers that phis copy to each other are joined where their lives do not overlap. The most used choose
 //! first, and take the cheapest of a callee-saved register, one that is saved around calls, and memory.
 
-use smallvec::SmallVec;
-
 use super::liveness::{Liveness, Segments};
 use super::target::{Allocatable, Allocation, Class, MachineRegister, Preference, Reg};
 
@@ -31,7 +29,7 @@ impl Occupancy {
     }
 
     fn is_free(&self, segments: &[(u32, u32)]) -> bool {
-        segments.iter().flat_map(Self::words).all(|(word, mask)| self.0[word] & mask == 0)
+        segments.iter().all(|segment| Self::words(segment).all(|(word, mask)| self.0[word] & mask == 0))
     }
 
     fn take(&mut self, segments: &[(u32, u32)]) {
@@ -52,7 +50,7 @@ struct Candidate<Home> {
 /// that one compiled sort serves every caller.
 fn ascending(keys: impl Iterator<Item = f32>) -> impl Iterator<Item = usize> {
     let ordered_bits = |key: f32| if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() | 1 << 31 };
-    let mut pairs: SmallVec<[(u32, u32); 16]> = keys.map(ordered_bits).zip(0..).collect();
+    let mut pairs: Vec<(u32, u32)> = keys.map(ordered_bits).zip(0..).collect();
     pairs.sort_unstable();
     pairs.into_iter().map(|(_, position)| position as usize)
 }
@@ -89,7 +87,7 @@ type Wishes<Home> = Vec<(Reg, Wish<Home>, f32)>;
 /// The copies between registers, and what sharing a home would save.
 fn survey<F: Allocatable>(function: &F, frequencies: &[f32]) -> (Copies, Wishes<F::Home>) {
     let mut copies = Vec::new();
-    let mut wishes = Vec::new();
+    let mut wishes = Vec::with_capacity(2 * function.classes().len());
     for &block in function.layout() {
         let frequency = frequencies[block as usize];
         let pair = |dst, src, share: f32| {
@@ -157,6 +155,7 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
         wish.0 = leader(&mut leaders, wish.0) as Reg;
     }
     wishes.sort_by_key(|wish| wish.0);
+    let mut offers = Vec::new();
 
     let queue =
         ascending(liveness.weights.iter().map(|weight| -weight)).filter(|&register| liveness.weights[register] > 0.0);
@@ -175,7 +174,8 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
             // Left for values that cross calls, if another will do.
             _ => 0.02 * weight.min(1.0),
         };
-        let mut offers: SmallVec<[f32; 16]> = class.iter().map(price).collect();
+        offers.clear();
+        offers.extend(class.iter().map(price));
         let own_wishes = &wishes[wishes.partition_point(|wish| (wish.0 as usize) < register)..];
         for &(_, wish, gain) in own_wishes.iter().take_while(|wish| wish.0 as usize == register) {
             let wanted = match wish {
@@ -186,8 +186,15 @@ pub(crate) fn by_priority<F: Allocatable>(function: &F, frequencies: &[f32]) -> 
                 offers[at] -= gain;
             }
         }
-        let chosen = ascending(offers.iter().copied())
-            .find(|&at| offers[at] <= weight && !segments.is_empty() && class[at].occupancy.is_free(segments));
+        let mut chosen = None::<usize>;
+        for (at, &offer) in offers.iter().enumerate().filter(|_| !segments.is_empty()) {
+            if offer <= weight
+                && chosen.is_none_or(|best| offer < offers[best])
+                && class[at].occupancy.is_free(segments)
+            {
+                chosen = Some(at);
+            }
+        }
         let Some(at) = chosen else {
             homes[register] = Some(allocation.new_slot::<F>(own_class));
             continue;

@@ -37,9 +37,10 @@ pub(super) fn lower(
     selects: bool,
     is_located: bool,
 ) -> Result<Function, Diagnostic> {
+    // A guess at the number of instructions saves growing the lists. Counting also fetches the ops in the order in which
+    // they lie in memory, which is quicker than in the order of the branches.
+    let room = function.body.ops(ir).count() * 5 / 4 + 8;
     let order = reverse_post_order(ir, function.body.region(ir));
-    // A guess at the number of instructions, which saves growing the lists.
-    let room = 6 * order.len() + 32;
     let out = Function {
         insts: Vec::with_capacity(room),
         classes: Vec::with_capacity(room),
@@ -57,7 +58,7 @@ pub(super) fn lower(
         out,
         current: 0,
         values: SideTable::new(),
-        parts: Vec::with_capacity(2 * room),
+        parts: Vec::with_capacity(room),
         origins: Vec::with_capacity(room),
         blocks: SideTable::new(),
         signature: OwnSignature::default(),
