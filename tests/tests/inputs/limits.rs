@@ -196,7 +196,7 @@ fn one_paragraph_of_very_many_runs() {
     );
     let game = read("docx", document, &PASSES).ok().stdout;
     assert_eq!((game.matches("bold \"a,\"").count(), game.matches("很长。").count()), (COUNT, 2 * COUNT));
-    for piece in ["[a\"", "[# a] b ", "(a) ", "“a,” he said, ", "a: "] {
+    for piece in ["[a\"", "[# a] b ", "(a) ", "“a,” he said, ", "a: ", "[ExspandTable: a] "] {
         read("txt", format!("Ann: {}", piece.repeat(COUNT)), &PASSES).ok();
     }
     read("txt", format!("[Label: {}]", "\"x\"'a".repeat(COUNT)), &["--cmdsyntax"]).ok();

@@ -15,14 +15,19 @@ pub(crate) fn near_miss<'k>(word: &str, known: impl IntoIterator<Item = &'k str>
         return None;
     }
     let word = folded(word);
-    let candidates = known.into_iter().take(MOST_CANDIDATES).filter(|known| known.len().abs_diff(word.len()) <= 6);
+    // No slip adds or drops more than two characters.
+    let length = word.chars().count();
+    let is_near = |known: &&str| known.len().abs_diff(word.len()) <= 6 && known.chars().count().abs_diff(length) <= 2;
+    let candidates = known.into_iter().take(MOST_CANDIDATES).filter(is_near);
     let slips = candidates.filter_map(|known| Some((slip(&word, &folded(known))?, known)));
     slips.min_by_key(|&(distance, _)| distance).map(|(_, known)| known)
 }
 
 /// How far apart the two are, if one is likely to be meant for the other.
 fn slip(word: &str, known: &str) -> Option<usize> {
-    if word == known || without_counter(word) == without_counter(known) {
+    // Nor does it bring in more than two, unless it only sounds alike. This is far quicker to see than the distance.
+    let is_far = || known.chars().filter(|&c| !word.contains(c)).nth(2).is_some() && !known.contains(is_han);
+    if is_far() || word == known || without_counter(word) == without_counter(known) {
         return None;
     }
     let distance = strsim::osa_distance(word, known);
