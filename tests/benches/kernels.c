@@ -248,10 +248,8 @@ static const struct {
     {"distance", distance},   {"checksum", checksum}, {"mixing", mixing}, {"blurring", blurring}, {"trees", trees},       {"machine", machine},
 };
 
-/* Without an argument, it lists the jobs. */
 int main(int count, char **arguments) {
     for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++)
-        if (count < 2) puts(JOBS[i].name);
-        else if (!strcmp(arguments[1], JOBS[i].name)) printf("%ld\n", JOBS[i].run());
+        if (count == 2 && !strcmp(arguments[1], JOBS[i].name)) printf("%ld\n", JOBS[i].run());
     return 0;
 }

@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import baseline
@@ -21,6 +22,7 @@ import baseline
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = Path(os.environ.get("IRLOOM_SHARED", ROOT.parent / "shared"))
 WORKLOADS = Path(os.environ.get("IRLOOM_WORKLOADS", ROOT / "target/workloads"))
+KERNELS = ROOT / "tests/benches/kernels.c"
 
 Command = list[str | Path]
 
@@ -89,6 +91,12 @@ def op_count(command: Command) -> int:
     return len(re.findall(r'^\s*(?:%.* = )?"[a-z_.0-9]+"\(', printed, re.MULTILINE))
 
 
+def agreeing(row: Row) -> Row:
+    if len({subprocess.run(command, check=True, capture_output=True).stdout for command in [row.ours, *row.peers]}) > 1:
+        sys.exit(f"the results differ in the row {row.work}")
+    return row
+
+
 def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]:
     one: Command = [ir_opt, "--threads", "1"]
 
@@ -133,6 +141,15 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
         argument = SHARED / "calico" / script
         return Row(f"Running `{script}`", [built, argument], [[workload(f"{program}-native"), argument]], "clang-22 -O2")
 
+    def kernel(job: str) -> Row:
+        llvm, ours, theirs = (scratch / f"kernels.{suffix}" for suffix in ("ll", "ours", "theirs"))
+        if not ours.exists():
+            subprocess.run(["clang-22", "-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", KERNELS, "-o", llvm], check=True)
+            subprocess.run([ir_opt, "--from-llvm", llvm, "--calico-optimize", "--emit-obj", f"{ours}.o"], check=True)
+            subprocess.run(["cc", f"{ours}.o", "-lm", "-o", ours], check=True)
+            subprocess.run(["clang-22", "-O2", KERNELS, "-lm", "-o", theirs], check=True)
+        return agreeing(Row(f"Running `kernels.c`: {job}", [ours, job], [[theirs, job]], "clang-22 -O2"))
+
     def idle_rules() -> Row:
         ops = ["add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv"]
         rules = [f"{ops[n % 10]}({ops[n // 10 % 10]}(%x, {777_000 + n}), C) => %x at 32, 64" for n in range(1000)]
@@ -145,9 +162,7 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
         program = ROOT / f"tests/benches/loops/{name}.mlir"
         ours: Command = [*one, program, "--convert-to-calico", "--calico-optimize", "--jit", "--print-result"]
         peer: Command = ["sh", SHARED / "mlir-custom/run.sh", program, "-O3", "-e", "main", "--entry-point-result=i32"]
-        if len({subprocess.run(command, check=True, capture_output=True).stdout for command in (ours, peer)}) > 1:
-            sys.exit(f"the results of {program} differ")
-        return Row(f"Running numeric loops: `{name}.mlir`", ours, [peer], "mlir-runner-22 -O3")
+        return agreeing(Row(f"Running numeric loops: `{name}.mlir`", ours, [peer], "mlir-runner-22 -O3"))
 
     def threads() -> Row:
         flags = sqlite("--calico-optimize", "--emit-obj", scratch / "ours.o")
@@ -174,6 +189,8 @@ def rows(ir_opt: Path, scratch: Path) -> Iterator[tuple[str, Callable[[], Row]]]
     yield "stencil", lambda: numeric("stencil")
     yield "reduction", lambda: numeric("reduction")
     yield "threads", threads
+    for job in re.findall(r'\{"(\w+)", ', KERNELS.read_text()):
+        yield job, partial(kernel, job)
 
 
 def report(row: Row, runs: int) -> str:
