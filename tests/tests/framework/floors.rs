@@ -17,7 +17,7 @@ const FLOORS: &[(&str, &str)] = &[
     ("dialects/src/calico", "ir, semantics host, opt, llvm, interpreter, codegen"),
     ("dialects/src/calico/codegen", "program, regalloc debug, x86, targets, object, jit"),
     ("dialects/src/story", "common, input, vnast, vnmodel, game, player, renpy web"),
-    ("tools/src", "common, lsp opt reduce vn, bin"),
+    ("tools/src", "allocator common, lsp opt reduce vn, bin"),
 ];
 
 /// Rust puts exported macros into the crate's root, whichever floor defines them. These are the lowest floor's.

@@ -91,7 +91,7 @@ fn json_opens_after_a_type_has_gained_an_optional_parameter() {
         Context::new(load(&format!("define_dialect @lamp {{\n{ty}\ndefine_op @make {{\nresult @made\n}}\n}}")).unwrap())
     };
     let mut json = Vec::new();
-    let text = r#"%b = "lamp.make"() : () -> !lamp.bulb<watts = 60>"#;
+    let text = r#"%b = "lamp.make"() : () -> !lamp.bulb<60>"#;
     Ir::parse(&lamp(""), text).unwrap().write_json(&mut json).unwrap();
     let opened = |context: Context| {
         let json = irloom::io::Input::from_bytes("old.json", json.clone()).into_text(&context).unwrap();

@@ -264,7 +264,7 @@ pub(super) fn run(
     let address = export.address;
     Ok(system::run_program(|| {
         let returns_float = signature.result.is_some_and(Type::is_float);
-        let bits = signature::call_entry(address, &jit.startup, &mut pointers, returns_float);
+        let bits = signature::start_program(address, &jit.startup, &mut pointers, returns_float);
         if let Some(ty) = signature.result.filter(|_| prints_result) {
             system::print_result(bits, ty);
             return 0;

@@ -126,8 +126,8 @@ macro_rules! signatures {
 
 signatures!(a A b B c C d D e E f F g G h H i I j J k K l L);
 
-/// Calls a function that takes some of `main`'s parameters, and gives the register in which it returns its result.
-pub(super) fn call_entry(address: usize, startup: &Startup, arguments: &mut [*mut u8], returns_float: bool) -> u64 {
+/// Runs the constructors, and then a function that takes some of `main`'s parameters. Gives the register with its result.
+pub(super) fn start_program(address: usize, startup: &Startup, arguments: &mut [*mut u8], returns_float: bool) -> u64 {
     // SAFETY: the user asked for this program to be run.
     unsafe {
         startup.run(arguments);
