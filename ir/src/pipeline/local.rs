@@ -110,11 +110,7 @@ fn holds_only_declarations(ir: &Ir) -> bool {
 }
 
 fn on_each_function(ir: &mut Ir, passes: &[Pass<'_>], settings: &Settings) -> Vec<Progress> {
-    let mut can_lend = ir.has_separate_bodies();
-    if !can_lend {
-        *ir = ir.compact();
-        can_lend = ir.has_separate_bodies();
-    }
+    let can_lend = ir.separate_bodies();
     let root = ir.root();
     let functions: Vec<Op> = ir.functions().collect();
     let mut all = if can_lend {

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::pool::{NONE, Run};
+use super::pool::{BodyId, NONE, Run};
 use super::storage::{AttributeEntry, Extra, FIELD, OP_NAME, OpData, ValueData};
 use super::uses::List;
 use super::{Block, Ir, Item, Op, Region, SideTable, Value};
@@ -60,6 +60,16 @@ impl Ir {
         self.op_data(op);
         self.current_body = self.ops.body_of(op.index);
         Copier::new(self, None, mapping).op(op)
+    }
+
+    /// A detached deep copy of an isolated op, whose inside has a body to itself while there are bodies left.
+    pub(super) fn clone_to_new_body(&mut self, op: Op) -> Op {
+        self.current_body = BodyId::MAIN;
+        let mapping = &mut Mapping::new();
+        let mut copier = Copier::new(self, None, mapping);
+        let copy = copier.allocate(op, false);
+        copier.finish();
+        copy
     }
 
     /// A detached deep copy of `op`, which lives in `source`. The two may have different contexts.

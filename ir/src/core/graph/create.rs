@@ -117,9 +117,10 @@ impl Ir {
         self.current_body = self.blocks.body_of(block.index);
     }
 
-    /// Says that the nodes made next are for the regions of a new op. If that is a function, they get a body of their own.
+    /// Says that the nodes made next are for the regions of a new op. If that is a function or an inner module, they get a
+    /// body of their own.
     pub(crate) fn enter_new(&mut self, definition: Option<&OpDef>) {
-        if definition.is_some_and(|op| op.has(Trait::Isolated) && !op.has(Trait::TopLevel)) {
+        if definition.is_some_and(|op| op.has(Trait::Isolated) && (self.has_begun_root || !op.has(Trait::TopLevel))) {
             self.open_body();
         }
     }

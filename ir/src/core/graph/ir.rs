@@ -45,6 +45,8 @@ pub struct Ir {
     pub(super) body_count: u32,
     /// Where a node is kept that is made before its place is known: with the nodes that were made last.
     pub(super) current_body: BodyId,
+    /// A reader has begun the op that may be the root, so any further module lies in another.
+    pub(crate) has_begun_root: bool,
     /// How many ops are not erased. A lent body counts from 0.
     pub(super) op_count: isize,
     /// The places in Rust code that have erased something here, each with its number in the context.
@@ -92,6 +94,7 @@ impl Ir {
             regions: Pool::default(),
             body_count: 1,
             current_body: BodyId::MAIN,
+            has_begun_root: false,
             op_count: 0,
             erasers: Vec::new(),
             edits: None,

@@ -7,10 +7,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use smallvec::SmallVec;
+
 pub(crate) use super::pool::BodyIsLent;
 use super::pool::{BodyId, Lend, NONE, Run};
-use super::{Ir, Op, Region};
+use super::{InsertPoint, Ir, Op, Region};
 use crate::core::limits::with_stack;
+use crate::core::parallel::map_pieces;
 
 /// For each pool, in the order of [`Ir::pools`], the runs that make up declarations, each with the body it goes with.
 type Declarations = [Vec<(BodyId, Run)>; 7];
@@ -27,41 +30,61 @@ impl Ir {
         children.filter(|op| op.regions(self).any(|region| region.entry(self).is_some()))
     }
 
-    /// Whether each function has a body to itself, in which all that it holds is kept.
+    /// Gives each function a body to itself, in which all that it holds is kept. Returns false if there are too many for that.
     ///
-    /// Builders, readers and copies see to that. Moving ops between functions undoes it, and [`Ir::compact`] restores it.
-    pub(crate) fn has_separate_bodies(&self) -> bool {
+    /// Builders, readers and copies mostly see to it, and moving ops between functions undoes it. It is restored by copying,
+    /// which may outdate any handle.
+    pub(crate) fn separate_bodies(&mut self) -> bool {
+        let Some(mixed) = self.mixed_functions() else {
+            *self = self.compact();
+            return self.mixed_functions().is_some_and(|mixed| mixed.is_empty());
+        };
+        mixed.into_iter().all(|function| {
+            let copy = self.clone_to_new_body(function);
+            copy.move_to(self, InsertPoint::Before(function));
+            function.erase(self);
+            self.body_inside(copy) != BodyId::MAIN
+        })
+    }
+
+    /// The functions that lack a body to themselves. `None` if copying the whole IR is better than copying those.
+    fn mixed_functions(&self) -> Option<Vec<Op>> {
+        let functions: Vec<Op> = self.functions().collect();
+        let surveys = map_pieces(&functions, |piece| Vec::from_iter(piece.iter().map(|&op| self.survey(op))));
         let mut is_taken = vec![false; self.body_count as usize];
         is_taken[BodyId::MAIN.0 as usize] = true;
         let mut reached = 1 + self.root().regions(self).flat_map(|region| region.ops(self)).count();
-        for function in self.functions() {
-            let body = self.body_inside(function);
-            if std::mem::replace(&mut is_taken[body.0 as usize], true) {
-                return false;
+        let (mut mixed, mut mixed_size) = (Vec::new(), 0);
+        for (function, (size, is_together)) in functions.into_iter().zip(surveys.into_iter().flatten()) {
+            reached += size;
+            if !is_together || std::mem::replace(&mut is_taken[self.body_inside(function).0 as usize], true) {
+                mixed.push(function);
+                mixed_size += size;
             }
-            let mut pending: Vec<Region> = function.regions(self).collect();
-            while let Some(region) = pending.pop() {
-                if self.regions[region.index].body != body
-                    || region.blocks(self).any(|block| self.blocks.body_of(block.index) != body)
-                {
-                    return false;
-                }
-                for op in region.ops(self) {
-                    reached += 1;
-                    if self.ops.body_of(op.index) != body {
-                        return false;
-                    }
+        }
+        // A detached op may use the values of any function.
+        (reached as isize == self.op_count && mixed_size <= reached / 2).then_some(mixed)
+    }
+
+    /// How many ops a function holds, and whether all that it holds is kept in one body.
+    fn survey(&self, function: Op) -> (usize, bool) {
+        let (body, mut size, mut is_together) = (self.body_inside(function), 0, true);
+        let mut pending: SmallVec<[Region; 8]> = function.regions(self).collect();
+        while let Some(region) = pending.pop() {
+            is_together &= self.regions[region.index].body == body;
+            for block in region.blocks(self) {
+                is_together &= self.blocks.body_of(block.index) == body;
+                for op in block.ops(self) {
+                    size += 1;
+                    is_together &= self.ops.body_of(op.index) == body;
                     for inner in op.regions(self) {
-                        if self.regions.body_of(inner.index) != body {
-                            return false;
-                        }
+                        is_together &= self.regions.body_of(inner.index) == body;
                         pending.push(inner);
                     }
                 }
             }
         }
-        // A detached op may use the values of any function.
-        reached as isize == self.op_count
+        (size, is_together)
     }
 
     fn body_inside(&self, function: Op) -> BodyId {
@@ -89,7 +112,7 @@ impl Ir {
 
     /// Calls `work` on each of [`Ir::functions`], on all threads, and returns the results in their order.
     ///
-    /// The IR must [have separate bodies](Ir::has_separate_bodies). `work` gets an `Ir` whose root is its function. It
+    /// The IR must [have separate bodies](Ir::separate_bodies). `work` gets an `Ir` whose root is its function. It
     /// must not unwind, and if it replaces that `Ir` this one is of no more use.
     pub(crate) fn lend_functions<R: Send>(&mut self, work: &(dyn Fn(&mut Ir, Op) -> R + Sync)) -> Vec<R> {
         let functions: Vec<(Op, BodyId)> = self.functions().map(|op| (op, self.body_inside(op))).collect();

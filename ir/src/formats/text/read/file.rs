@@ -27,6 +27,7 @@ impl Reader<'_> {
         self.check_version()?;
         let body = self.ir.detached_region();
         limits::with_stack(|| self.statements(body, None, 0));
+        self.ir.has_begun_root = false;
         self.report_undefined_values();
         if !self.errors.is_empty() {
             let place = |error: &Diagnostic| match error.location.kind(&self.ir) {

@@ -22,6 +22,7 @@ impl Reader<'_> {
             return Err(self.last_error(error));
         }
         self.note(Event::RegionOpens(start.start as usize));
+        self.ir.has_begun_root = true;
         let outer = self.lexer.open_region();
         let arguments = arguments.filter(|arguments| !arguments.is_empty());
         limits::with_stack(|| self.statements(region, arguments, start.start as usize));
