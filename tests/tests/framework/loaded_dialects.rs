@@ -98,7 +98,8 @@ fn json_opens_after_a_type_has_gained_an_optional_parameter() {
         Ir::from_json_unverified(&context, &json, &irloom::syntax::ParseOptions::new()).map(|ir| ir.to_string())
     };
     let later = lamp("attribute @hue optional : u8\nattribute @volts : u16 default 230");
-    assert_eq!(opened(later.clone()).unwrap(), Ir::parse(&later, text).unwrap().to_string());
+    let expected = Ir::parse(&later, &text.replace("60", "watts(60)")).unwrap();
+    assert_eq!(opened(later).unwrap(), expected.to_string());
     assert!(opened(lamp("attribute @volts : u16")).unwrap_err().to_string().contains("has 2 parameters, not 1"));
 }
 
