@@ -163,3 +163,20 @@ fn growing_functions_come_out_the_same_on_any_number_of_threads() {
     });
     assert!(outputs[0] == outputs[1] && outputs[1] == outputs[2]);
 }
+
+/// Only the first of several modules is read as if it were the root, and so has to be copied.
+#[test]
+fn modules_side_by_side_each_go_through_a_pass_once() {
+    let text: String =
+        (0..6).map(|n| format!("module @m{n} {{ peek.func @f(%x: i64) {{ peek.return %x }} }}\n")).collect();
+    let mark = pass(|ir, module| {
+        let end: Return = module.walk_as(ir).next().unwrap();
+        Call::build(&mut Builder::before(ir, *end), "f");
+    });
+    let before = parse(&text);
+    let last = before.root().walk_as::<Return>(&before).last().unwrap();
+    let ir = run(before, mark, 2).unwrap();
+    assert_eq!(ir.root().walk_as::<Call>(&ir).count(), 6);
+    assert!(last.previous(&ir).is_some_and(|op| op.is::<Call>(&ir)));
+    assert!(ir.to_string().starts_with("module {\n  module @m0 {"));
+}
