@@ -303,6 +303,8 @@ pub(crate) fn write_bits(memory: &mut [u8], start: usize, width: usize, bits: U2
 #[derive(Default)]
 pub(super) struct Checker {
     seen: hashbrown::HashSet<Attribute>,
+    /// The numbers of each function's labels.
+    labels: hashbrown::HashMap<Op, hashbrown::HashSet<u32>>,
 }
 
 impl Checker {
@@ -340,12 +342,12 @@ impl Checker {
                         && (address.base.is_some() || address.relative_to.is_none())
                 }
                 Some(Constant::BlockAddress(BlockAddress { function, label })) => {
-                    check_label(ir, from, function, label)?;
+                    self.check_label(ir, from, function, label)?;
                     ty.is::<Ptr>(ir)
                 }
                 Some(Constant::BlockDistance(BlockDistance { function, label, origin })) => {
-                    check_label(ir, from, function, label)?;
-                    check_label(ir, from, function, origin)?;
+                    self.check_label(ir, from, function, label)?;
+                    self.check_label(ir, from, function, origin)?;
                     matches!(ty.int_width(), Some(8 | 16 | 32 | 64))
                 }
                 None => false,
@@ -354,10 +356,11 @@ impl Checker {
 
         Ok(())
     }
-}
 
-fn check_label(ir: &Ir, from: Op, function: SymbolRef<Func>, label: u32) -> Result<(), String> {
-    let lacks_label = function.resolve(ir, from).is_some_and(|function| function.labelled_block(ir, label).is_none());
-    ensure!(!lacks_label, "`@{}` has no `calico.label {label}`", function.name().text(ir));
-    Ok(())
+    fn check_label(&mut self, ir: &Ir, from: Op, symbol: SymbolRef<Func>, label: u32) -> Result<(), String> {
+        let Some(function) = symbol.resolve(ir, from) else { return Ok(()) };
+        let labels = self.labels.entry(*function).or_insert_with(|| function.labels(ir).map(|own| own.0).collect());
+        ensure!(labels.contains(&label), "`@{}` has no `calico.label {label}`", symbol.name().text(ir));
+        Ok(())
+    }
 }
