@@ -1,4 +1,5 @@
 /* Small jobs of the kinds that C programs spend their time in. The argument names one, and it prints a checksum. */
+#include <ctype.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -240,12 +241,55 @@ static long machine(void) {
         }
 }
 
+typedef struct {
+    double x, y, z;
+} vector;
+
+static vector plus(vector a, vector b) { return (vector){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static vector times(vector a, double by) { return (vector){a.x * by, a.y * by, a.z * by}; }
+static double dot(vector a, vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static double distance_to_ball(vector from, vector direction, vector centre) {
+    vector offset = plus(from, times(centre, -1));
+    double along = dot(offset, direction), rest = along * along - dot(offset, offset) + 4;
+    return rest < 0 ? -1 : -along - sqrt(rest);
+}
+
+static long rays(void) {
+    vector balls[32], eye = {0, 0, 0};
+    for (int i = 0; i < 32; i++) balls[i] = (vector){next_random() % 20 - 10.0, i - 16.0, 20 + i % 9};
+    long lit = 0;
+    for (int pixel = 0; pixel < 1400 * 1400; pixel++) {
+        vector direction = {pixel % 1400 / 700.0 - 1, pixel / 1400 / 700.0 - 1, 1};
+        direction = times(direction, 1 / sqrt(dot(direction, direction)));
+        for (int i = 0; i < 32; i++) {
+            double reach = distance_to_ball(eye, direction, balls[i]);
+            if (reach > 0) lit += distance_to_ball(times(direction, reach), (vector){0, 1, 0}, balls[0]) < 0;
+        }
+    }
+    return lit;
+}
+
+static long words(void) {
+    static char text[1 << 20];
+    for (size_t i = 0; i + 1 < sizeof text; i++) text[i] = "if (count7 > 1234) Return value + 5;\n"[i % 37];
+    long sum = 0;
+    for (int round = 0; round < 100; round++) {
+        for (const char *at = text; *at; at++)
+            if (isdigit((unsigned char)*at)) sum += *at - '0';
+            else if (isalpha((unsigned char)*at)) sum += !isalpha((unsigned char)at[1]);
+        for (char *at = text; at < text + sizeof text; at++) *at = *at >= 'a' && *at <= 'z' ? *at - 32 : *at;
+    }
+    return sum;
+}
+
 static const struct {
     const char *name;
     long (*run)(void);
 } JOBS[] = {
     {"recursion", recursion}, {"queens", queens},     {"orbits", orbits}, {"sieve", sieve},       {"matrices", matrices}, {"sorting", sorting},
     {"distance", distance},   {"checksum", checksum}, {"mixing", mixing}, {"blurring", blurring}, {"trees", trees},       {"machine", machine},
+    {"rays", rays},           {"words", words},
 };
 
 int main(int count, char **arguments) {

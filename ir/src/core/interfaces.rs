@@ -257,7 +257,10 @@ pub trait CallSite {
     /// What the callee's parameters become.
     fn call_arguments(&self, ir: &Ir) -> Vec<Item>;
 
-    /// Whether much of the callee is likely to fold away here. A callee of one block may then be three times as large.
+    /// Inserts what the call itself would do to its arguments, such as copying one, and puts the outcomes in their places.
+    fn pass_arguments(&self, _builder: &mut Builder<'_>, _arguments: &mut [Item]) {}
+
+    /// Whether much of the callee is likely to fold away here. It may then be three times as large.
     fn is_promising(&self, _ir: &Ir) -> bool {
         false
     }

@@ -124,9 +124,8 @@ pub fn inline_calls_with_remarks(ir: &mut Ir, root: Op, threshold: usize, remark
         replace_calls(ir, done.into_iter().rev());
         let is_sole = references[caller] == 1
             && ir.ask::<dyn Discardable, _>(caller, |symbol| symbol.is_discardable(ir)) == Some(true);
-        let is_straight = caller.regions(ir).all(|region| region.entry(ir) == region.last_block(ir));
         let usual = threshold.saturating_mul(if is_sole { SOLE_CALL_FACTOR } else { 1 });
-        let most = if is_straight { usual.max(threshold.saturating_mul(PROMISING_FACTOR)) } else { usual };
+        let most = usual.max(threshold.saturating_mul(PROMISING_FACTOR));
         let size = Some(size_up_to(ir, most.saturating_add(1))).filter(|&size| size <= most);
         let body = || ir.ask::<dyn Callable, _>(caller, |callable| callable.inlinable_body(ir))?;
         finished[caller] = size.and_then(|size| Some(Finished { body: body()?, size, needs_promise: size > usual }));

@@ -108,7 +108,7 @@ fn check_branching(ir: &mut Ir, call: Op, site: &dyn CallSite) -> Result<bool, O
 pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<Vec<Item>, Obstacle> {
     let site = ir.interface::<dyn CallSite>(call).filter(|site| site.inlinable_callee(ir).is_some());
     let (site, before) = site.zip(call.block(ir)).ok_or(Obstacle::Declined)?;
-    let arguments = site.call_arguments(ir);
+    let mut arguments = site.call_arguments(ir);
     check_body(ir, call, &arguments, body)?;
     if let Some(op) = body.ops(ir).find(|&op| !site.may_inline(ir, op)) {
         return Err(Obstacle::Misplaced(op.definition(ir).map_or("op", |definition| definition.name())));
@@ -117,6 +117,7 @@ pub(super) fn inline(ir: &mut Ir, call: Op, body: Region) -> Result<Vec<Item>, O
     let is_straight = body.entry(ir) == body.last_block(ir);
     let passes_arguments = !is_straight && check_branching(ir, call, &*site)?;
 
+    site.pass_arguments(&mut Builder::before(ir, call), &mut arguments);
     let copy = ir.detached_region();
     ir.copy_blocks(None, body, copy, &mut Mapping::new());
     let blocks: Vec<Block> = copy.blocks(ir).collect();

@@ -55,8 +55,8 @@ fn the_shared_programs_print_what_is_expected() {
 #[test]
 #[ignore = "needs clang-22 and cc"]
 fn our_programs_print_what_clangs_builds_do() {
-    let levels =
-        if is_full() { &["-O0", "-O3 -g", "-Og -g", "-Os", "-O2 -fno-math-errno"][..] } else { &["-O0", "-O3 -g"] };
+    let levels = ["-O0", "-O2 -Xclang -disable-llvm-passes", "-O3 -g", "-Og -g", "-Os", "-O2 -fno-math-errno"];
+    let levels = &levels[..if is_full() { levels.len() } else { 3 }];
     let sources = own_programs();
     check_all(
         &Vec::from_iter(sources.iter().flat_map(|source| levels.iter().map(move |level| (source, level)))),

@@ -20,4 +20,5 @@ mod random_signatures;
 mod refusals;
 mod routes;
 mod rules;
+mod shortcuts;
 mod torture;

@@ -61,6 +61,7 @@ fn each_pass_alone_keeps_the_output() {
         "simplify-cfg",
         "cse",
         "gvn",
+        "skip-tests",
         "split-addresses",
         "licm",
         "optimize-loops",

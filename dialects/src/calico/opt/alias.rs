@@ -2,6 +2,7 @@
 
 use irloom::prelude::*;
 
+use super::library::is_allocation;
 use crate::calico::ir::{Alias, Alloca, Gep};
 use crate::calico::semantics::fold;
 
@@ -11,7 +12,7 @@ pub(super) struct Place {
     base: Base,
     offset: i64,
     size: u64,
-    /// The slot or global that it lies in, if that is known.
+    /// The slot, allocation or global that it lies in, if that is known.
     object: Option<Base>,
 }
 
@@ -42,7 +43,7 @@ impl Place {
         let is_alias = |name| user.resolve_symbol(ir, name).is_some_and(|(home, symbol)| symbol.is::<Alias>(home));
         let object = match symbolic(root) {
             Some((Base::Symbol(name), _)) if !is_alias(name) => Some(Base::Symbol(name)),
-            _ => root.defined_by::<Alloca>(ir).map(|_| Base::Item(root)),
+            _ => (root.defined_by::<Alloca>(ir).is_some() || is_allocation(ir, root)).then_some(Base::Item(root)),
         };
         Self { base, offset: offset.wrapping_add(start), size, object }
     }

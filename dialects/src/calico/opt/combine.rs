@@ -1,8 +1,9 @@
-//! The canonical patterns that are no rules: those for addresses, copies and branches.
+//! The canonical patterns that are no rules: those for addresses, calls, copies and branches.
 
 use irloom::interfaces::ConditionalBranch;
 use irloom::prelude::*;
 
+use super::library::square;
 use crate::calico::ir::*;
 use crate::calico::semantics::eval::{self, bits_of};
 
@@ -20,6 +21,7 @@ macro_rules! patterns {
 
 patterns! {
     Gep: [] [flatten_address];
+    Call: [] [square];
     MemCopy: [] [copy_word];
     CondBranch: [settle_branch] [branch_on_negation];
     Switch: [settle_branch] [];

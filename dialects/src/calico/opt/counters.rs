@@ -12,8 +12,12 @@ struct Counter {
     test: ICmp,
     /// Where the test leads if it fails.
     exit: Block,
-    /// The ops that extend it.
-    extensions: Vec<Op>,
+    /// The ops that extend it, or its sum with this number.
+    extensions: Vec<(Op, i64)>,
+}
+
+fn extensions_of(ir: &Ir, value: Value) -> impl Iterator<Item = Op> {
+    value.users(ir).filter(|user| user.cast::<SExt>(ir).is_some_and(|extension| extension.result.ty(ir) == Type::I64))
 }
 
 impl Counter {
@@ -24,12 +28,15 @@ impl Counter {
         if test.predicate.get(ir) != IntPredicate::Slt || phi.result.ty(ir) != Type::I32 {
             return None;
         }
-        let widens = |user: &Op| user.cast::<SExt>(ir).is_some_and(|extension| extension.result.ty(ir) == Type::I64);
-        let extensions = Vec::from_iter(phi.result.value(ir).users(ir).filter(widens));
+        let narrow = phi.result.value(ir);
+        let sums = narrow.users(ir).filter_map(|user| user.cast::<Add>(ir));
+        let sums = sums.filter_map(|sum| Some((sum.result.value(ir), sum.rhs.constant::<i32>(ir)?.into())));
+        let extended = |(value, offset)| extensions_of(ir, value).map(move |op| (op, offset));
+        let extensions = Vec::from_iter(sums.chain([(narrow, 0)]).flat_map(extended));
         (!extensions.is_empty()).then(|| Self { phi, test, exit: branch.if_false.get(ir), extensions })
     }
 
-    fn widen(self, ir: &mut Ir, tree: &DominatorTree, loops: &Loops) -> Option<()> {
+    fn widen(mut self, ir: &mut Ir, tree: &DominatorTree, loops: &Loops) -> Option<()> {
         let (header, narrow) = (self.phi.block(ir)?, self.phi.result.value(ir));
         let pairs = Vec::from_iter(self.phi.incoming(ir));
         let is_step = |item: Item| {
@@ -38,6 +45,17 @@ impl Counter {
         };
         let counts = pairs.iter().all(|&(item, from)| !loops.contains(header, from) || is_step(item));
         if loops.innermost(header) != Some(header) || loops.contains(header, self.exit) || !counts {
+            return None;
+        }
+        // The values that it has in the loop after the test, where a sum that stays in range can be made in 64 bits.
+        let starts = pairs.iter().filter(|pair| !loops.contains(header, pair.1));
+        let least = starts.map(|pair| pair.0.constant(ir).unwrap_or(i32::MIN)).min()?;
+        let most = i64::from(self.test.rhs.constant(ir).unwrap_or(i32::MAX)) - 1;
+        self.extensions.retain(|&(extension, offset)| {
+            let has_passed = extension.block(ir).is_some_and(|own| own != header && loops.contains(header, own));
+            offset == 0 || has_passed && [least.into(), most].iter().all(|end| i32::try_from(end + offset).is_ok())
+        });
+        if self.extensions.is_empty() {
             return None;
         }
         let above = tree.immediate_dominator(header)?.terminator(ir)?;
@@ -63,7 +81,11 @@ impl Counter {
             self.test.lhs.set(ir, value);
             self.test.rhs.set(ir, limit);
         }
-        self.extensions.iter().for_each(|extension| extension.replace(ir, &[value.into()]));
+        for (extension, offset) in self.extensions {
+            let b = &mut Builder::before(ir, extension);
+            let sum = if offset == 0 { value } else { Add::build(b, value, offset).result.value(b) };
+            extension.replace(ir, &[sum.into()]);
+        }
         let (point, location) = (header.after_phis(ir), self.phi.location(ir));
         let cut = CastKind::Trunc.build(Builder::new(ir, point).set_location(location), value.into(), Type::I32);
         self.phi.replace(ir, &[cut.into()]);

@@ -5,8 +5,9 @@ use irloom::prelude::*;
 
 use crate::calico::ir::*;
 
-fn has_byval(passing: &[Passing]) -> bool {
-    passing.iter().any(|passing| passing.mode == PassingMode::Byval)
+/// The arguments that a call copies, with their types.
+pub(super) fn copied(passing: Vec<Passing>) -> impl Iterator<Item = (u32, Option<Type>)> {
+    passing.into_iter().filter(|own| own.mode == PassingMode::Byval).map(|own| (own.index, own.pointee))
 }
 
 /// Whether the function's body can run in the frame of another call.
@@ -25,10 +26,7 @@ pub(super) fn can_share_frame(ir: &Ir, function: Func) -> bool {
         || function.returns_twice.get(ir)
         || function.linkage.get(ir).is_replaceable()
         || function.function_type(ir).is_none_or(|signature| signature.variadic);
-    entry.is_some()
-        && !is_special
-        && !has_byval(&function.passing.get(ir))
-        && !function.body.ops(ir).any(needs_own_frame)
+    entry.is_some() && !is_special && !function.body.ops(ir).any(needs_own_frame)
 }
 
 impl Callable for Func {
@@ -42,16 +40,19 @@ const MAX_INLINED_SLOT: u64 = 256;
 
 impl CallSite for Call {
     fn inlinable_callee(&self, ir: &Ir) -> Option<Name> {
-        let callee = self
-            .callee
-            .constant::<SymbolRef>(ir)
-            .filter(|_| !self.returns_twice.get(ir) && !self.musttail.get(ir) && !has_byval(&self.passing.get(ir)))?;
+        let callee =
+            self.callee.constant::<SymbolRef>(ir).filter(|_| !self.returns_twice.get(ir) && !self.musttail.get(ir))?;
+        let is_large = |(_, ty): (u32, Option<Type>)| ty.is_none_or(|ty| Layout::of(ir, ty).size > MAX_INLINED_SLOT);
+        if copied(self.passing.get(ir)).any(is_large) {
+            return None;
+        }
         if let (Some((home, target)), Some(caller)) = (self.target(ir), self.enclosing::<Func>(ir)) {
             // The copy must get all the care that the callee asks for.
             let cares = |function: Func| [function.nobuiltin, function.noredzone, function.null_pointer_is_valid];
             let is_lacking =
                 cares(target).into_iter().zip(cares(caller)).any(|(asked, given)| asked.get(home) && !given.get(ir));
-            if is_lacking || target.stack_protector.get(home) > caller.stack_protector.get(ir) {
+            let copies_alike = copied(target.passing.get(home)).eq(copied(self.passing.get(ir)));
+            if is_lacking || !copies_alike || target.stack_protector.get(home) > caller.stack_protector.get(ir) {
                 return None;
             }
         }
@@ -62,9 +63,26 @@ impl CallSite for Call {
         self.arguments.iter(ir).collect()
     }
 
+    /// The callee may change what it gets `byval`, so it gets a copy.
+    fn pass_arguments(&self, b: &mut Builder<'_>, arguments: &mut [Item]) {
+        let Some(entry) = self.parent_region(b).and_then(|region| region.entry(b)) else { return };
+        for passing in self.passing.get(b).into_iter().filter(|own| own.mode == PassingMode::Byval) {
+            let (Some(ty), Some(argument)) = (passing.pointee, arguments.get_mut(passing.index as usize)) else {
+                continue;
+            };
+            let Layout { size, align, .. } = Layout::of(b, ty);
+            let slot = Alloca::builder(b, ty).maybe_align(passing.align.filter(|&own| u64::from(own) > align)).build();
+            let (start, size) = (InsertPoint::start_of(b, entry), Attribute::int(b, size, Type::I64));
+            slot.move_to(b, start);
+            MemCopy::build(b, slot.address, *argument, size);
+            *argument = slot.address.value(b).into();
+        }
+    }
+
     /// A slot that is only passed to inlined callees can be kept in registers.
     fn is_promising(&self, ir: &Ir) -> bool {
         self.arguments.iter(ir).any(|argument| argument.defined_by::<Alloca>(ir).is_some())
+            || copied(self.passing.get(ir)).next().is_some()
     }
 
     fn build_jump(&self, builder: &mut Builder<'_>, target: Block) -> bool {

@@ -4,7 +4,8 @@ use irloom::analysis::{DominatorTree, Loops};
 use irloom::interfaces::Effect;
 use irloom::prelude::*;
 
-use crate::calico::ir::{Inst, Load};
+use super::library;
+use crate::calico::ir::{Call, Inst, Load};
 
 /// In a larger loop, such as an interpreter's, most blocks are cold, and what is hoisted only takes registers.
 const MAX_LOOP_BLOCKS: usize = 48;
@@ -14,9 +15,9 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     let loops = ir.analysis::<Loops>(body);
     let mut writes = SideTable::<Block, bool>::new();
     for (block, header) in body.blocks(ir).filter_map(|block| Some((block, loops.innermost(block)?))) {
-        writes[header] |= block
-            .ops(ir)
-            .any(|op| op.effect(ir) == Effect::Unknown && op.successors(ir).len() == 0 && !op.has(ir, Trait::Metadata));
+        writes[header] |= block.ops(ir).any(|op| {
+            library::effect(ir, op) == Effect::Unknown && op.successors(ir).len() == 0 && !op.has(ir, Trait::Metadata)
+        });
     }
     for &header in loops.headers().iter().rev() {
         if let Some(outer) = loops.parent(header) {
@@ -29,10 +30,10 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
         let mut next = block.first_op(ir);
         while let Some(op) = next {
             next = op.next(ir);
-            let effect = op.effect(ir);
+            let effect = library::effect(ir, op);
             may_have_trapped |= effect == Effect::MayTrap;
             let waits = |item: Item| item.as_value().is_some_and(|value| value.block(ir) == Some(block));
-            if !matches!(effect, Effect::None | Effect::Removable) || op.operands(ir).any(waits) {
+            if !matches!(effect, Effect::None | Effect::Removable | Effect::Reads) || op.operands(ir).any(waits) {
                 continue;
             }
             let mut place = block;
@@ -47,10 +48,11 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
                 // A load may go only where it was about to happen anyway.
                 let runs_first =
                     place == header && !may_have_trapped && above.successors(ir).all(|next| next == header);
-                let is_steady_load = op.cast::<Load>(ir).is_some_and(|load| load.is_plain(ir))
-                    && !writes[header]
-                    && runs_first
-                    && place == block;
+                let is_steady_load =
+                    op.cast::<Load>(ir).map_or(effect == Effect::Reads && op.is::<Call>(ir), |load| load.is_plain(ir))
+                        && !writes[header]
+                        && runs_first
+                        && place == block;
                 if !(is_steady_load || effect == Effect::None && is_worth_moving(ir, op)) {
                     break;
                 }

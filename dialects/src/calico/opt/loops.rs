@@ -4,6 +4,7 @@ use irloom::Mapping;
 use irloom::interfaces::Effect;
 use irloom::prelude::*;
 
+use super::accumulators;
 use super::counted_loop::CountedLoop;
 use super::counters::widen_counters;
 use super::phis::item_for;
@@ -16,7 +17,8 @@ pub(super) fn run(ir: &mut Ir, region: Region) -> usize {
     let improve = |&body: &Block| {
         CountedLoop::with_body(ir, body).and_then(|own| vectorize(ir, &own).or_else(|| carry(ir, &own))).is_some()
     };
-    bodies.iter().map(improve).filter(|&is_changed| is_changed).count() + widen_counters(ir, region)
+    let improved = bodies.iter().map(improve).filter(|&is_changed| is_changed).count();
+    improved + accumulators::run(ir, region) + widen_counters(ir, region)
 }
 
 /// If the loop's only store is to one place, as in `c[i][j] += …`, each round takes the last one's value from a

@@ -21,6 +21,11 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
             return 0;
         }
     }
+    promote_all(ir, body, candidates)
+}
+
+/// Promotes those of the slots that allow it.
+pub(super) fn promote_all(ir: &mut Ir, body: Region, mut candidates: Vec<Alloca>) -> usize {
     let mut promoted = 0;
     // Promoting a slot that held another's address may free that one.
     for _ in 0..MOST_ROUNDS {

@@ -1,23 +1,29 @@
 //! The optimiser's own passes. The rest of the pipeline is the framework's.
 
+mod accumulators;
 mod addresses;
 mod alias;
 mod combine;
 mod counted_loop;
 mod counters;
 mod gvn;
+mod implied;
 mod inline;
 mod known_bits;
+mod library;
 mod licm;
 mod loops;
 mod mem2reg;
 mod phis;
 mod rules;
+mod selects;
+mod shortcuts;
 mod simplify_cfg;
 mod sroa;
 mod tail_recursion;
 mod threading;
 mod unroll;
+mod vector_plan;
 mod vectorize;
 
 use irloom::prelude::*;
@@ -52,8 +58,10 @@ const LARGE_IF_PRIVATE: usize = 1000;
 /// Loops that lie this deep in each other can all be unrolled.
 const MAX_UNROLLED_NEST: usize = 3;
 
+type BodyPass = fn(&mut Ir, Region) -> usize;
+
 /// Runs `pass` on each region with control flow, once its unreachable blocks are gone.
-fn on_bodies(ir: &mut Ir, root: Op, pass: fn(&mut Ir, Region) -> usize) -> usize {
+fn on_bodies(ir: &mut Ir, root: Op, pass: BodyPass) -> usize {
     erase_unreachable_blocks(ir, root);
     // Inner regions first, so that none is erased before its turn.
     let is_body =
@@ -76,10 +84,15 @@ fn canonical_pass(
     Step::local_pass(name, help, pass).resumable()
 }
 
-fn tidy(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
-    let simplify = |ir: &mut Ir| on_bodies(ir, root, simplify_cfg::run) + on_bodies(ir, root, gvn::run);
-    let changes = Patterns::canonical().apply_after(ir, root, simplify)?;
+/// Runs `passes`, and then cleans up after them.
+fn simplify(ir: &mut Ir, root: Op, passes: &[BodyPass]) -> Result<usize, Diagnostic> {
+    let edit = |ir: &mut Ir| passes.iter().map(|&pass| on_bodies(ir, root, pass)).sum();
+    let changes: usize = Patterns::canonical().apply_after(ir, root, edit)?;
     Ok(changes + if changes > 0 { on_bodies(ir, root, simplify_cfg::run) } else { 0 })
+}
+
+fn tidy(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
+    simplify(ir, root, &[simplify_cfg::run, gvn::run, shortcuts::run])
 }
 
 /// The inliner judges a callee by its size, and copies it. Any other function can wait for the passes after that.
@@ -88,7 +101,8 @@ fn prepare(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
     if root.walk(ir).nth(if is_private { LARGE_IF_PRIVATE } else { LARGE }).is_some() {
         return Ok(on_bodies(ir, root, simplify_cfg::run));
     }
-    Ok(Patterns::canonical().apply(ir, root)? + tidy(ir, root)? + eliminate_dead_code(ir, root))
+    let rewrites = Patterns::canonical().apply(ir, root)?;
+    Ok(rewrites + simplify(ir, root, &[simplify_cfg::run, gvn::run])? + eliminate_dead_code(ir, root))
 }
 
 fn unroll(ir: &mut Ir, root: Op) -> Result<usize, Diagnostic> {
@@ -119,12 +133,21 @@ pub(super) fn steps() -> impl Iterator<Item = Step> {
             "changes",
             |ir, op| on_bodies(ir, op, simplify_cfg::run),
         ),
-        Step::counting_pass("gvn", "Number values, and remove loads of what is known", "ops removed", |ir, op| {
-            on_bodies(ir, op, gvn::run)
-        }),
+        Step::counting_pass(
+            "gvn",
+            "Number values, and remove loads of what is known and stores that nothing reads",
+            "ops removed",
+            |ir, op| on_bodies(ir, op, gvn::run),
+        ),
+        Step::counting_pass(
+            "skip-tests",
+            "Copy a small block for the predecessors that decide its branch",
+            "branches skipped",
+            |ir, op| on_bodies(ir, op, shortcuts::run),
+        ),
         canonical_pass(
             "calico-tidy",
-            "Run --simplify-cfg and --gvn, and canonicalize what they change",
+            "Run --simplify-cfg, --gvn and --skip-tests, and canonicalize what they change",
             "changes",
             tidy,
         ),

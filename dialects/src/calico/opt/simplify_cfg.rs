@@ -1,20 +1,17 @@
 //! Removes the blocks and branches that do nothing.
 
 use irloom::analysis::reverse_post_order;
-use irloom::interfaces::Effect;
 use irloom::prelude::*;
 use irloom::transform::erase_unreachable_blocks;
 
-use super::combine::{replace_terminator, settle};
+use super::combine::settle;
 use super::phis::{item_for, pairs_into, remove_trivial_phis};
+use super::selects::{join_range_tests, make_selects};
 use super::threading;
-use crate::calico::ir::{Branch, CondBranch, Inst, Label, Phi, Select, member_count};
+use crate::calico::ir::{Branch, Inst, Label, Phi};
 
 /// Each round sweeps the whole function. Later ones find little, and a bound keeps the pass linear.
 const MAX_ROUNDS: usize = 8;
-/// A branch becomes selects only if that adds at most this many of them, and of ops that ran on one side.
-const MAX_SELECTS: usize = 2;
-const MAX_SPECULATED: usize = 1;
 
 pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     let mut total = 0;
@@ -36,6 +33,7 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
             while !block.is_erased(ir)
                 && absorb_successor(ir, block)
                     .or_else(|| make_selects(ir, block))
+                    .or_else(|| join_range_tests(ir, block))
                     .or_else(|| bypass(ir, block))
                     .is_some()
             {
@@ -50,12 +48,12 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     total
 }
 
-fn jump_target(ir: &Ir, block: Block) -> Option<Block> {
+pub(super) fn jump_target(ir: &Ir, block: Block) -> Option<Block> {
     Some(block.terminator(ir)?.cast::<Branch>(ir)?.target.get(ir))
         .filter(|&target| target != block && target.arguments(ir).len() == 0)
 }
 
-fn has_one_branch(ir: &Ir, block: Block) -> bool {
+pub(super) fn has_one_branch(ir: &Ir, block: Block) -> bool {
     block.branches(ir).nth(1).is_none()
 }
 
@@ -113,66 +111,5 @@ fn bypass(ir: &mut Ir, block: Block) -> Option<()> {
     }
     block.redirect_branches(ir, target);
     block.erase(ir);
-    Some(())
-}
-
-/// Turns a branch whose sides do next to nothing and meet again into selects.
-fn make_selects(ir: &mut Ir, block: Block) -> Option<()> {
-    let branch = block.terminator(ir)?.cast::<CondBranch>(ir)?;
-    let is_cheap = |op: Op| {
-        op.effect(ir) == Effect::None
-            && op.cast::<Inst>(ir).is_some_and(|op| {
-                !op.name(ir).ends_with("div") && !op.name(ir).ends_with("rem") && !matches!(op, Inst::Math(_))
-            })
-    };
-    let is_arm = |side: Block| {
-        side != block
-            && has_one_branch(ir, side)
-            && side.ops(ir).nth(MAX_SPECULATED + 1).is_none()
-            && side.ops(ir).all(|op| op.is::<Branch>(ir) || is_cheap(op))
-    };
-    // Each side as the block from which it enters the join, and that join.
-    let [(left, left_join), (right, right_join)] = [branch.if_true, branch.if_false].map(|side| {
-        let side = side.get(ir);
-        jump_target(ir, side).filter(|_| is_arm(side)).map_or((block, side), |join| (side, join))
-    });
-    let join = Some(left_join).filter(|&join| join == right_join && join != block && left != right)?;
-    let from_left = pairs_into(ir, left, join);
-    let from_right = pairs_into(ir, right, join);
-    let choices: Vec<_> =
-        from_left.iter().map(|&(phi, item)| Some((phi, item, item_for(&from_right, phi)?))).collect::<Option<_>>()?;
-    let differing = || choices.iter().filter(|(_, if_true, if_false)| if_true != if_false);
-    // x86-64 has no conditional move for floats or aggregates.
-    let is_word = |ty: Type| !ty.is_float() && member_count(ir, ty).is_none();
-    if differing().count() > MAX_SELECTS || !differing().all(|(_, item, _)| is_word(item.ty(ir))) {
-        return None;
-    }
-
-    let arms: Vec<Block> = [left, right].into_iter().filter(|&side| side != block).collect();
-    for arm in &arms {
-        arm.terminator(ir)?.erase(ir);
-        arm.move_ops_to(ir, InsertPoint::Before(*branch));
-    }
-    let condition = branch.condition.get(ir);
-    let b = &mut Builder::before(ir, *branch);
-    let mut choose = |&(phi, if_true, if_false): &(Op, Item, Item)| {
-        (
-            phi,
-            if if_true == if_false {
-                if_true
-            } else {
-                Select::build(b, condition, if_true, if_false).result.value(b).into()
-            },
-        )
-    };
-    let chosen: Vec<_> = choices.iter().map(&mut choose).collect();
-    while let Some(pair) = { block.outgoing(ir).next() } {
-        pair.op.remove_incoming(ir, pair.index);
-    }
-    replace_terminator(ir, *branch, |b| *Branch::build(b, join));
-    ir.erase(&[], &arms);
-    for (phi, item) in chosen {
-        phi.add_incoming(ir, item, block);
-    }
     Some(())
 }

@@ -77,7 +77,26 @@ fn is_word(ir: &Ir, ty: Type) -> bool {
     ty.int_width().map_or_else(|| ty.is_float() || ty.is::<Ptr>(ir), |width| width % 8 == 0)
 }
 
-fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
+/// The float that begins `offset` bytes into a value of type `ty`, if there is one.
+fn float_at(ir: &Ir, mut ty: Type, mut offset: u64) -> Option<Type> {
+    const MAX_FIELDS: usize = 64;
+    while !ty.is_float() {
+        let (start, member) = match ty.get::<Struct>(ir) {
+            Some(record) => {
+                let starts = field_layouts(ir, record).map(|field| field.0).zip(record.fields.iter().copied());
+                starts.take(MAX_FIELDS).take_while(|field| field.0 <= offset).last()?
+            }
+            None => {
+                let element = member_type(ir, ty, 0)?;
+                (offset - offset.checked_rem(Layout::of(ir, element).size)?, element)
+            }
+        };
+        (ty, offset) = (member, offset - start);
+    }
+    (offset == 0).then_some(ty)
+}
+
+fn plan(ir: &Ir, whole: Type, accesses: &[Access]) -> Option<Pieces> {
     let mut pieces = Pieces::new();
     let mut copies = hashbrown::HashSet::new();
     let mut scalars =
@@ -104,11 +123,13 @@ fn plan(ir: &Ir, accesses: &[Access]) -> Option<Pieces> {
         if !copies.insert(**op) || bytes.end - bytes.start > 8 * MAX_PIECES_PER_COPY as u64 {
             return None;
         }
-        let mut at = bytes.start;
+        let (mut at, is_short) = (bytes.start, bytes.end - bytes.start <= 4 * MAX_PIECES_PER_COPY as u64);
         while at < bytes.end {
             let gap = pieces.range(at..).next().map_or(bytes.end, |(&next, _)| next.min(bytes.end)) - at;
-            let length = 1 << gap.clamp(1, 8).ilog2();
-            at = pieces.entry(at).or_insert((at + length, Type::int(length as u32 * 8))).0;
+            // Floats that are only copied stay floats, as they are where the copies come from and go to.
+            let float = float_at(ir, whole, at).filter(|&ty| Layout::of(ir, ty).size <= gap);
+            let ty = float.filter(|_| is_short).unwrap_or(Type::int(8 << gap.clamp(1, 8).ilog2()));
+            at = pieces.entry(at).or_insert((at + Layout::of(ir, ty).size, ty)).0;
         }
     }
     let are_disjoint = pieces.values().zip(pieces.keys().skip(1)).all(|(&(end, _), &next)| end <= next);
@@ -127,11 +148,11 @@ fn split(ir: &mut Ir, alloca: Alloca) -> Option<()> {
         return None;
     }
     let (mut accesses, mut geps) = accesses_of(ir, alloca)?;
-    if accesses.iter().filter(|access| split_struct_access(ir, access.op).is_some()).count() > 0 {
+    while accesses.iter().filter(|access| split_struct_access(ir, access.op).is_some()).count() > 0 {
         (accesses, geps) = accesses_of(ir, alloca)?;
     }
     let mut slots = BTreeMap::new();
-    for (start, (_, ty)) in plan(ir, &accesses)? {
+    for (start, (_, ty)) in plan(ir, whole, &accesses)? {
         let slot = Alloca::build(&mut Builder::before(ir, *alloca), ty).address.value(ir);
         slot.inherit_name(ir, address);
         slots.insert(start, (slot, ty));
@@ -148,18 +169,22 @@ fn split(ir: &mut Ir, alloca: Alloca) -> Option<()> {
     Some(())
 }
 
-/// Makes a load or store of a small struct one for each field. That is how clang passes a struct in registers.
+/// Makes a load or store of a small struct, or of two floats, one for each field. That is how clang passes a struct in registers.
 fn split_struct_access(ir: &mut Ir, op: Inst) -> Option<()> {
-    let (ty, context) = (scalar_type(ir, op)?, ir.context().clone());
-    let record = ty
-        .get::<Struct>(&context)
-        .filter(|record| record.fields.len() <= 2 && record.fields.iter().all(|&field| is_word(ir, field)))?;
+    let ty = scalar_type(ir, op)?;
+    let fields = if ty.is::<Float2>(ir) {
+        vec![(Type::F32, 0), (Type::F32, 4)]
+    } else {
+        let is_plain = |&field: &Type| is_word(ir, field) || field.is::<Float2>(ir);
+        let record = ty.get::<Struct>(ir).filter(|own| own.fields.len() <= 2 && own.fields.iter().all(is_plain))?;
+        record.fields.iter().copied().zip(field_layouts(ir, record).map(|field| field.0)).collect()
+    };
     let b = &mut Builder::before(ir, *op);
     let (address, mut whole) = match op {
         Inst::Store(store) => (store.address.get(b), store.value.get(b)),
         _ => (op.operand(b, 0), Undef.intern(b, ty).into()),
     };
-    for ((index, &field), (offset, _)) in (0..).zip(&record.fields).zip(field_layouts(&context, record)) {
+    for (index, (field, offset)) in (0..).zip(fields) {
         let place = Gep::builder(b, address).offset(offset as i64).build();
         if let Inst::Store(_) = op {
             let member = ExtractValue::build(b, whole, index);

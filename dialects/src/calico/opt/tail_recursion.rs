@@ -5,7 +5,7 @@ use irloom::prelude::*;
 use irloom::transform::erase_unreachable_blocks;
 
 use super::combine::replace_terminator;
-use super::inline::can_share_frame;
+use super::inline::{can_share_frame, copied};
 use super::phis::{item_for, pairs_into, remove_trivial_phis};
 use crate::calico::ir::*;
 
@@ -55,7 +55,8 @@ pub(super) fn run(ir: &mut Ir, body: Region) -> usize {
     let kind = tails.iter().find_map(|tail| Some(tail.gathering?.0));
     tails.retain(|tail| tail.gathering.is_none_or(|own| Some(own.0) == kind));
     // A callee may have been given the address of its caller's slot.
-    if tails.is_empty() || !can_share_frame(ir, function) || body.ops(ir).any(|op| op.is::<Alloca>(ir)) {
+    let uses_stack = || copied(function.passing.get(ir)).next().is_some() || body.ops(ir).any(|op| op.is::<Alloca>(ir));
+    if tails.is_empty() || !can_share_frame(ir, function) || uses_stack() {
         return 0;
     }
     make_loop(ir, function, &tails, kind).map_or(0, |()| tails.len())

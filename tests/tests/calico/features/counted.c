@@ -33,6 +33,25 @@ KEPT long gather(const int *from, int n, int start) {
 KEPT void running(int *to, int n) { int sum = 0; for (int i = 0; i < n; i++) to[i] = sum += to[i] & 15; }
 KEPT void accumulate(double *total, const double *from, int n) { for (int i = 0; i < n; i++) *total += from[i] / 8; }
 KEPT void fields(int n) { for (int i = 0; i < n; i++) records[i].y[n % 3] += records[i].x = i; }
+KEPT void set(int *from, int *to, int value) { for (; from < to; from++) *from = value; }
+KEPT long copy(int *to, const int *from, int n) {
+    int weight = 5;
+    while (n--) *to++ = *from++ / 4 + (weight += 3);
+    return weight + to[-1];
+}
+KEPT long count_down(const unsigned char *from, int n) {
+    long sum = 0;
+    for (int left = n; left > 2; left--) sum += (*from++ >= 'a' && left <= 40) + left;
+    return sum;
+}
+KEPT long rectify(double *to, const int *from, int n) {
+    long sum = 0;
+    for (int i = 0; i < n; i++) to[i] = to[i] > 4 ? to[i] - 1 : to[i] * -2;
+    for (int i = 0; i < n; i++) if (from[i] >= 128) sum += from[i];
+    return sum;
+}
+/* A store may change the limit. */
+KEPT void limited(int *to, const int *limit) { for (int i = 0; i < (*limit & 63) - 1; i++) to[i] += 30; }
 
 static unsigned long hash(const void *start, unsigned long size, unsigned long mixed) {
     for (const unsigned char *byte = start; size--; byte++) mixed = (mixed << 7 | mixed >> 57) * 31 + *byte;
@@ -53,6 +72,9 @@ int main(void) {
             accumulate(doubles + 5, doubles + N + apart - n, n);
             accumulate(0, doubles, -n);
             fields(n);
+            mixed += copy(ints + N + apart, ints + N, n) + count_down(bytes, n) + rectify(doubles, ints, n);
+            limited(ints + N, ints + N + apart);
+            set(ints + 2 * N, ints + 2 * N + n - 2, shift);
             mixed = hash(ints, sizeof ints, hash(doubles, sizeof doubles, hash(bytes, 300, mixed + gather(ints + N, n, shift))));
         }
         errno = 0;

@@ -8,13 +8,14 @@ mod checker;
 mod flow;
 mod frame;
 mod liveness;
+mod order;
 mod priority;
 mod quick;
 mod target;
 
 pub(super) use checker::check;
-pub(super) use flow::arrange;
 pub(super) use frame::{FrameLayout, FrameNeeds};
+pub(super) use order::arrange;
 pub(super) use priority::by_priority;
 pub(super) use quick::quickly;
 pub(super) use target::{Allocatable, Allocation, BlockId, Class, Ending, MachineRegister, Preference, Reg, Role};

@@ -132,3 +132,14 @@ pub struct Freeze {
     /// The same at every use.
     pub result: Output<FirstClass>,
 }
+
+impl FCmp {
+    /// If choosing by it between these `f32`s or `f64`s gives the lesser or the greater of the two, whether the lesser.
+    pub(crate) fn picks_lesser(self, ir: &Ir, if_true: Item, if_false: Item) -> Option<bool> {
+        let (sides, predicate) = ((self.lhs.get(ir), self.rhs.get(ir)), self.predicate.get(ir));
+        let is_in_order = sides == (if_true, if_false);
+        let is_strict = matches!(predicate, FloatPredicate::Olt | FloatPredicate::Ogt);
+        (is_strict && if_true.ty(ir).is_float() && (is_in_order || sides == (if_false, if_true)))
+            .then_some((predicate == FloatPredicate::Olt) == is_in_order)
+    }
+}

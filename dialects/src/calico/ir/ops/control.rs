@@ -11,7 +11,7 @@ use crate::calico::ir::types::{FirstClass, FunctionType, Int, Ptr};
 
 /// Calls a function by the C convention. As in C, the types here decide how, whatever the callee declares.
 #[derive(Operation, Clone, Copy, Debug)]
-#[op(name = "calico.call", implements(CallSite), verify = Self::check)]
+#[op(name = "calico.call", implements(CallSite), patterns(Combine::combine), verify = Self::check)]
 #[syntax(
     "$callee($arguments) [fixed $fixed] [passing($passing)] [returns $extension] $returns_twice $nobuiltin $musttail [: type($result)]"
 )]
@@ -77,6 +77,15 @@ impl Call {
     pub fn target(self, ir: &Ir) -> Option<(&Ir, Func)> {
         let (home, symbol) = self.resolve_symbol(ir, self.callee.constant::<SymbolRef>(ir)?.name())?;
         Some((home, symbol.cast(home)?))
+    }
+
+    /// Whether it calls one of these functions of the C library, and may be taken to do what the standard says.
+    pub(crate) fn calls_library(self, ir: &Ir, names: &[&str]) -> bool {
+        let name = self.callee.constant::<SymbolRef>(ir).map(|callee| callee.name().bytes(ir));
+        name.is_some_and(|name| names.iter().any(|wanted| wanted.as_bytes() == name))
+            && !(self.nobuiltin.get(ir) || self.musttail.get(ir))
+            && self.enclosing::<Func>(ir).is_some_and(|caller| !caller.nobuiltin.get(ir))
+            && self.target(ir).is_some_and(|(home, own)| !own.nobuiltin.get(home) && own.body.entry(home).is_none())
     }
 
     /// Whether the call or its callee has `returns_twice`.

@@ -39,6 +39,7 @@ extend_sign_test: $extend(one_use(icmp<slt>(%x: T, 0))): T => $shift(%x, width(T
     for $extend, $shift in (zext, lshr), (sext, ashr)
 extend_bit_test: zext(one_use(icmp<ne>(%x: T, 0))): T => %x if has_zeros(%x, ~1)
 
+convert_without_sign: uitofp(%x: i64): float => sitofp(%x) if has_zeros(%x, MIN)
 widen_and_round: fptrunc(fpext(%x: f32): f64): f32 => %x
 convert_before_extending: $convert($extend(%x)): float => $narrow(%x)
     for $convert, $extend, $narrow in (sitofp, sext, sitofp), (sitofp, zext, uitofp), (uitofp, zext, uitofp)

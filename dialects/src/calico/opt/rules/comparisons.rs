@@ -45,6 +45,7 @@ equal_to_constant_difference: icmp<$p>(sub(A, %x), B) => icmp<$p>(%x, A - B) for
 difference_is_zero: icmp<$p>(one_use($op(%x, %y)), 0) => icmp<$p>(%x, %y) for $p in eq, ne for $op in sub, xor
 equal_to_own_operand: icmp<$p>($op(%x, %y), %x) => icmp<$p>(%y, 0) for $p in eq, ne for $op in add, sub, xor
 equal_but_for_operand: icmp<$p>($op(%x, %z), $op(%y, %z)) => icmp<$p>(%x, %y) for $p in eq, ne for $op in add, sub, xor
+remainder_is_zero: icmp<$p>(one_use(srem(%x, C)), 0) => icmp<$p>(and(%x, C - 1), 0) if C s> 0 && is_power_of_two(C) for $p in eq, ne
 bit_is_set: icmp<$p>(%bit = and(%x, C), C) => icmp<$q>(%bit, 0) if is_power_of_two(C) for $p, $q in (eq, ne), (ne, eq)
 sign_is_set: icmp<$p>(one_use(and(%x, MIN)), 0) => icmp<$q>(%x, $bound) for $p, $q, $bound in (eq, sgt, -1), (ne, slt, 0)
 high_bits_are_zero: icmp<$p>(one_use(lshr(%x, C)), 0) => icmp<$q>(%x, $bound) if C u< width(%x)

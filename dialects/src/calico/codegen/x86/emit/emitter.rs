@@ -1,5 +1,7 @@
 //! What the emitter knows while it writes one function.
 
+use std::collections::BTreeMap;
+
 use gimli::write::CallFrameInstruction;
 use hashbrown::HashMap;
 use irloom::Location;
@@ -42,6 +44,6 @@ pub(super) struct Emitter<'a> {
     /// By the number of the function's vector, if it is used.
     pub(super) vectors: Vec<Option<Label>>,
     pub(super) places: Vec<(Label, Location)>,
-    pub(super) tables: Vec<(Label, BlockId)>,
+    pub(super) tables: BTreeMap<BlockId, Label>,
     pub(super) unwind: Vec<(Label, CallFrameInstruction)>,
 }

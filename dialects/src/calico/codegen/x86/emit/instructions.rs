@@ -236,6 +236,10 @@ impl Emitter<'_> {
             (IntOp::Alu(Alu::Add), Some(Home::Gpr(left)), _, Some(number)) if left != work => {
                 self.asm.lea(size, work, Mem::at(left, number));
             }
+            (IntOp::Alu(Alu::Sub), _, Some(_), _) if lhs == Val::Imm(0) => {
+                self.load(work, rhs);
+                self.asm.unary(Unary::Neg, size, work);
+            }
             (IntOp::Alu(Alu::And), _, _, Some(mask @ (0xff | 0xffff))) => {
                 let source = self.rm(lhs, WORK);
                 self.asm.zero_extend(if mask == 0xff { Size::Byte } else { Size::Word }, work, source);

@@ -7,6 +7,8 @@ mod instructions;
 mod operands;
 mod vectors;
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use irloom::Location;
 
@@ -23,6 +25,8 @@ const MAX_REPEAT_DEPTH: u32 = 3;
 const FUNCTION_ALIGN: u32 = 16;
 /// A loop is aligned if it runs this often for one call.
 const HOT: f32 = 1.5;
+/// From here on, more padding is worth it.
+const BUSY: f32 = 30.0;
 
 /// It optimises if it is told how often each block runs.
 pub(super) fn emit(
@@ -51,7 +55,7 @@ pub(super) fn emit(
         forwards: (0..function.blocks.len() as BlockId).collect(),
         constants: Vec::new(),
         constant_indices: HashMap::new(),
-        tables: Vec::new(),
+        tables: BTreeMap::new(),
         vectors: vec![None; function.vectors.len()],
         places: Vec::new(),
         unwind: Vec::with_capacity(8),
@@ -165,8 +169,8 @@ impl Emitter<'_> {
             Inst::Jump => self.go_to(successors[0], next, depth),
             Inst::Branch(test) => self.branch(test, [successors[0], successors[1]], next, depth),
             Inst::Table { index } => {
-                let (table, index) = (self.asm.label(), self.gpr(index, WORK));
-                self.tables.push((table, block));
+                let table = *self.tables.entry(block).or_insert_with(|| self.asm.label());
+                let index = self.gpr(index, WORK);
                 self.asm.lea(Size::Qword, SPARE, Mem::label(table, 0));
                 self.asm.sign_extend(Size::Dword, Size::Qword, WORK, Mem::indexed(Some(SPARE), index, Scale::Four, 0));
                 self.asm.alu(Alu::Add, Size::Qword, WORK, SPARE);
@@ -193,17 +197,21 @@ impl Emitter<'_> {
             self.asm.jump_if(Condition::Parity, self.label(unequal));
         }
         let goes_back = |block: BlockId| self.is_placed[block as usize];
-        let is_inverted = Some(if_true) == next || Some(if_false) != next && goes_back(if_false) && !goes_back(if_true);
+        // A table is repeated after its test, which saves a jump.
+        let is_table = matches!(self.function.insts_of(if_true).last(), Some(Inst::Table { .. }));
+        let is_inverted =
+            Some(if_true) == next || is_table || Some(if_false) != next && goes_back(if_false) && !goes_back(if_true);
         let (condition, taken, other) = if is_inverted {
             (test.condition.negated(), if_false, if_true)
         } else {
             (test.condition, if_true, if_false)
         };
         if self.is_placed[taken as usize] && self.is_hot(taken) {
-            self.align = self.align.max(self.asm.align_loop(self.label(taken)));
+            let is_busy = self.frequencies[taken as usize] >= BUSY;
+            self.align = self.align.max(self.asm.align_loop(self.label(taken), is_busy));
         }
         self.asm.jump_if(condition, self.label(taken));
-        self.go_to(other, next, if depth > 0 { MAX_REPEAT_DEPTH } else { 0 });
+        self.go_to(other, next, if depth > 0 && !is_table { MAX_REPEAT_DEPTH } else { 0 });
     }
 
     /// Repeating a small block moves a loop's test to its end, and gives each handler of an interpreter its own
@@ -218,7 +226,7 @@ impl Emitter<'_> {
             && depth < MAX_REPEAT_DEPTH
             && insts.len() <= 4 * MAX_REPEATED
             && match insts.last() {
-                Some(Inst::Indirect { .. }) => true,
+                Some(Inst::Indirect { .. } | Inst::Table { .. }) => true,
                 Some(Inst::Return(_)) => self.allocation.preserved.len() <= 2,
                 Some(Inst::Branch(_) | Inst::Jump) => self.is_placed[target as usize],
                 _ => false,
@@ -244,7 +252,7 @@ impl Emitter<'_> {
             self.asm.bind(label);
             self.asm.data(&bits.to_le_bytes());
         }
-        for &(table, block) in &self.tables {
+        for (&block, &table) in &self.tables {
             self.asm.bind(table);
             for &target in self.function.successors(block) {
                 self.asm.distance(table, self.label(target));

@@ -162,10 +162,15 @@ impl Assembler {
     }
 
     /// Aligns such a label, to which a loop that ends here jumps back. A short loop is kept within as few of the
-    /// processor's 32-byte windows as it can be. Gives the alignment.
-    pub(crate) fn align_loop(&mut self, label: Label) -> u32 {
+    /// processor's 32-byte windows as it can be, and a busy one within one cache line. Gives the alignment.
+    pub(crate) fn align_loop(&mut self, label: Label, is_busy: bool) -> u32 {
         let Some(Place { bytes, gaps: gaps @ 1.. }) = self.labels[label.0 as usize] else { return 1 };
-        let wanted = if self.bytes.len() as u32 - bytes <= 64 { 32 } else { 16 };
+        // The jumps have no bytes yet.
+        let wanted = match self.bytes.len() as u32 - bytes {
+            24..=60 if is_busy => 64,
+            ..=64 => 32,
+            _ => 16,
+        };
         match &mut self.gaps[gaps as usize - 1] {
             Gap { position, filling: Filling::Padding { alignment }, .. } if *position == bytes => {
                 *alignment = wanted.max(*alignment);

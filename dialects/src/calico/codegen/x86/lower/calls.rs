@@ -306,13 +306,8 @@ impl Lowering<'_> {
     fn square_root_call(&self, call: Call) -> Option<(&'static str, Form)> {
         let ir = self.ir;
         let ty = call.result.value(ir).map(|result| result.ty(ir)).filter(|ty| ty.is_float())?;
-        let (name, (home, callee)) = (if ty == Type::F32 { "sqrtf" } else { "sqrt" }, call.target(ir)?);
-        let is_ordinary = !(call.nobuiltin.get(ir)
-            || call.musttail.get(ir)
-            || callee.nobuiltin.get(home)
-            || call.enclosing::<Func>(ir)?.nobuiltin.get(ir));
-        let is_library = callee.name.get(home).bytes(ir) == name.as_bytes() && callee.body.entry(home).is_none();
-        (is_library && is_ordinary && call.arguments.iter(ir).map(|argument| argument.ty(ir)).eq([ty]))
+        let name = if ty == Type::F32 { "sqrtf" } else { "sqrt" };
+        (call.calls_library(ir, &[name]) && call.arguments.iter(ir).map(|argument| argument.ty(ir)).eq([ty]))
             .then(|| (name, self.form(ty)))
     }
 

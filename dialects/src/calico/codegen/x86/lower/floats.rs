@@ -1,5 +1,6 @@
 //! Floats, and conversions between them and integers.
 
+use irloom::Type;
 use smallvec::smallvec;
 
 use super::super::encoder::{Alu, Condition, Precision, Shift, Size, Sse, X87};
@@ -9,7 +10,7 @@ use super::integers::low_mask;
 use super::lowering::{Lowered, Lowering, Parts};
 use super::other_floats::SignChange;
 use super::wide::{greatest, least, number};
-use crate::calico::ir::{BinaryKind, FloatPredicate, IntPredicate, MathFunction, suffixed};
+use crate::calico::ir::{BinaryKind, FCmp, FloatPredicate, IntPredicate, MathFunction, Select, suffixed};
 
 const Q: Size = Size::Qword;
 
@@ -54,6 +55,18 @@ impl Lowering<'_> {
             _ => (Sse::Divss, Sse::Divsd),
         };
         smallvec![self.float(by_size(size_of(bits), single, double), size_of(bits), lhs[0], rhs[0])]
+    }
+
+    /// `a < b ? a : b` or `a > b ? a : b` as one instruction, which also gives `b` for NaN and for two zeros.
+    pub(super) fn float_end(&mut self, select: Select) -> Lowered<Option<Val>> {
+        let (ir, size) = (self.ir, if select.result.ty(self.ir) == Type::F32 { Size::Dword } else { Size::Qword });
+        let (first, second) = (select.if_true.get(ir), select.if_false.get(ir));
+        let compare = select.condition.defined_by::<FCmp>(ir);
+        let Some(takes_lesser) = compare.and_then(|own| own.picks_lesser(ir, first, second)) else { return Ok(None) };
+        let op =
+            if takes_lesser { by_size(size, Sse::Minss, Sse::Minsd) } else { by_size(size, Sse::Maxss, Sse::Maxsd) };
+        let (first, second) = (self.scalar(first)?, self.scalar(second)?);
+        Ok(Some(self.float(op, size, first, second)))
     }
 
     pub(super) fn negate_float(&mut self, bits: u32, input: &[Val]) -> Parts {

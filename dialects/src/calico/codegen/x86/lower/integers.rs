@@ -179,6 +179,14 @@ impl Lowering<'_> {
             if bits <= 32 {
                 return self.multiply_high(false, dividend, reciprocal(1 << 64));
             }
+            // A reciprocal of 64 bits will do if it is close enough, or if the dividend is shifted first.
+            let is_close = wide_divisor - (1 << (63 + log)) % wide_divisor <= 1 << (log - 1);
+            let zeros = if is_close { 0 } else { i64::from(divisor.trailing_zeros()) };
+            if is_close || zeros > 0 {
+                let shifted = if is_close { dividend } else { self.shift(Shift::Shr, Q, dividend, Val::Imm(zeros)) };
+                let high = self.multiply_high(false, shifted, reciprocal(1 << (63 + log)));
+                return self.shift(Shift::Shr, Q, high, Val::Imm(log - zeros - 1));
+            }
             let high = self.multiply_high(false, dividend, reciprocal(((1 << log) - wide_divisor) << 64));
             let rest = self.alu(Alu::Sub, Q, dividend, high);
             let half = self.shift(Shift::Shr, Q, rest, Val::Imm(1));
@@ -187,7 +195,8 @@ impl Lowering<'_> {
         }
         let sign = self.shift(Shift::Sar, Q, dividend, Val::Imm(63));
         if divisor.is_power_of_two() {
-            let bias = self.shift(Shift::Shr, Q, sign, Val::Imm(64 - log));
+            let has_sign_bits = bits <= 32 || log == 1;
+            let bias = self.shift(Shift::Shr, Q, if has_sign_bits { dividend } else { sign }, Val::Imm(64 - log));
             let sum = self.alu(Alu::Add, Q, dividend, bias);
             return self.shift(Shift::Sar, Q, sum, Val::Imm(log));
         }

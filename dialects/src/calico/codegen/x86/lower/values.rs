@@ -186,6 +186,9 @@ impl Lowering<'_> {
 
     pub(super) fn select_op(&mut self, select: Select) -> Lowered<Parts> {
         let ir = self.ir;
+        if let Some(end) = self.float_end(select)? {
+            return Ok(Parts::from_slice(&[end]));
+        }
         let condition = self.scalar(select.condition.get(ir))?;
         let if_true = self.item(select.if_true.get(ir))?;
         let if_false = self.item(select.if_false.get(ir))?;

@@ -136,7 +136,8 @@ impl Lowering<'_> {
             let word = self.alu(op, Q, partial, carry);
             words.push(word);
             if words.len() < lhs.len() {
-                let first = self.compare_words(wrapped, partial, left);
+                let cannot_wrap = right == Val::Imm(0) || op == Alu::Add && left == Val::Imm(0);
+                let first = if cannot_wrap { Val::Imm(0) } else { self.compare_words(wrapped, partial, left) };
                 let second = if word == partial { Val::Imm(0) } else { self.compare_words(wrapped, word, partial) };
                 carry = self.alu(Alu::Or, Q, first, second);
             }
