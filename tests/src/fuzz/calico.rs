@@ -28,7 +28,19 @@ pub fn calico(data: &[u8]) {
     compile(&ir, Tier::Fast);
     compile(&ir, Tier::Optimized);
     // Within the standard pipeline, a pass never sees what those before it clean up.
-    let alone = ["sroa", "mem2reg", "simplify-cfg", "gvn", "licm", "sccp", "inline", "cse", "dce"];
+    let alone = [
+        "sroa",
+        "mem2reg",
+        "simplify-cfg",
+        "gvn",
+        "skip-tests",
+        "licm",
+        "optimize-loops",
+        "sccp",
+        "inline",
+        "cse",
+        "dce",
+    ];
     run_passes(ir.compact(), &[alone[data.len() % alone.len()]]);
     if let Some(optimized) = run_passes(ir, &["calico-optimize"]) {
         compile(&optimized, Tier::Optimized);
