@@ -14,8 +14,10 @@ select_common_if_true: select(%c, %x, one_use(select(%d, %x, %y))) => select(or(
 select_common_if_false: select(%c, one_use(select(%d, %x, %y)), %y) => select(and(%c, %d), %x, %y)
 select_equal: select(icmp<$p>(%x: int, %y), $first, $second) => $value
     for $p, $first, $second, $value in (eq, %x, %y, %y), (eq, %y, %x, %x), (ne, %x, %y, %x), (ne, %y, %x, %y)
-select_addend: select(%c, one_use($op(%x, %y)), %x) => $op(%x, select(%c, %y, 0)) for $op in add, sub, or, xor at 32, 64
-select_addend_if_false: select(%c, %x, one_use($op(%x, %y))) => $op(%x, select(%c, 0, %y)) for $op in add, sub, or, xor at 32, 64
+select_addend: select(%c, one_use($op(%x, %y)), %x) => $op(%x, select(%c, %y, 0)) if !is_constant(%x)
+    for $op in add, sub, or, xor at 32, 64
+select_addend_if_false: select(%c, %x, one_use($op(%x, %y))) => $op(%x, select(%c, 0, %y)) if !is_constant(%x)
+    for $op in add, sub, or, xor at 32, 64
 select_end: select(one_use(icmp<$p>(%x: int, %y)), %x, %y) => math<$end>(%x, %y)
     for $p, $end in (slt, smin), (sgt, smax), (ult, umin), (ugt, umax) at 32, 64
 select_other_end: select(one_use(icmp<$p>(%x: int, %y)), %y, %x) => math<$end>(%x, %y)
