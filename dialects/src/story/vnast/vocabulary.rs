@@ -16,7 +16,8 @@ impl Word {
 
     /// In any letter case.
     pub(crate) fn is(self, text: &str) -> bool {
-        self.spellings().any(|spelling| spelling.eq_ignore_ascii_case(text))
+        let mut spellings = self.0.as_bytes().split(|byte| matches!(byte, b'/' | b','));
+        spellings.any(|spelling| spelling.eq_ignore_ascii_case(text.as_bytes()))
     }
 
     pub(crate) fn in_language(self, language: Language) -> &'static str {
