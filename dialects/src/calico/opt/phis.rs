@@ -11,6 +11,13 @@ pub(super) fn pairs_into(ir: &Ir, predecessor: Block, block: Block) -> SmallVec<
     pairs.map(|pair| (pair.op, pair.op.operand(ir, pair.index))).collect()
 }
 
+/// Makes the block's phis forget `predecessor`.
+pub(super) fn remove_pairs_into(ir: &mut Ir, predecessor: Block, block: Block) {
+    while let Some(pair) = { predecessor.outgoing(ir).find(|pair| pair.op.block(ir) == Some(block)) } {
+        pair.op.remove_incoming(ir, pair.index);
+    }
+}
+
 pub(super) fn item_for(pairs: &[(Op, Item)], phi: Op) -> Option<Item> {
     pairs.iter().find(|pair| pair.0 == phi).map(|pair| pair.1)
 }

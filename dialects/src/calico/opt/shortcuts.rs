@@ -6,7 +6,7 @@ use irloom::prelude::*;
 use irloom::transform::erase_unreachable_blocks;
 use irloom::{Mapping, Use};
 
-use super::phis::pairs_into;
+use super::phis::{pairs_into, remove_pairs_into};
 use super::{implied, mem2reg};
 use crate::calico::ir::*;
 
@@ -34,7 +34,7 @@ impl Decision {
         let mut this = Self { block, branch, sources: Default::default() };
         for edge in block.branches(ir) {
             let (from, is_direct) = (edge.op.block(ir)?, edge.op.is::<Branch>(ir) || edge.op.is::<CondBranch>(ir));
-            if let Some(answer) = implied::on_edge(ir, from, block, condition.into()).filter(|_| is_direct) {
+            if is_direct && let Some(answer) = implied::on_edge(ir, from, block, condition.into()) {
                 let sources = &mut this.sources[usize::from(answer)];
                 sources.extend((!sources.contains(&from)).then_some(from));
             }
@@ -100,11 +100,7 @@ impl Decision {
         for (phi, item) in pairs_into(ir, block, target) {
             phi.add_incoming(ir, mapping.item(item), copy);
         }
-        for from in sources {
-            while let Some(pair) = { from.outgoing(ir).find(|pair| pair.op.block(ir) == Some(block)) } {
-                pair.op.remove_incoming(ir, pair.index);
-            }
-        }
+        sources.iter().for_each(|&from| remove_pairs_into(ir, from, block));
         let edges = block.branches(ir).filter(|edge| edge.op.block(ir).is_some_and(|from| sources.contains(&from)));
         for edge in Vec::from_iter(edges) {
             edge.op.set_successor(ir, edge.index, copy);

@@ -127,8 +127,9 @@ fn plan(ir: &Ir, whole: Type, accesses: &[Access]) -> Option<Pieces> {
         while at < bytes.end {
             let gap = pieces.range(at..).next().map_or(bytes.end, |(&next, _)| next.min(bytes.end)) - at;
             // Floats that are only copied stay floats, as they are where the copies come from and go to.
-            let float = float_at(ir, whole, at).filter(|&ty| Layout::of(ir, ty).size <= gap);
-            let ty = float.filter(|_| is_short).unwrap_or(Type::int(8 << gap.clamp(1, 8).ilog2()));
+            let float = if is_short { float_at(ir, whole, at) } else { None };
+            let ty =
+                float.filter(|&ty| Layout::of(ir, ty).size <= gap).unwrap_or(Type::int(8 << gap.clamp(1, 8).ilog2()));
             at = pieces.entry(at).or_insert((at + Layout::of(ir, ty).size, ty)).0;
         }
     }

@@ -2,7 +2,7 @@
 
 use irloom::prelude::*;
 
-use super::phis::{item_for, pairs_into};
+use super::phis::{item_for, pairs_into, remove_pairs_into};
 use crate::calico::ir::{Branch, CondBranch, ICmp, Phi};
 use crate::calico::semantics::fold;
 
@@ -66,9 +66,7 @@ fn thread(ir: &mut Ir, from: Block, block: Block, target: Block) -> Option<()> {
             phi.add_incoming(ir, item, from);
         }
     }
-    while let Some(pair) = { from.outgoing(ir).find(|pair| pair.op.block(ir) == Some(block)) } {
-        pair.op.remove_incoming(ir, pair.index);
-    }
+    remove_pairs_into(ir, from, block);
     let edges: Vec<_> = jump.successors(ir).enumerate().filter(|&(_, successor)| successor == block).collect();
     for (index, _) in edges {
         jump.set_successor(ir, index, target);
